@@ -1,0 +1,37 @@
+"""The quickest way to choose how an entity is drawn."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from ecs_game import Convert, Positive, component
+
+
+class Shape(StrEnum):
+    """The outlines that the view can fill."""
+
+    CIRCLE = "circle"
+    SQUARE = "square"
+    TRIANGLE = "triangle"
+    DIAMOND = "diamond"
+    CROSS = "cross"
+    RING = "ring"
+
+
+def _colour(name: str) -> str:
+    if isinstance(name, str) and name:
+        from PIL import ImageColor  # Slow to import, and most worlds name no colour.
+
+        try:
+            ImageColor.getrgb(name)
+        except ValueError:
+            raise ValueError(f'{name!r} is not a colour; use a CSS name or "#rrggbb"') from None
+    return name
+
+
+@component
+class Appearance:
+    """Replaces the shape of an entity's role. With no colour it has its faction's."""
+
+    shape: Shape = Shape.CIRCLE
+    colour: Annotated[str, Convert(_colour)] = ""
+    radius: Positive = 0.5

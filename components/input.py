@@ -1,0 +1,60 @@
+"""Keys and the mouse, as events: the window sends them, and so can a test."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from ecs_game import Convert, event
+
+Name: TypeAlias = Annotated[str, Convert(str.lower)]
+
+
+@event
+class KeyPressed:
+    """`key` is a lower-case name, such as "a", "1", "space", "enter" or "left"."""
+
+    key: Name
+
+
+@event
+class KeyReleased:
+    """A key was let go."""
+
+    key: Name
+
+
+@event
+class MousePressed:
+    """At a point in the world. `button` is "left", "middle" or "right"."""
+
+    x: float
+    y: float
+    button: Name = "left"
+
+
+@event
+class MouseReleased:
+    """A button was let go."""
+
+    x: float
+    y: float
+    button: Name = "left"
+
+
+@event
+class MouseMoved:
+    """The pointer's new place in the world, at most once a tick."""
+
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Keys:
+    """A resource that the `keyboard` plugin keeps: `"left" in world[Keys]` while that is down."""
+
+    held: frozenset[str] = frozenset()
+    pressed: frozenset[str] = frozenset()
+    """The keys that went down since the last tick, even if they are up again."""
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.held or key in self.pressed

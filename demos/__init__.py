@@ -1,0 +1,1 @@
+"""Demo scenes, and the plugins that only they use."""

@@ -1,0 +1,1 @@
+"""Entities, components, events and the schedule. Nothing here knows any game."""

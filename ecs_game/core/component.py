@@ -1,0 +1,141 @@
+"""The decorators that put a class's fields in columns."""
+
+import dataclasses
+import functools
+import sys
+import typing
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, dataclass_transform, overload
+
+from ecs_game.core.fields import Field, make_field
+from ecs_game.core.views import make_view_class
+
+T = TypeVar("T")
+
+
+@dataclasses.dataclass(eq=False)
+class Schema:
+    """What the engine knows about a class decorated with `@component` or `@event`."""
+
+    kind: type[Any]
+    fields: tuple[Field, ...]
+    requires: tuple[type, ...]
+    excludes: tuple[type, ...]
+    frozen: bool
+    post_init: Callable[[Any], None] | None
+
+    @functools.cached_property
+    def view_class(self) -> type[Any]:
+        return make_view_class(self.kind, self.fields)
+
+    def values_of(self, instance: object) -> list[Any]:
+        """The instance's values, checked again: it may have changed since it was made."""
+        return [field.check(getattr(instance, field.name)) for field in self.fields]
+
+    def build(self, checked: Iterable[object]) -> Any:
+        """An instance from values that need no checking."""
+        instance = object.__new__(self.kind)
+        for field, value in zip(self.fields, checked, strict=True):
+            instance.__dict__[field.name] = value
+        return instance
+
+
+def schema_of(kind: type) -> Schema | None:
+    """The schema of a column class, or None for a plain one."""
+    schema: Schema | None = kind.__dict__.get("__schema__")
+    return schema
+
+
+def require_class(kind: object) -> None:
+    if not isinstance(kind, type):
+        raise TypeError(f"expected a class, such as {type(kind).__name__}, not the value {kind!r}")
+
+
+def require_instance(value: object, role: str) -> None:
+    if isinstance(value, type):
+        raise TypeError(
+            f"the class {value.__name__} was given as {role}; "
+            f"pass an instance: {value.__name__}(...)"
+        )
+    if type(value).__module__ in ("builtins", "numpy"):
+        raise TypeError(f"{role} is an instance of a dataclass, not a {type(value).__name__}")
+
+
+@overload
+def component(kind: type[T], /) -> type[T]: ...
+@overload
+def component(
+    *, requires: Iterable[type] = (), excludes: Iterable[type] = ()
+) -> Callable[[type[T]], type[T]]: ...
+@dataclass_transform(field_specifiers=(dataclasses.field,))
+def component(
+    kind: type[T] | None = None, /, *, requires: Iterable[type] = (), excludes: Iterable[type] = ()
+) -> type[T] | Callable[[type[T]], type[T]]:
+    """Like `@dataclass`, but a world keeps the fields in NumPy columns.
+
+    `requires` are added with their defaults where an entity lacks them. `excludes` can never be on
+    the same entity. A `__post_init__` runs once for each entity of a batch, unless the class also
+    has a `__post_batch__`, which runs once with an array in each field.
+    """
+    scope = dict(sys._getframe(1).f_locals)
+    brought, forbidden = _classes(requires), _classes(excludes)
+
+    def decorate(kind: type[T]) -> type[T]:
+        return _declare(kind, scope, brought, forbidden, frozen=False)
+
+    return decorate if kind is None else decorate(kind)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+def event(kind: type[T], /) -> type[T]:
+    """Like `@dataclass(frozen=True)`, but the event can also be sent and read in batches."""
+    return _declare(kind, dict(sys._getframe(1).f_locals), (), (), frozen=True)
+
+
+def _classes(kinds: Iterable[type] | type) -> tuple[type, ...]:
+    listed = (kinds,) if isinstance(kinds, type) else tuple(kinds)
+    for kind in listed:
+        require_class(kind)
+    return listed
+
+
+def _declare(
+    declared_class: type[T],
+    scope: dict[str, Any],
+    requires: tuple[type, ...],
+    excludes: tuple[type, ...],
+    frozen: bool,
+) -> type[T]:
+    kind: Any = declared_class
+    if "__dataclass_fields__" in vars(kind):
+        raise TypeError(f"{kind.__name__}: use @component or @event in place of @dataclass")
+    if "__post_init__" in vars(kind):
+        post_init = kind.__post_init__
+    else:
+        inherited = getattr(kind, "__schema__", None)
+        post_init = inherited.post_init if inherited else getattr(kind, "__post_init__", None)
+
+    def check_fields(self: Any) -> None:
+        values = self.__dict__
+        for name, check, default in checks:
+            # A default may be a marker that __post_init__ replaces.
+            if values[name] is not default:
+                values[name] = check(values[name])
+        if post_init:
+            post_init(self)
+            for name, check, _ in checks:
+                values[name] = check(values[name])
+
+    kind.__post_init__ = check_fields
+    dataclasses.dataclass(frozen=frozen)(kind)
+    hints = typing.get_type_hints(kind, localns=scope, include_extras=True)
+    fields, checks = [], []
+    for declared in dataclasses.fields(kind):
+        if not declared.init:
+            raise TypeError(f"{kind.__name__}.{declared.name}: a column cannot have init=False")
+        field = make_field(kind, declared.name, hints[declared.name])
+        fields.append(field)
+        checks.append((field.name, field.check, declared.default))
+        setattr(kind, field.name, field)
+    kind.__schema__ = Schema(kind, tuple(fields), requires, excludes, frozen, post_init)
+    return declared_class

@@ -1,0 +1,39 @@
+"""The engine's exceptions, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, name or setting that cannot be used. The command line shows it and exits 2."""
+
+
+class PluginError(InputError):
+    """A plugin that is unknown, or that cannot be imported."""
+
+
+class ScheduleError(InputError):
+    """Systems that cannot be put in order: a cycle, or a name that is taken or misspelt."""
+
+
+class MissingError(KeyError):
+    """An entity, component or resource that is not in the world."""
+
+    def __str__(self) -> str:
+        # KeyError would quote the message as if it were a key.
+        return str(self.args[0])
+
+
+class StaleViewError(MissingError):
+    """A component used after its removal, its entity's despawning, or a restore."""
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """The end of an error message: the nearest valid name, or else the choices."""
+    by_folded = {choice.casefold(): choice for choice in sorted(valid)}
+    if near := difflib.get_close_matches(name.casefold()[:100], by_folded, n=1):
+        return f"; did you mean {by_folded[near[0]]}?"
+    if not by_folded:
+        return ""
+    choices = list(by_folded.values())
+    return f"; choose from {', '.join(choices[:30])}{', ...' if choices[30:] else ''}"

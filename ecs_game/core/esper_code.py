@@ -1,0 +1,89 @@
+"""Running unchanged esper code against a world, and taking up what it changes."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ecs_game.core.component import schema_of
+from ecs_game.core.esper_adapter import EsperContext, Held
+from ecs_game.core.parts import Part, part_for_one, with_requirements
+from ecs_game.core.storage import Storage
+
+
+@contextmanager
+def esper_block(context: EsperContext, storage: Storage) -> Iterator[None]:
+    changes = storage.changes
+    if len(context.entities) < storage.table.count:
+        storage.objects.enter_all(storage.queries.select((), ()).rows())
+    with changes.together():
+        with context.current(lambda: changes.reserve(1)) as wanted:
+            yield
+        _take_up(wanted, storage)
+
+
+def _take_up(wanted: dict[int, Held | None], storage: Storage) -> None:
+    held, changes = storage.objects.held, storage.changes
+    # Losses go first, so that a component can move from one entity to another.
+    for entity, after in wanted.items():
+        if entity not in held:
+            continue
+        if after is None:
+            changes.despawn(entity)
+            continue
+        for kind, value in held[entity].items():
+            if after.get(kind) is not value:
+                changes.remove(entity, kind)
+    adopted: set[int] = set()
+    for entity, after in wanted.items():
+        if after is None:
+            continue
+        before = held.get(entity, {})
+        gained = [_part(k, v, adopted) for k, v in after.items() if before.get(k) is not v]
+        parts = with_requirements(gained, None, queued=True)
+        if entity not in held:
+            changes.spawn(parts, entity)
+        elif parts:
+            changes.add(entity, parts)
+
+
+def _part(key: type, value: object, adopted: set[int]) -> Part:
+    part = part_for_one(value)
+    if part.objects:
+        if schema_of(key):
+            raise TypeError(
+                f"a {part.kind.__name__} cannot be added under the alias {key.__name__}"
+            )
+        return part._replace(kind=key)
+    if key not in (part.kind, type(value)):
+        raise TypeError(f"{part.kind.__name__} is kept in columns, so it cannot have a type_alias")
+    is_view = type(value) is not part.kind
+    if is_view or id(value) in adopted:
+        return part
+    adopted.add(id(value))
+    return part._replace(objects=(value,))
+
+
+def processor_system(processor: Any) -> Callable[[Any], None]:
+    """A system that calls `process()` or `process(dt)`, whichever the processor takes."""
+    if isinstance(processor, type) or not callable(getattr(processor, "process", None)):
+        raise TypeError(f"a processor is an instance with a process method, not {processor!r}")
+    signature = inspect.signature(processor.process)
+    counts = [count for count in (1, 0) if _accepts(signature, count)]
+    if not counts:
+        raise TypeError(f"{type(processor).__name__}.process must take dt or nothing")
+
+    def process(world: Any) -> None:
+        with world.esper():
+            processor.process(*[world.dt][: counts[0]])
+
+    process.__name__ = type(processor).__name__
+    return process
+
+
+def _accepts(signature: inspect.Signature, count: int) -> bool:
+    try:
+        signature.bind(*[0.0] * count)
+    except TypeError:
+        return False
+    return True

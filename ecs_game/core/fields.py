@@ -1,0 +1,292 @@
+"""The kinds of field that a column can hold, and the checks on values given for them."""
+
+import math
+import numbers
+import reprlib
+import types
+import typing
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+
+from ecs_game.core.arrays import Array
+from ecs_game.core.errors import suggestion
+
+NO_VALUE = -(2**63)
+"""What the array of an `int | None` field holds for None. It is never an entity."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The values a number may take, as in `Annotated[float, Limits(at_least=0)]`."""
+
+    at_least: float = -math.inf
+    at_most: float = math.inf
+    above: float = -math.inf
+
+    def broken_by(self, value: float) -> str | None:
+        """The limit that `value` breaks, in words."""
+        if value < self.at_least:
+            return f"at least {self.at_least:g}"
+        if value > self.at_most:
+            return f"at most {self.at_most:g}"
+        if value <= self.above:
+            return f"more than {self.above:g}"
+        return None
+
+
+@dataclass(frozen=True)
+class Convert:
+    """A function that tidies each value given, as in `Annotated[str, Convert(str.lower)]`."""
+
+    function: Callable[[Any], Any]
+
+
+NonNegative: TypeAlias = Annotated[float, Limits(at_least=0)]
+Positive: TypeAlias = Annotated[float, Limits(above=0)]
+
+
+class Field:
+    """One field of a column component: what `Position.x` is at run time."""
+
+    dtype: type[np.generic]
+
+    def __init__(self, owner: type, name: str, hint: Any, notes: Iterable[object]) -> None:
+        self.owner, self.name, self.hint = owner, name, hint
+        self.limits = next((note for note in notes if isinstance(note, Limits)), None)
+        self.convert = next((note.function for note in notes if isinstance(note, Convert)), None)
+
+    def __repr__(self) -> str:
+        return f"{self.owner.__name__}.{self.name}"
+
+    def check(self, value: Any) -> Any:
+        """The value as the field keeps it. Raises TypeError or ValueError, naming the field."""
+        raise NotImplementedError
+
+    def check_many(self, values: Any) -> Array:
+        """As `check`, for one value (giving a 0-d array) or a sequence of them."""
+        raise NotImplementedError
+
+    def to_array(self, checked: list[Any]) -> Array:
+        """Values that passed `check`, as a batch holds them."""
+        return np.array(checked, self.dtype)
+
+    def to_list(self, array: Array) -> list[Any]:
+        """The inverse of `to_array`."""
+        return list(array.tolist())
+
+    def _wrong_type(self, expected: str, value: object) -> TypeError:
+        return TypeError(f"{self} must be {expected}, not {reprlib.repr(value)}")
+
+    def _within_limits(self, value: float) -> None:
+        if self.limits and (limit := self.limits.broken_by(value)):
+            raise ValueError(f"{self} must be {limit}, not {value!r}")
+
+    def _as_array(self, values: Any, kinds: str) -> Array:
+        array = np.asarray(values)
+        if array.ndim > 1:
+            raise ValueError(f"{self} takes a flat array, not one of shape {array.shape}")
+        if self.convert or array.dtype.kind not in kinds:
+            # The slow way names the value at fault.
+            each = np.asarray(values, object).ravel().tolist()
+            return self.to_array([self.check(value) for value in each]).reshape(array.shape)
+        return array if array.dtype == self.dtype else array.astype(self.dtype)
+
+    def _check_extremes(self, array: Array) -> None:
+        if array.size:
+            self.check(array.min().item())
+            self.check(array.max().item())
+
+
+class FloatField(Field):
+    dtype = np.float64
+
+    def check(self, value: Any) -> float:
+        if self.convert:
+            value = self.convert(value)
+        if type(value) is not float:
+            if isinstance(value, bool) or not isinstance(value, int | numbers.Real):
+                raise self._wrong_type("a number", value)
+            try:
+                value = float(value)
+            except OverflowError:
+                value = math.inf
+        if not math.isfinite(value):
+            raise ValueError(f"{self} must be a finite number, not {value}")
+        if self.limits:
+            self._within_limits(value)
+        checked: float = value
+        return checked
+
+    def check_many(self, values: Any) -> Array:
+        array = self._as_array(values, "fiu")
+        if not self.convert and (self.limits or not np.isfinite(array).all()):
+            self._check_extremes(array)
+        return array
+
+
+class IntField(Field):
+    dtype = np.int64
+
+    def check(self, value: Any) -> int | None:
+        if self.convert:
+            value = self.convert(value)
+        if type(value) is not int:
+            whole_float = isinstance(value, float) and value.is_integer()
+            if isinstance(value, bool) or not (whole_float or isinstance(value, numbers.Integral)):
+                raise self._wrong_type("a whole number", value)
+            value = int(value)
+        if not NO_VALUE < value < -NO_VALUE:
+            raise ValueError(f"{self} must fit in 64 bits")
+        if self.limits:
+            self._within_limits(value)
+        checked: int = value
+        return checked
+
+    def check_many(self, values: Any) -> Array:
+        array = self._as_array(values, "i")
+        if self.limits and not self.convert:
+            self._check_extremes(array[array != NO_VALUE])
+        return array
+
+
+class OptionalIntField(IntField):
+    def check(self, value: Any) -> int | None:
+        return None if value is None or value == NO_VALUE else super().check(value)
+
+    def to_array(self, checked: list[Any]) -> Array:
+        return super().to_array([NO_VALUE if value is None else value for value in checked])
+
+    def to_list(self, array: Array) -> list[Any]:
+        return [None if value == NO_VALUE else value for value in array.tolist()]
+
+
+class BoolField(Field):
+    dtype = np.bool_
+
+    def check(self, value: Any) -> bool:
+        if self.convert:
+            value = self.convert(value)
+        if not isinstance(value, bool | np.bool_):
+            raise self._wrong_type("True or False", value)
+        return bool(value)
+
+    def check_many(self, values: Any) -> Array:
+        return self._as_array(values, "b")
+
+
+class SymbolField(Field):
+    """A name, an enum member or another immutable value: codes in a column, objects in a batch."""
+
+    dtype = np.int32
+
+    def __init__(self, owner: type, name: str, hint: Any, notes: Iterable[object]) -> None:
+        super().__init__(owner, name, hint, notes)
+        self._conform = self._conformer(hint)
+        is_enum = isinstance(hint, type) and issubclass(hint, Enum)
+        self.members: tuple[Enum, ...] = tuple(hint) if is_enum else ()
+
+    def check(self, value: Any) -> Any:
+        if self.convert:
+            try:
+                value = self.convert(value)
+            except (TypeError, ValueError) as error:
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"{self}: {error}") from None
+        return self._conform(value)
+
+    def check_many(self, values: Any) -> Array:
+        # A tuple is one value here, so only lists and arrays hold one for each entity.
+        if not isinstance(values, list | np.ndarray):
+            return self.to_array([self.check(values)]).reshape(())
+        each = values if isinstance(values, list) else values.tolist()
+        distinct = {id(value): value for value in each}
+        checked = {key: self.check(value) for key, value in distinct.items()}
+        return self.to_array([checked[id(value)] for value in each])
+
+    def to_array(self, checked: list[Any]) -> Array:
+        return np.fromiter(checked, object, len(checked))
+
+    def _conformer(self, hint: Any) -> Callable[[Any], Any]:
+        origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+        if origin is Annotated or hint in _NUMBERS:
+            return make_field(self.owner, self.name, hint).check
+        if hint is str:
+            return self._text
+        if isinstance(hint, type) and issubclass(hint, Enum):
+            return lambda value: self._member(hint, value)
+        if origin is Literal:
+            return lambda value: self._choice(arguments, value)
+        if (present := _without_none(hint)) is not None:
+            conform = self._conformer(present)
+            return lambda value: None if value is None else conform(value)
+        if origin is frozenset or (origin is tuple and arguments[1:] == (...,)):
+            conform = self._conformer(arguments[0])
+            return lambda value: origin(map(conform, self._items(value, None)))
+        if origin is tuple:
+            each = [self._conformer(argument) for argument in arguments]
+            return lambda value: tuple(
+                conform(item)
+                for conform, item in zip(each, self._items(value, len(each)), strict=True)
+            )
+        raise TypeError(
+            f"{self}: a column cannot hold {hint}. It holds float, int, bool, enums, str, and "
+            "tuples or frozensets of those; use a plain @dataclass for anything else"
+        )
+
+    def _text(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise self._wrong_type("text", value)
+        return str(value)
+
+    def _member(self, enum: type[Enum], value: object) -> Enum:
+        if isinstance(value, enum):
+            return value
+        if not enum.__members__:
+            raise self._wrong_type("an enum member", value)
+        if isinstance(value, str) and value in enum.__members__:
+            return enum[value]
+        try:
+            return enum(value)
+        except ValueError:
+            hint = suggestion(str(value), enum.__members__)
+            raise ValueError(f"{self}: {value!r} is not a {enum.__name__}{hint}") from None
+
+    def _choice(self, choices: tuple[object, ...], value: object) -> object:
+        if value not in choices:
+            raise ValueError(
+                f"{self} cannot be {value!r}{suggestion(str(value), map(str, choices))}"
+            )
+        return choices[choices.index(value)]
+
+    def _items(self, value: Any, count: int | None) -> list[Any]:
+        if not isinstance(value, tuple | list | set | frozenset):
+            raise self._wrong_type("a tuple", value)
+        if count is not None and len(value) != count:
+            raise ValueError(f"{self} must have {count} items, not {len(value)}")
+        return list(value)
+
+
+_NUMBERS: dict[Any, type[Field]] = {float: FloatField, int: IntField, bool: BoolField}
+
+
+def _without_none(hint: Any) -> Any:
+    """X, if `hint` is `X | None`."""
+    arguments = typing.get_args(hint)
+    is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    if is_union and len(arguments) == 2 and types.NoneType in arguments:
+        return arguments[arguments[0] is types.NoneType]
+    return None
+
+
+def make_field(owner: type, name: str, hint: Any) -> Field:
+    """The field that a type annotation asks for."""
+    notes: list[object] = []
+    if typing.get_origin(hint) is Annotated:
+        hint, *notes = typing.get_args(hint)
+    if _without_none(hint) is int:
+        return OptionalIntField(owner, name, hint, notes)
+    return _NUMBERS.get(hint, SymbolField)(owner, name, hint, notes)

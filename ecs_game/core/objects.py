@@ -1,0 +1,91 @@
+"""Entities as objects: plain components, and views of the columns, all held by esper.
+
+An entity is entered in esper, whole, when something first needs it as an object.
+"""
+
+from typing import Any
+
+from ecs_game.core.arrays import Ints
+from ecs_game.core.component import schema_of
+from ecs_game.core.esper_adapter import EsperContext
+from ecs_game.core.store import Store
+from ecs_game.core.table import Table
+from ecs_game.core.views import STALE_ROW
+
+
+class Objects:
+    def __init__(self, table: Table, context: EsperContext) -> None:
+        self._table, self._context = table, context
+        self.held = context.entities
+        self.owners: dict[int, int] = {}
+        """The entity that was last given each plain object, by the object's id."""
+
+    def enter(self, row: int) -> int:
+        """Have esper hold the row's entity, and return its id."""
+        table = self._table
+        entity: int = table.ids.item(row)
+        if entity not in self.held:
+            table.entered[row] = True
+            self._context.enter(entity)
+            for store in table.stores.values():
+                if store.schema and store.present[row]:
+                    self._context.put(entity, store.kind, _view(store, row, None))
+        return entity
+
+    def enter_all(self, rows: Ints) -> None:
+        for row in rows[~self._table.entered[rows]].tolist():
+            self.enter(row)
+
+    def put(self, row: int, store: Store, value: object) -> None:
+        """Hold a plain object, or for a column component turn `value` into the row's view."""
+        entity = self.enter(row)
+        if store.kind in self.held[entity]:
+            self.take(entity, store.kind)
+        if store.schema:
+            value = _view(store, row, value)
+        else:
+            self.owners[id(value)] = entity
+        self._context.put(entity, store.kind, value)
+
+    def show(self, row: int, store: Store) -> None:
+        """Give an entered entity the view of a column component it has gained."""
+        entity = self._table.ids.item(row)
+        if store.kind not in self.held[entity]:
+            self._context.put(entity, store.kind, _view(store, row, None))
+
+    def take(self, entity: int, kind: type) -> None:
+        value = self._context.take(entity, kind)
+        if schema_of(kind):
+            value._row = STALE_ROW
+        elif self.owners.get(id(value)) == entity:
+            del self.owners[id(value)]
+
+    def drop(self, entity: int, row: int) -> None:
+        if entity in self.held:
+            for kind in list(self.held[entity]):
+                self.take(entity, kind)
+            self._context.drop(entity)
+            self._table.entered[row] = False
+
+    def follow_rows(self) -> None:
+        """Point every view at its entity's row again, after the rows have moved."""
+        table, held = self._table, self.held
+        for store in table.stores.values():
+            if held and store.schema:
+                rows = (store.mask & table.entered).nonzero()[0]
+                for row, entity in zip(rows.tolist(), table.ids[rows].tolist(), strict=True):
+                    held[entity][store.kind]._row = row
+
+
+def _view(store: Store, row: int, adopted: Any) -> object:
+    assert store.schema
+    if adopted is None:
+        view = object.__new__(store.schema.view_class)
+    else:
+        # Esper code may have kept the instance it passed in, and expects that to stay live.
+        view = adopted
+        for field in store.fields:
+            del view.__dict__[field.name]
+        view.__class__ = store.schema.view_class
+    view._cells, view._row = store.cells, row
+    return view

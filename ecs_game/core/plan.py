@@ -1,0 +1,48 @@
+"""Which rows will have a component once the queued changes are applied."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.store import Store
+
+Rows: TypeAlias = int | Ints
+"""Rows stay put until the queue is applied, and a queued entity's row is known in advance."""
+
+
+class Plan:
+    """Worked out only when asked, so that most queued changes cost one note."""
+
+    def __init__(self) -> None:
+        self._notes: list[tuple[Store, Any, bool]] = []
+        self._masks: dict[Store, tuple[Bools, int]] = {}
+
+    def note(self, store: Store, rows: Any, has: bool) -> None:
+        self._notes.append((store, rows, has))
+
+    def mark(self) -> int:
+        return len(self._notes)
+
+    def rewind(self, mark: int) -> None:
+        del self._notes[mark:]
+        self._masks.clear()
+
+    def has(self, store: Store, rows: Rows) -> Any:
+        mask, done = self._masks.get(store, (store.mask, 0))
+        for noted, changed, has in self._notes[done:]:
+            if noted is store:
+                mask = _reaching(mask.copy() if mask is store.mask else mask, changed)
+                mask[changed] = has
+        mask = _reaching(mask, rows)
+        if self._notes:
+            self._masks[store] = mask, len(self._notes)
+        return mask[rows]
+
+
+def _reaching(mask: Bools, rows: Rows | slice) -> Bools:
+    if isinstance(rows, slice):
+        end = rows.stop
+    else:
+        end = 1 + (rows if isinstance(rows, int) else rows.max(initial=0))
+    return mask if end <= len(mask) else np.concatenate([mask, np.zeros(end, bool)])

@@ -1,0 +1,135 @@
+"""Finding plugins: built in, installed, or in a file that the user names."""
+
+import functools
+import hashlib
+import importlib
+import importlib.util
+import pkgutil
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeAlias
+
+from ecs_game.core.errors import PluginError, suggestion
+
+ENTRY_POINTS = "ecs_game.plugins"
+SYSTEMS_PACKAGE = "ecs_game.systems"
+DEMOS_PACKAGE = "ecs_game.demos"
+
+PluginLike: TypeAlias = Callable[[Any], object] | ModuleType | str | Path
+"""A function of the world, a module with `plugin(world)`, a name, or the Path of a .py file."""
+
+_IMPORTING = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    function: Callable[[Any], object]
+    module: ModuleType | None
+
+
+def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
+    """Find a plugin, importing it if need be. A str is only ever a name, so files can give one."""
+    name, found = None, plugin
+    if isinstance(plugin, str):
+        name, found = plugin, _load_named(plugin, in_use)
+    elif isinstance(plugin, Path):
+        name, found = plugin.stem, import_file(plugin)
+    if isinstance(found, ModuleType):
+        function = getattr(found, "plugin", None)
+        if not callable(function):
+            raise PluginError(f"{name or found.__name__} has no function plugin(world)")
+        return Plugin(name or _name_of(found), function, found)
+    if not callable(found):
+        raise TypeError(f"a plugin is a function, a module, a name or a Path, not {found!r}")
+    module = sys.modules.get(getattr(found, "__module__", ""))
+    own_name = getattr(found, "__name__", type(found).__name__)
+    if module and getattr(module, "plugin", None) is found:
+        own_name = _name_of(module)
+    return Plugin(name or own_name, found, module)
+
+
+@functools.cache
+def modules_in(package: str) -> tuple[str, ...]:
+    """The names of the plugins in one of the engine's own packages."""
+    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    return tuple(sorted(each.name for each in found if not each.name.startswith("_")))
+
+
+def installed() -> dict[str, Any]:
+    """The entry point of each installed plugin. Nothing is imported."""
+    from importlib.metadata import entry_points  # Slow to import, and built-ins never need it.
+
+    return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+
+
+def available() -> list[str]:
+    """Every name that `world.use` accepts."""
+    return sorted({*modules_in(SYSTEMS_PACKAGE), *modules_in(DEMOS_PACKAGE), *installed()})
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import a Python file, once, under a name that cannot shadow another module."""
+    if not path.is_file():
+        raise PluginError(f"{path}: no such file")
+    if path.suffix != ".py":
+        raise PluginError(f"{path}: not a .py file")
+    location = path.resolve()
+    folder = hashlib.sha256(bytes(location.parent)).hexdigest()[:8]
+    name = f"_ecs_game_{folder}_{location.stem.replace('.', '_')}"
+    with _IMPORTING:
+        for module in (sys.modules.get(location.stem), sys.modules.get(name)):
+            if (file := getattr(module, "__file__", None)) and Path(file).resolve() == location:
+                assert module
+                return module
+        # As for a script, the files beside it can be imported. Last, so that they shadow nothing.
+        if str(location.parent) not in sys.path:
+            sys.path.append(str(location.parent))
+        # Its own name, if that leads here, so that a sibling importing it gets the same classes.
+        if location.stem.isidentifier() and location.stem not in sys.modules:
+            found = importlib.util.find_spec(location.stem)
+            if found and found.origin and Path(found.origin).resolve() == location:
+                name = location.stem
+        spec = importlib.util.spec_from_file_location(name, location)
+        assert spec and spec.loader
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except Exception as error:
+            del sys.modules[name]
+            raise _broken(str(path), error) from error
+        return module
+
+
+def _load_named(name: str, in_use: Collection[str]) -> Any:
+    if name in modules_in(SYSTEMS_PACKAGE):
+        return importlib.import_module(f"{SYSTEMS_PACKAGE}.{name}")
+    # Before the demos, so that a new demo never takes the name of somebody's plugin.
+    if point := installed().get(name):
+        try:
+            return point.load()
+        except Exception as error:
+            raise _broken(name, error) from error
+    if name in modules_in(DEMOS_PACKAGE):
+        return importlib.import_module(f"{DEMOS_PACKAGE}.{name}")
+    if name.endswith(".py"):
+        raise PluginError(f"no plugin named {name}; a file is given by --plugin, or as a Path")
+    raise PluginError(f"no plugin named {name}{suggestion(name, {*available(), *in_use})}")
+
+
+def _broken(name: str, error: Exception) -> PluginError:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "<module>"]
+    where = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return PluginError(f"plugin {name} cannot be imported: {type(error).__name__}: {error}{where}")
+
+
+def _name_of(module: ModuleType) -> str:
+    if module.__name__.startswith(("_ecs_game_", "__main__")) and getattr(module, "__file__", None):
+        return Path(str(module.__file__)).stem
+    parts = module.__name__.split(".")
+    return parts[-2] if parts[-1] == "plugin" and len(parts) > 1 else parts[-1]

@@ -1,0 +1,40 @@
+"""Random streams: one for each name, so that one system's draws never move another's."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+
+def new_stream(seed: int, name: str) -> np.random.Generator:
+    key = int.from_bytes(hashlib.sha256(name.encode(errors="backslashreplace")).digest()[:16])
+    return np.random.Generator(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(key,))))
+
+
+class Streams:
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self._streams: dict[str, np.random.Generator] = {}
+        self._unused: dict[str, Mapping[str, Any]] = {}
+
+    def __getitem__(self, name: str) -> np.random.Generator:
+        if name not in self._streams:
+            stream = self._streams[name] = new_stream(self.seed, name)
+            self._unused[name] = stream.bit_generator.state
+        return self._streams[name]
+
+    def capture(self) -> dict[str, Mapping[str, Any]]:
+        """The state of each stream that has been drawn from."""
+        states = {name: stream.bit_generator.state for name, stream in self._streams.items()}
+        return {name: state for name, state in states.items() if state != self._unused[name]}
+
+    def restore(self, seed: int, states: Mapping[str, Mapping[str, Any]]) -> None:
+        if seed != self.seed:
+            self.seed = seed
+            self._unused = {
+                name: new_stream(seed, name).bit_generator.state for name in self._unused
+            }
+        # In place, since a plugin may have kept its generator.
+        for name in {*self._streams, *states}:
+            self[name].bit_generator.state = states.get(name) or self._unused[name]

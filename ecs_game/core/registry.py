@@ -1,0 +1,65 @@
+"""The classes that a scene or a save may name. A file never causes an import."""
+
+import dataclasses
+import importlib
+import typing
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from types import ModuleType
+from typing import Any
+
+from ecs_game.core.plugins import DEMOS_PACKAGE, SYSTEMS_PACKAGE
+
+_BUILT_IN = "ecs_game.components"
+
+
+def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> list[type]:
+    """The built-in, registered and plugins' dataclasses and enums, and those in their fields."""
+    found: dict[type, None] = dict.fromkeys(registered)
+    for module in (importlib.import_module(_BUILT_IN), *modules):
+        found.update(dict.fromkeys(_defined_in(module, set())))
+    pending = list(found)
+    for kind in pending:
+        for inner in _in_fields(kind):
+            if inner not in found:
+                found[inner] = None
+                pending.append(inner)
+    return pending
+
+
+def is_data(value: object) -> typing.TypeGuard[type]:
+    return isinstance(value, type) and (dataclasses.is_dataclass(value) or issubclass(value, Enum))
+
+
+def _defined_in(module: ModuleType, visited: set[ModuleType]) -> Iterator[type]:
+    visited.add(module)
+    for value in list(vars(module).values()):
+        if is_data(value):
+            yield value
+        elif isinstance(value, ModuleType) and value not in visited:
+            yield from _defined_in(value, visited) if _is_part_of(value, module) else ()
+
+
+def _is_part_of(inner: ModuleType, module: ModuleType) -> bool:
+    return (
+        bool(module.__package__)
+        and inner.__name__.startswith(f"{module.__package__}.")
+        and (
+            # The engine's own packages hold many plugins side by side.
+            module.__package__ not in (SYSTEMS_PACKAGE, DEMOS_PACKAGE)
+        )
+    )
+
+
+def _in_fields(kind: type) -> Iterator[type]:
+    if not dataclasses.is_dataclass(kind):
+        return
+    try:
+        hints: list[Any] = list(typing.get_type_hints(kind).values())
+    except NameError:
+        # Annotations that name local classes; those have to be registered.
+        return
+    for hint in hints:
+        if is_data(hint):
+            yield hint
+        hints.extend(typing.get_args(hint))

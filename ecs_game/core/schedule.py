@@ -1,0 +1,132 @@
+"""Systems, and the order they run in."""
+
+import difflib
+import graphlib
+import heapq
+import itertools
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+from ecs_game.core.errors import ScheduleError, suggestion
+
+Constraint: TypeAlias = Callable[..., object] | str
+"""A system's function, a system's name, or a plugin's name for all of its systems."""
+
+
+class Phase(IntEnum):
+    """The parts of a tick, in running order."""
+
+    INPUT = 1
+    UPDATE = 2
+    MOVE = 3
+    RESOLVE = 4
+    CLEANUP = 5
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """A scheduled function. `name`, `phase`, `plugin` and `function` are public."""
+
+    name: str
+    phase: Phase
+    plugin: str
+    function: Callable[[Any], object]
+    before: tuple[Constraint, ...] = ()
+    after: tuple[Constraint, ...] = ()
+    priority: int = 0
+
+
+class Schedule:
+    def __init__(self) -> None:
+        self.systems: dict[str, System] = {}
+        self.order: tuple[System, ...] | None = ()
+        """None after a change. A tick under way keeps the order it began with."""
+
+    def add(self, system: System) -> None:
+        if system.name in self.systems:
+            raise ScheduleError(
+                f"there is already a system named {system.name}; pass another name="
+            )
+        self.replace({**self.systems, system.name: system})
+
+    def remove(self, which: Constraint) -> None:
+        kept = {name: s for name, s in self.systems.items() if which not in (name, s.function)}
+        if len(kept) == len(self.systems):
+            name = which if isinstance(which, str) else getattr(which, "__name__", repr(which))
+            raise ScheduleError(f"no system {name} to remove{suggestion(name, self.systems)}")
+        self.replace(kept)
+
+    def replace(self, systems: dict[str, System]) -> None:
+        self.systems, self.order = systems, None
+
+    def default_name(self, function: Callable[..., object], plugin: str) -> str:
+        own = getattr(function, "__name__", None) or type(function).__name__
+        name = f"{plugin}.{own}" if plugin else own
+        if name in self.systems and self.systems[name].function == function:
+            raise ScheduleError(f"{name} is already a system; pass name= to run it twice")
+        return unused_name(name, self.systems)
+
+    def sort(self, in_use: Collection[str], known: Callable[[], Collection[str]]) -> None:
+        """Fix `order`: by phase, then constraints, then plugin name, then order added."""
+        systems = sorted(self.systems.values(), key=lambda s: (s.phase, s.plugin, -s.priority))
+        place = {system: index for index, system in enumerate(systems)}
+        graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+        for system in systems:
+            graph.add(place[system])
+            earlier = self._resolve(system, system.after, in_use, known)
+            later = self._resolve(system, system.before, in_use, known)
+            for first, second in [(s, system) for s in earlier] + [(system, s) for s in later]:
+                if first.phase > second.phase:
+                    raise ScheduleError(
+                        f"{first.name} ({first.phase.name}) cannot run before "
+                        f"{second.name} ({second.phase.name}): its phase comes later"
+                    )
+                graph.add(place[second], place[first])
+        try:
+            graph.prepare()
+        except graphlib.CycleError as error:
+            cycle = " -> ".join(systems[index].name for index in error.args[1])
+            raise ScheduleError(f"these systems form a cycle: {cycle}") from None
+        order, ready = [], list[int]()
+        while graph.is_active():
+            for index in graph.get_ready():
+                heapq.heappush(ready, index)
+            order.append(index := heapq.heappop(ready))
+            graph.done(index)
+        self.order = tuple(systems[index] for index in order)
+
+    def _resolve(
+        self,
+        system: System,
+        constraints: Iterable[Constraint],
+        in_use: Collection[str],
+        known: Callable[[], Collection[str]],
+    ) -> list[System]:
+        found = []
+        for constraint in constraints:
+            exact = [s for s in self.systems.values() if constraint in (s.name, s.function)]
+            whole = [s for s in self.systems.values() if s.plugin == constraint and s is not system]
+            found += exact or whole
+            if isinstance(constraint, str) and not (
+                exact or constraint in in_use or _names_unused_plugin(constraint, in_use, known())
+            ):
+                hint = suggestion(constraint, [*self.systems, *in_use, *known()])
+                raise ScheduleError(f"{system.name}: no system or plugin {constraint}{hint}")
+        return found
+
+
+def _names_unused_plugin(name: str, in_use: Collection[str], known: Collection[str]) -> bool:
+    plugin, dot, _ = name.partition(".")
+    if plugin in in_use:
+        return False
+    if plugin in known:
+        return True
+    # A plugin in a file cannot be known until it is used, so only a near miss counts as misspelt.
+    return bool(dot) and not difflib.get_close_matches(plugin, [*in_use, *known], cutoff=0.8)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    numbered = (f"{name}#{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)

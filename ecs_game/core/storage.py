@@ -1,0 +1,71 @@
+"""All that holds a world's entities. A restore replaces it whole."""
+
+from typing import Any
+
+import numpy as np
+
+from ecs_game.core.changes import Changes
+from ecs_game.core.esper_adapter import EsperContext
+from ecs_game.core.objects import Objects
+from ecs_game.core.queries import Queries
+from ecs_game.core.snapshot import Columns, Snapshot
+from ecs_game.core.table import Table
+
+
+class Storage:
+    def __init__(self, context: EsperContext, table: Table | None = None) -> None:
+        self.table = table or Table()
+        self.objects = Objects(self.table, context)
+        self.changes = Changes(self.table, self.objects)
+        self.queries = Queries(self.table)
+
+    def capture(self) -> tuple[dict[type, Columns], dict[type, dict[int, Any]]]:
+        """Copies of the columns, and the plain components themselves."""
+        table, size, held = self.table, self.table.size, self.objects.held
+        columns, objects = {}, {}
+        for kind, store in table.stores.items():
+            mask = store.mask[:size]
+            if not mask.any():
+                continue
+            if store.schema:
+                arrays = {name: column[:size].copy() for name, column in store.columns.items()}
+                symbols = {name: each.values[:] for name, each in store.symbols.items()}
+                columns[kind] = Columns(mask.copy(), arrays, symbols)
+            else:
+                objects[kind] = {e: held[e][kind] for e in table.ids[:size][mask].tolist()}
+        return columns, objects
+
+    def retire(self) -> None:
+        """Make every view stale, and end any query that is being iterated."""
+        for store in self.table.stores.values():
+            store.retire()
+        self.table.size = 0
+        self.table.version += 1
+
+    @classmethod
+    def restored(
+        cls, context: EsperContext, snapshot: Snapshot, objects: dict[type, dict[int, Any]]
+    ) -> "Storage":
+        size = len(snapshot.ids)
+        table = Table(size + size // 8 + 1)
+        table.size, table.next_id = size, snapshot.next_id
+        table.count = int(np.count_nonzero(snapshot.alive))
+        table.ids[:size], table.alive.mask[:size] = snapshot.ids, snapshot.alive
+        for kind, (mask, arrays, symbols) in snapshot.columns.items():
+            store = table.store(kind)
+            store.mask[:size] = mask
+            for name, array in arrays.items():
+                if name in symbols:
+                    codes = [0, *map(store.symbols[name].intern, symbols[name][1:])]
+                    if codes != list(range(len(codes))):
+                        array = np.array(codes)[array]
+                store.columns[name][:size] = array
+        context.clear()
+        storage = cls(context, table)
+        for kind, values in objects.items():
+            store = table.store(kind)
+            rows = table.rows_of(np.fromiter(values, np.int64, len(values)))
+            store.mask[rows] = True
+            for row, value in zip(rows.tolist(), values.values(), strict=True):
+                storage.objects.put(row, store, value)
+        return storage

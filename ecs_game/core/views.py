@@ -1,0 +1,82 @@
+"""Views: objects that look like a component and read and write one row of its columns."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ecs_game.core.errors import StaleViewError
+from ecs_game.core.fields import NO_VALUE, Field, FloatField, OptionalIntField, SymbolField
+
+STALE_ROW = sys.maxsize
+"""Past the end of any column, so that a live view pays nothing for the staleness check."""
+
+
+class Cells:
+    """What a component's views share: `column_N` (a memoryview) and `symbols_N` for field N."""
+
+
+# Source text, because a closure would cost a getattr on the hottest per-entity path.
+_ACCESSORS = """
+def read(self):
+    try:
+        return {read}
+    except IndexError:
+        raise stale() from None
+
+def write(self, value):
+    if {needs_check}:
+        value = check(value)
+    try:
+        self._cells.column_{index}[self._row] = {stored}
+    except IndexError:
+        raise stale() from None
+"""
+
+
+def _accessors(index: int, field: Field) -> property:
+    read, stored, needs_check = f"self._cells.column_{index}[self._row]", "value", "True"
+    if isinstance(field, SymbolField):
+        read = f"self._cells.symbols_{index}.values[{read}]"
+        stored = f"self._cells.symbols_{index}.intern(value)"
+    elif isinstance(field, OptionalIntField):
+        read = f"None if (value := {read}) == {NO_VALUE} else value"
+        stored = f"{NO_VALUE} if value is None else value"
+    elif isinstance(field, FloatField) and not field.limits and not field.convert:
+        # The difference is nan, which is true, for nan and the infinities alone.
+        needs_check = "type(value) is not float or value - value"
+
+    def stale() -> StaleViewError:
+        return StaleViewError(
+            f"{field}: this {field.owner.__name__} is stale: it was removed, its entity was "
+            "despawned, or the world was restored; get it from the world again"
+        )
+
+    names: dict[str, Any] = {"check": field.check, "stale": stale}
+    source = _ACCESSORS.format(index=index, read=read, stored=stored, needs_check=needs_check)
+    exec(compile(source, f"<view of {field}>", "exec"), names)
+    return property(names["read"], names["write"])
+
+
+def _rebuild(kind: type[Any], values: dict[str, object]) -> object:
+    instance = object.__new__(kind)
+    instance.__dict__.update(values)
+    return instance
+
+
+def make_view_class(kind: type, fields: Sequence[Field]) -> type[Any]:
+    """A subclass of `kind` whose instances need `_cells` and `_row`."""
+
+    def detach(self: object, protocol: int) -> tuple[object, ...]:
+        return _rebuild, (kind, {field.name: getattr(self, field.name) for field in fields})
+
+    members: dict[str, object] = {
+        field.name: _accessors(index, field) for index, field in enumerate(fields)
+    }
+    members.update(
+        # Equality, repr and dataclasses.replace all go by __class__.
+        __class__=property(lambda self: kind),
+        # A copy of a view is an ordinary value.
+        __reduce_ex__=detach,
+        __module__=kind.__module__,
+    )
+    return type(kind.__name__, (kind,), members)
