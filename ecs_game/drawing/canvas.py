@@ -1,0 +1,190 @@
+"""The canvas that looks draw on. It only collects arrays; the view turns them into pixels."""
+
+import dataclasses
+import functools
+import typing
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_game import Bools, Floats, SymbolColumn
+from ecs_game.components import Shape
+from ecs_game.drawing.colours import Colours, as_rgba
+from ecs_game.drawing.marks import SHAPES, Align, Lines, Marks, Rectangles, Shapes, Texts
+
+Numbers: TypeAlias = float | Sequence[float] | NDArray[Any]
+Area: TypeAlias = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+M = TypeVar("M", bound=Marks)
+
+_COLOUR_FIELDS = ("colour", "second_colour")
+
+
+class Canvas:
+    """Each argument of a drawing call is one value for all, or an array with one for each.
+
+    Lengths are in the world's units and y points up. Later calls cover earlier ones.
+    """
+
+    def __init__(
+        self, width: int = 1280, height: int = 800, scale: float = 20.0, area: Area | None = None
+    ) -> None:
+        self.width, self.height = width, height
+        """The size of the picture, in pixels."""
+        self.scale = scale
+        """Pixels to a unit of length. A look can leave out what would be too small to see."""
+        self.area = area
+        """The part of the world in the picture. With None, all of it counts as visible."""
+        self.marks: list[Marks] = []
+        """What has been drawn, in order."""
+
+    @functools.cached_property
+    def screen(self) -> "Canvas":
+        """A canvas in front of this one, in pixels from the picture's lower left corner."""
+        screen = Canvas(self.width, self.height, 1.0, (0, 0, self.width, self.height))
+        screen.screen = screen
+        return screen
+
+    def visible(self, x: Floats, y: Floats, margin: float = 0.0) -> Bools:
+        """Which of these points are in the picture, or within `margin` of it."""
+        if self.area is None:
+            return np.ones(np.shape(x), bool)
+        left, bottom, right, top = self.area
+        inside = x >= left - margin
+        inside &= x <= right + margin
+        inside &= y >= bottom - margin
+        inside &= y <= top + margin
+        return inside
+
+    def shapes(
+        self,
+        x: Numbers,
+        y: Numbers,
+        radius: Numbers,
+        colour: Colours = "white",
+        *,
+        shape: Shape | Sequence[Shape] | NDArray[Any] = Shape.CIRCLE,
+        angle: Numbers = 0.0,
+        opacity: Numbers = 1.0,
+        second_colour: Colours | None = None,
+    ) -> None:
+        """Fill shapes, turned anticlockwise by `angle` radians. At 0 a triangle points along +x.
+
+        `second_colour` fills one half of each.
+        """
+        first = as_rgba(colour, opacity)
+        second = first if second_colour is None else as_rgba(second_colour, opacity)
+        numbers = _numbers(x=x, y=y, radius=radius, angle=angle)
+        self._add(Shapes, numbers, colour=first, second_colour=second, shape_index=_indices(shape))
+
+    def rectangles(
+        self,
+        x: Numbers,
+        y: Numbers,
+        width: Numbers,
+        height: Numbers,
+        colour: Colours = "white",
+        *,
+        rounding: Numbers = 0.0,
+        opacity: Numbers = 1.0,
+    ) -> None:
+        """Fill rectangles from their lower left corners. `rounding` is the corners' radius."""
+        numbers = _numbers(x=x, y=y, width=width, height=height, rounding=rounding)
+        self._add(Rectangles, numbers, colour=as_rgba(colour, opacity))
+
+    def lines(
+        self,
+        x: Numbers,
+        y: Numbers,
+        to_x: Numbers,
+        to_y: Numbers,
+        colour: Colours = "white",
+        *,
+        width: Numbers = 0.0,
+        opacity: Numbers = 1.0,
+    ) -> None:
+        """Draw lines. However small `width` is, a line is at least a pixel wide."""
+        numbers = _numbers(x=x, y=y, to_x=to_x, to_y=to_y, width=width)
+        self._add(Lines, numbers, colour=as_rgba(colour, opacity))
+
+    def text(
+        self,
+        text: str | Sequence[str] | NDArray[Any],
+        x: Numbers,
+        y: Numbers,
+        size: Numbers,
+        colour: Colours = "white",
+        *,
+        align: Align = "centre",
+        bold: bool = False,
+        opacity: Numbers = 1.0,
+    ) -> None:
+        """Write single lines of plain text, `size` high, with the middle of their height at `y`."""
+        if align not in typing.get_args(Align):
+            raise ValueError(f'align is "left", "centre" or "right", not {align!r}')
+        given = np.asarray(text.decode() if isinstance(text, SymbolColumn) else text, object)
+        self._add(
+            Texts,
+            _numbers(x=x, y=y, size=size),
+            text=np.array([_plain(each) for each in given.flat], object).reshape(given.shape),
+            colour=as_rgba(colour, opacity),
+            align=np.array(align, object),
+            bold=np.array(bold),
+        )
+
+    def drawn(self, kind: type[M]) -> M:
+        """For tests: all the `Shapes`, `Rectangles`, `Lines` or `Texts` so far, joined in order."""
+        found = [marks for marks in self.marks if isinstance(marks, kind)]
+        joined: dict[str, Any] = {}
+        for field in dataclasses.fields(kind):
+            nothing = np.empty((0, 4) if field.name in _COLOUR_FIELDS else 0, np.uint8)
+            joined[field.name] = np.concatenate(
+                [getattr(marks, field.name) for marks in found] or [nothing]
+            )
+        return kind(**joined)
+
+    def _add(self, kind: type[Marks], numbers: dict[str, Any], **others: Any) -> None:
+        arrays, counts = numbers | others, {}
+        for name, array in arrays.items():
+            shape = array.shape[:-1] if name in _COLOUR_FIELDS else array.shape
+            if len(shape) > 1:
+                raise ValueError(f"{name} must be one value or a flat array, not of shape {shape}")
+            if shape:
+                counts[name] = shape[0]
+        if len(set(counts.values())) > 1:
+            lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
+            raise ValueError(f"the arrays of one drawing call must be of one length: {lengths}")
+        if count := max(counts.values(), default=1):
+            for name in arrays.keys() - counts.keys():
+                # No copies are made, and the view sends such a value to the GPU once.
+                arrays[name] = np.broadcast_to(arrays[name], (count, *arrays[name].shape))
+            self.marks.append(kind(**arrays))
+
+
+def _numbers(**given: Numbers) -> dict[str, Any]:
+    """Copies, since a look may go on to change its arrays, and a column changes by itself."""
+    copies = {}
+    for name, values in given.items():
+        array = np.array(values)
+        if array.dtype.kind not in "fiub":
+            raise TypeError(f"{name} must be a number or an array of numbers, not {values!r}")
+        copies[name] = array if array.dtype.kind == "f" else array.astype(float)
+    return copies
+
+
+def _indices(shapes: Any) -> NDArray[np.uint8]:
+    if isinstance(shapes, SymbolColumn):
+        return _indices([value or Shape.CIRCLE for value in shapes.values])[shapes.codes]
+    given = np.asarray(shapes)
+    if given.dtype == np.uint8 and given.max(initial=0) < len(SHAPES):
+        return given.copy()
+    names, places = np.unique(given, return_inverse=True)
+    indices = np.array([SHAPES.index(Shape(name)) for name in names.tolist()], np.uint8)
+    return np.asarray(indices[places]).reshape(given.shape)
+
+
+def _plain(value: object) -> str:
+    text = str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

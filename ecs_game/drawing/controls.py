@@ -1,0 +1,43 @@
+"""The keys and mouse use that a plugin claims."""
+
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ecs_game.core.errors import suggestion
+
+KEY_NAMES = frozenset(
+    [
+        *string.ascii_lowercase,
+        *string.digits,
+        *(f"f{number}" for number in range(1, 13)),
+        *("left", "right", "up", "down", "home", "end", "pageup", "pagedown"),
+        *("space", "enter", "tab", "backspace", "insert", "delete", "shift", "alt"),
+        *("plus", "minus", "equal", "comma", "period", "slash", "backslash", "question"),
+        *("semicolon", "apostrophe", "grave", "bracketleft", "bracketright"),
+    ]
+)
+"""Escape and Ctrl are not here: they always belong to the view."""
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Claims keys, and perhaps the mouse, with the help text for each.
+
+    `Controls({"left": "turn", "right": "turn", "space": "fire"}, mouse="aim")`. A claimed key goes
+    to the world even if the view has a command on it; that command is then on Ctrl and the key.
+    """
+
+    keys: Mapping[str, str] = field(default_factory=dict)
+    mouse: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.keys, Mapping):
+            raise TypeError(f'Controls takes keys and help, {{"a": "attack"}}, not {self.keys!r}')
+        keys = {str(key).lower(): text for key, text in self.keys.items()}
+        for key in keys:
+            if key in ("escape", "ctrl"):
+                raise ValueError(f"{key} cannot be claimed: the view needs it")
+            if key not in KEY_NAMES:
+                raise ValueError(f"there is no key named {key!r}{suggestion(key, KEY_NAMES)}")
+        object.__setattr__(self, "keys", keys)

@@ -1,0 +1,74 @@
+"""What a plugin or scene passes to `world.declare` to choose how it is shown."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
+
+from ecs_game import World
+from ecs_game.drawing.canvas import Area, Canvas
+from ecs_game.drawing.colours import Colour, rgba
+
+
+class Layer(IntEnum):
+    """Higher layers cover lower ones. Any whole number will do; these are the standard look's."""
+
+    GROUND = 0
+    UNITS = 10
+    EFFECTS = 20
+    LABELS = 30
+
+
+@dataclass(frozen=True)
+class Look:
+    """Has `draw(world, canvas)` called for every frame. It must not change the world.
+
+    The standard look leaves out each entity that has any of the components in `replaces`.
+    """
+
+    draw: Callable[[World, Canvas], object]
+    _: KW_ONLY
+    layer: int = Layer.EFFECTS
+    replaces: Iterable[type] = ()
+
+    def __post_init__(self) -> None:
+        if not callable(self.draw):
+            raise TypeError(f"a Look takes a function draw(world, canvas), not {self.draw!r}")
+        if not isinstance(self.layer, int):
+            raise TypeError(f"Look.layer must be a whole number or a Layer, not {self.layer!r}")
+        kinds = (self.replaces,) if isinstance(self.replaces, type) else tuple(self.replaces)
+        for kind in kinds:
+            if not isinstance(kind, type):
+                raise TypeError(f"Look.replaces lists component classes, not {kind!r}")
+        object.__setattr__(self, "replaces", kinds)
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """The field behind everything. Of several, the last in `world.declared` counts."""
+
+    colour: Colour = "#161c26"
+    _: KW_ONLY
+    grid: bool = True
+    clip: bool = False
+    """Draw nothing outside `Bounds`. Where they wrap, what overhangs shows at the other side."""
+    area: Area | None = None
+    """The left, bottom, right and top of what is shown at first, if that is not `Bounds`."""
+
+    def __post_init__(self) -> None:
+        rgba(self.colour)
+        if self.area is not None:
+            left, bottom, right, top = self.area
+            if not (0 < right - left < math.inf and 0 < top - bottom < math.inf):
+                raise ValueError(f"Backdrop.area is (left, bottom, right, top), not {self.area}")
+
+
+@dataclass(frozen=True)
+class Status:
+    """`text(world)` takes the place of the survivors in the status line."""
+
+    text: Callable[[World], str]
+
+    def __post_init__(self) -> None:
+        if not callable(self.text):
+            raise TypeError(f"a Status takes a function text(world), not {self.text!r}")

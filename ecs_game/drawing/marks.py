@@ -1,0 +1,67 @@
+"""What a canvas collects. Every field is an array with an item for each thing drawn."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_game import Floats
+from ecs_game.components import Shape
+from ecs_game.drawing.colours import Rgba
+
+SHAPES = tuple(Shape)
+Align: TypeAlias = Literal["left", "centre", "right"]
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    x: Floats
+    y: Floats
+    colour: Rgba
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes(Marks):
+    """Filled shapes, centred on `x` and `y`."""
+
+    radius: Floats
+    angle: Floats
+    second_colour: Rgba
+    shape_index: NDArray[np.uint8]
+
+    @property
+    def shape(self) -> list[Shape]:
+        """The shape of each."""
+        return [SHAPES[index] for index in self.shape_index.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Rectangles(Marks):
+    """Upright rectangles, with the lower left corner at `x` and `y`."""
+
+    width: Floats
+    height: Floats
+    rounding: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(Marks):
+    """Lines with round ends, from `x` and `y`."""
+
+    to_x: Floats
+    to_y: Floats
+    width: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Marks):
+    """Single lines of plain text, with the middle of their height at `y`."""
+
+    text: NDArray[Any]
+    size: Floats
+    align: NDArray[Any]
+    bold: NDArray[np.bool_]

@@ -1,0 +1,194 @@
+"""The standard look of units, props and anything else with a Position."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_game import Floats, Ints, World
+from ecs_game.components import (
+    Activity,
+    Appearance,
+    Body,
+    Dead,
+    FactionMember,
+    Healer,
+    Health,
+    Neutral,
+    Position,
+    Shape,
+    Splat,
+    Velocity,
+    Weapon,
+)
+from ecs_game.drawing.canvas import Canvas
+from ecs_game.drawing.colours import Rgba, faction_palette, pick, rgba
+from ecs_game.drawing.marks import SHAPES
+
+_NO_FACTION, _PROP, _HEAL = "#c3cad6", "#7d8a6a", "#8dffb4"
+_BAR_COLOURS = ("#ff5d52", "#ffc94d", "#6fe08a")
+_RADIUS, _PROP_RADIUS = 0.5, 1.0
+_MELEE_RANGE = 4.0
+"""A weapon that reaches further is drawn as a ranged one."""
+_ACTION_SECONDS = 0.3
+_SMALLEST_PIXELS = 1.2
+"""Nothing has a smaller radius on the screen, however far the view is zoomed out."""
+_DETAIL_PIXELS = 1.0
+"""Units of a smaller radius than this are only dots, without shapes, shots or health bars."""
+_BAR_PIXELS = 2.5
+
+
+class StandardLook:
+    """One frame's entities. Its methods draw on different layers."""
+
+    def __init__(self, world: World, canvas: Canvas, replaced: Sequence[type]) -> None:
+        self._world, self._canvas = world, canvas
+        self._pixels = _RADIUS * canvas.scale
+        self._shown = world.mask(Position, without=[Splat, *replaced])
+        x, y = world.column(Position.x), world.column(Position.y)
+        self._rows = (self._shown & canvas.visible(x, y, self._largest_radius())).nonzero()[0]
+        self._x, self._y = x.take(self._rows), y.take(self._rows)
+
+    def draw_bodies(self) -> None:
+        world, rows = self._world, self._rows
+        shape = self._shapes()
+        colour, second_colour = self._colours(rows)
+        if len(world.rows(Dead)):
+            for each in (colour, second_colour):
+                if each is not None:
+                    each[self._has(Dead), 3] = 70
+        self._canvas.shapes(
+            self._x,
+            self._y,
+            self._radii(rows),
+            colour,
+            shape=shape,
+            angle=self._headings(shape),
+            second_colour=second_colour,
+        )
+
+    def draw_actions(self) -> None:
+        """A streak that flies to the target of each recent attack, and a beam for each heal."""
+        world, canvas = self._world, self._canvas
+        if self._pixels < _DETAIL_PIXELS:
+            return
+        duration = max(_ACTION_SECONDS * world.hz, 2.0)
+        acted_at = world.column(Activity.acted_at)
+        recent = self._shown & world.mask(Activity) & (acted_at > world.ticks - duration)
+        rows = recent.nonzero()[0]
+        x, y = world.column(Position.x)[rows], world.column(Position.y)[rows]
+        aim_x, aim_y = world.column(Activity.aim_x)[rows], world.column(Activity.aim_y)[rows]
+        seen = canvas.visible(x, y) | canvas.visible(aim_x, aim_y)
+        rows, x, y, aim_x, aim_y = rows[seen], x[seen], y[seen], aim_x[seen], aim_y[seen]
+        progress = (world.ticks - acted_at[rows]) / duration
+        heals = world.column(Activity.healing)[rows]
+
+        head = np.where(heals, 1.0, np.minimum(1.5 * progress + 0.1, 1.0))
+        reach = np.maximum(np.hypot(aim_x - x, aim_y - y), 1e-9)
+        tail = np.where(heals, 0.0, np.maximum(head - 2.5 / reach, 0.0))
+        colour = self._colours(rows)[0] // 2 + np.uint8(128)
+        colour[heals] = rgba(_HEAL)
+        canvas.lines(
+            x + (aim_x - x) * tail,
+            y + (aim_y - y) * tail,
+            x + (aim_x - x) * head,
+            y + (aim_y - y) * head,
+            colour,
+            width=0.1,
+            opacity=np.where(heals, 0.5 * (1 - progress), 0.9 * (1 - progress**3)),
+        )
+        swell = progress[heals]
+        canvas.shapes(
+            aim_x[heals], aim_y[heals], 0.7 + swell / 2, _HEAL, shape=Shape.RING, opacity=1 - swell
+        )
+
+    def draw_health_bars(self) -> None:
+        """Over the hurt only: a full bar on every unit would hide the battle."""
+        world = self._world
+        if self._pixels < _BAR_PIXELS:
+            return
+        current, maximum = world.column(Health.current), world.column(Health.maximum)
+        rows = self._rows[self._has(Health)]
+        rows = rows[(current[rows] < maximum[rows]) & (current[rows] > 0)]
+        share, radius = current[rows] / maximum[rows], self._radii(rows)
+        height = max(0.16, 1.2 / self._canvas.scale)
+        left = world.column(Position.x)[rows] - 1.2 * radius
+        bottom = world.column(Position.y)[rows] + 1.2 * radius + height / 2
+        colour = pick(_BAR_COLOURS, (share * len(_BAR_COLOURS)).astype(int))
+        self._canvas.rectangles(left, bottom, 2.4 * radius, height, "#05080cb0")
+        self._canvas.rectangles(left, bottom, 2.4 * radius * share, height, colour)
+
+    def _has(self, kind: type, rows: Ints | None = None) -> NDArray[np.bool_]:
+        return self._world.mask(kind).take(self._rows if rows is None else rows)
+
+    def _largest_radius(self) -> float:
+        world, largest = self._world, _PROP_RADIUS
+        for kind in (Body, Appearance):
+            if len(rows := world.rows(kind)):
+                largest = max(largest, np.fmax.reduce(world.column(kind.radius).take(rows)))
+        return 1.5 * largest
+
+    def _radii(self, rows: Ints) -> Floats | float:
+        world = self._world
+        radius: Any = _RADIUS
+        if len(world.rows(Neutral)):
+            radius = np.where(self._has(Neutral, rows), _PROP_RADIUS, radius)
+        for kind in (Body, Appearance):
+            if len(world.rows(kind)):
+                radius = np.where(self._has(kind, rows), world.column(kind.radius)[rows], radius)
+        visible: Floats | float = np.maximum(radius, _SMALLEST_PIXELS / self._canvas.scale)
+        return visible
+
+    def _shapes(self) -> NDArray[np.uint8]:
+        world = self._world
+        chosen = world.rows(Appearance)
+        if self._pixels < _DETAIL_PIXELS and not len(chosen):
+            return np.array(SHAPES.index(Shape.CIRCLE), np.uint8)
+        shape = np.full(len(self._rows), SHAPES.index(Shape.CIRCLE), np.uint8)
+        ranged = self._has(Weapon) & (world.column(Weapon.range).take(self._rows) > _MELEE_RANGE)
+        shape[ranged] = SHAPES.index(Shape.TRIANGLE)
+        shape[self._has(Healer)] = SHAPES.index(Shape.CROSS)
+        shape[self._has(Neutral)] = SHAPES.index(Shape.SQUARE)
+        if len(chosen):
+            own = self._has(Appearance)
+            shape[own] = world.column(Appearance.shape).codes[self._rows[own]] - 1
+        return shape
+
+    def _headings(self, shape: NDArray[np.uint8]) -> Floats | float:
+        """A triangle points the way it is going or, standing still, where it last aimed."""
+        world = self._world
+        pointed = np.flatnonzero(shape == SHAPES.index(Shape.TRIANGLE))
+        if not len(pointed):
+            return 0.0
+        rows = self._rows[pointed]
+        moves = self._has(Velocity, rows)
+        dx, dy = (np.where(moves, world.column(f)[rows], 0) for f in (Velocity.x, Velocity.y))
+        acted = self._has(Activity, rows) & (world.column(Activity.acted_at)[rows] >= 0)
+        aims = acted & (dx == 0) & (dy == 0)
+        dx = np.where(aims, world.column(Activity.aim_x)[rows] - self._x[pointed], dx)
+        dy = np.where(aims, world.column(Activity.aim_y)[rows] - self._y[pointed], dy)
+        angle = np.zeros(len(shape))
+        angle[pointed] = np.arctan2(dy, dx, dtype=np.float32)
+        return angle
+
+    def _colours(self, rows: Ints) -> tuple[Rgba, Rgba | None]:
+        """The colour of each one's first faction and, if any has several, of its last."""
+        world = self._world
+        factions = world.column(FactionMember.factions)
+        palette = faction_palette(memberships := factions.values)
+        codes = (factions.codes * world.mask(FactionMember)).take(rows)
+        sides = [0, -1] if any(len(names or ()) > 1 for names in memberships) else [0]
+        colours = [
+            pick([palette[names[side]] if names else _NO_FACTION for names in memberships], codes)
+            for side in sides
+        ]
+        if len(world.rows(Neutral)):
+            for colour in colours:
+                colour[self._has(Neutral, rows)] = rgba(_PROP)
+        if len(world.rows(Appearance)):
+            names = world.column(Appearance.colour)[rows]
+            own = self._has(Appearance, rows) & (names != "")
+            for colour in colours:
+                colour[own] = pick([name or "white" for name in names.values], names.codes[own])
+        return colours[0], colours[1] if len(colours) > 1 else None
