@@ -1,0 +1,49 @@
+"""Whom each fighter goes for. Every function gives a row for each fighter, or -1."""
+
+import numpy as np
+
+from ecs_game import Ints, World
+from ecs_game.components import Dead, FactionMember, Fighter, Health, Neutral, Position, Weapon
+from ecs_game.neighbours import nearest
+from ecs_game.rules import values_or
+
+_LANDMARKS = 256
+"""About how many fighters serve as marks to march on, which keeps a distant search cheap."""
+
+
+def living(world: World, *kinds: type) -> Ints:
+    """The rows with these components that are placed and have health left."""
+    rows = world.rows(*kinds, Health, Position, without=[Dead])
+    health = world.column(Health.current)[rows]
+    return rows if not len(rows) or health.min() > 0 else rows[health > 0]
+
+
+def enemies_in_sight(world: World, fighters: Ints) -> Ints:
+    return nearest(world, fighters, fighters, world.column(Fighter.sight), allied=False)
+
+
+def enemies_to_march_on(world: World, lost: Ints, fighters: Ints) -> Ints:
+    """The nearest enemy at any distance. In a large battle, the nearest of a steady sample."""
+    # By id, so that a death does not change the sample and turn everybody round.
+    spacing = 1 << (len(fighters) // _LANDMARKS).bit_length()
+    marks = world.entities(fighters) & (spacing - 1) == 0
+    # With both ends of every side in it, nobody who has an enemy is left without one.
+    side, places = world.column(FactionMember.factions).codes[fighters], np.arange(len(fighters))
+    oldest, youngest = np.full(side.max() + 1, len(fighters)), np.full(side.max() + 1, -1)
+    np.minimum.at(oldest, side, places)
+    np.maximum.at(youngest, side, places)
+    marks[oldest[youngest >= 0]] = marks[youngest[youngest >= 0]] = True
+    return nearest(world, lost, fighters[marks], allied=False)
+
+
+def patients(world: World, healers: Ints) -> Ints:
+    """The ally in sight with the smallest share of its health."""
+    allies = living(world, FactionMember)
+    share = np.ones(len(world.mask()))
+    share[allies] = world.column(Health.current)[allies] / world.column(Health.maximum)[allies]
+    hurt, sight = allies[share[allies] < 1], world.column(Fighter.sight)
+    return nearest(world, healers, hurt, sight, allied=True, lowest=share)
+
+
+def props_in_range(world: World, fighters: Ints) -> Ints:
+    return nearest(world, fighters, living(world, Neutral), values_or(world, Weapon.range))

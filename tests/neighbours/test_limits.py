@@ -1,0 +1,89 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from ecs_game import World, batch
+from ecs_game.components import Bounds, FactionMember, Health, Position
+from ecs_game.neighbours import around, nearest, overlapping, within
+
+
+def test_memory_does_not_depend_on_distance():
+    def peak(spread):
+        world, places = World(), np.random.default_rng(1).uniform(0, spread, (2, 2000))
+        world.spawn_many(2000, batch(Position, x=places[0], y=places[1]))
+        rows = world.rows(Position)
+        tracemalloc.start()
+        try:
+            nearest(world, rows, rows, 1), within(world, rows, rows, 1)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # Compiles.
+    assert peak(1e12) <= 1.1 * peak(1e3) < 1_000_000
+
+
+@pytest.mark.parametrize("factions", [2, 1000])
+def test_a_hundred_thousand_on_one_point_find_their_oldest_enemy(factions):
+    world, count = World(), 100_000
+    names = [f"f{row % factions}" for row in range(count)]
+    world.spawn_many(count, Position(3, 3), batch(FactionMember, factions=names))
+    rows = world.rows(Position)
+    assert (nearest(world, rows, rows, 24, allied=False) == (rows % factions == 0)).all()
+
+
+def test_a_limit_bounds_the_pairs_of_a_heap():
+    world = World()
+    world.spawn_many(50_000, Position())
+    rows = world.rows(Position)
+    assert np.bincount(within(world, rows, rows, 1, limit=3).first).tolist() == [3] * 50_000
+    assert len(overlapping(world, rows, 1, limit=3).first) == 3 * 50_000 - 6
+
+
+@pytest.mark.parametrize("count", [5, 500])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_position_that_is_not_finite_is_near_to_nothing(count, bad):
+    world = World()
+    world.spawn_many(count, batch(Position, x=np.arange(count)))
+    world.column(Position.x)[0] = bad
+    rows = world.rows(Position)
+    assert nearest(world, rows, rows).tolist()[:3] == [-1, 2, 1]
+    for pairs in within(world, rows, rows, np.inf), overlapping(world, rows, 2):
+        assert 0 not in pairs.first
+        assert 0 not in pairs.second
+
+
+def test_an_offset_goes_the_short_way_round():
+    world = World()
+    world[Bounds] = Bounds(100, 50, "wrap")
+    world.spawn(Position(99, 1)), world.spawn(Position(1, 48))
+    pairs = overlapping(world, [0, 1], 2, wrap=True)
+    assert (pairs.dx.tolist(), pairs.dy.tolist()) == ([2], [-3])
+    assert around(world, 0, 0, 3, wrap=True).tolist() == [0, 1]
+
+
+def test_an_empty_world_has_no_neighbours():
+    world = World()
+    assert nearest(world, [], []).tolist() == around(world, 0, 0, 1).tolist() == []
+    assert len(overlapping(world, [], 1).first) == len(within(world, [], [], 1).first) == 0
+
+
+@pytest.mark.parametrize(
+    ("seekers", "radius", "message"),
+    [
+        ([-1], 1, "row -1 has no Position"),
+        ([1], 1, "row 1 has no Position"),
+        ([9], 1, "row 9 has no Position"),
+        ([0], -1, "radius must be 0 or more"),
+        ([0], np.nan, "radius must be 0 or more"),
+        ([0], np.ones(3), "a value for each of the world's 2 rows"),
+        ([True, False], 1, "flat array of rows"),
+    ],
+)
+def test_bad_arguments_are_named(seekers, radius, message):
+    world = World()
+    world.spawn(Position()), world.spawn(Health())
+    for search in nearest, within:
+        with pytest.raises((TypeError, ValueError), match=message):
+            search(world, seekers, [0], radius)

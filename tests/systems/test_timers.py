@@ -1,0 +1,77 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from ecs_game import World
+from ecs_game.components import Easing, Timer, TimerFired, Tween
+
+
+def firing_ticks(world, ticks):
+    fired, when = world.record(TimerFired), []
+    for tick in range(1, ticks + 1):
+        world.tick()
+        when += [tick] * (len(fired) - len(when))
+    return when
+
+
+@pytest.mark.parametrize(
+    ("hz", "seconds", "tick"),
+    [(60, 2, 120), (60, 0.5, 30), (50, 1.1, 55), (30, 0.1, 3), (144, 2, 288), (60, 0.001, 1)],
+)
+def test_a_timer_fires_once_on_its_exact_tick(hz, seconds, tick):
+    world = World("timers", hz=hz)
+    timer = world.spawn(Timer(seconds))
+    assert firing_ticks(world, 2 * tick + 1) == [tick]
+    assert world.get(timer, Timer).progress == 1
+
+
+@pytest.mark.parametrize(("hz", "seconds"), [(60, "0.025"), (50, "1.1"), (30, "0.01"), (60, "0.7")])
+def test_a_repeating_timer_fires_once_a_period_without_drift(hz, seconds):
+    world = World("timers", hz=hz)
+    world.spawn(Timer(float(seconds), repeat=True))
+    period = Fraction(seconds) * hz
+    expected = [math.ceil(count * period) for count in range(1, int(900 / period) + 1)]
+    assert firing_ticks(world, 900) == expected
+
+
+def test_a_timer_can_be_paused_and_reset():
+    world = World("timers", hz=10)
+    timer = world.get(world.spawn(Timer(1)), Timer)
+    world.tick(5)
+    timer.pause()
+    assert firing_ticks(world, 20) == []
+    assert timer.progress == 0.5
+    timer.resume()
+    assert firing_ticks(world, 20) == [5]
+    timer.reset()
+    assert firing_ticks(world, 20) == [10]
+
+
+@pytest.mark.parametrize("seconds", [0, -1, math.nan, math.inf])
+def test_a_period_must_be_a_positive_number(seconds):
+    with pytest.raises(ValueError, match=r"Timer\.seconds"):
+        Timer(seconds)
+
+
+def test_timers_name_their_target_and_go_when_it_does():
+    world = World("timers", hz=1)
+    owner = world.spawn()
+    reload = world.spawn(Timer(1, repeat=True, target=owner, name="reload"))
+    world.spawn(Timer(2, target=reload))
+    fired = world.record(TimerFired)
+    world.tick()
+    world.despawn(owner)
+    world.tick()
+    assert fired == [TimerFired(reload, owner, "reload")]
+    assert len(world) == 0
+
+
+@pytest.mark.parametrize(
+    ("easing", "quarter"), [("linear", 12.5), ("in", 10.625), ("out", 14.375), ("in_out", 11.5625)]
+)
+def test_a_tween_maps_progress_onto_its_range(easing, quarter):
+    tween = Tween(10, 20, Easing(easing))
+    assert tween(0.25) == quarter
+    assert tween(np.array([-1, 0, 1, 2])).tolist() == [10, 10, 20, 20]
