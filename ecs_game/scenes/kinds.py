@@ -1,0 +1,63 @@
+"""The classes that a scene file may name as components and as resources."""
+
+import dataclasses
+from collections.abc import Iterable
+
+from ecs_game.components import Bounds, Keys, Outcome, TickLimit
+from ecs_game.core.component import schema_of
+from ecs_game.core.errors import suggestion
+from ecs_game.scenes.names import Names
+from ecs_game.scenes.places import Place
+
+_RESOURCES = (Bounds, Keys, Outcome, TickLimit)
+_HAVE_OWN_KEYS = {Bounds: "size and edge", TickLimit: "tick_limit"}
+
+
+class Kinds(Names):
+    """Classes by name, or by `"package.Name"` where two share one. `keys` are valid names too."""
+
+    def __init__(self, noun: str, known: Iterable[type], keys: Iterable[str] = ()) -> None:
+        self._classes: dict[str, list[type]] = {}
+        for kind in filter(dataclasses.is_dataclass, known):
+            for name in (kind.__name__, _qualified(kind)):
+                self._classes.setdefault(name, []).append(kind)
+        self._keys = list(keys)
+        super().__init__(noun, [*self._keys, *self._classes])
+
+    def __getitem__(self, name: str) -> type:
+        return self._classes[name][0]
+
+    def key(self, typed: str, place: Place) -> str:
+        name = super().key(typed, place)
+        if name in self._keys:
+            return name
+        if len(rivals := self._classes[name]) > 1:
+            choices = " or ".join(f'"{_qualified(kind)}"' for kind in rivals)
+            raise place.error(f"{len(rivals)} classes have this name; write {choices}")
+        if objection := self._objection(rivals[0]):
+            raise place.error(objection)
+        # One name for each class, so that giving it under both is noticed.
+        short = rivals[0].__name__
+        return short if len(self._classes[short]) == 1 else name
+
+    def hint(self, typed: str) -> str:
+        usable = [n for n in self._classes if "." not in n and not self._objection(self[n])]
+        hint = suggestion(typed, [*self._keys, *usable])
+        return hint if hint.endswith("?") else f" among the plugins in use{hint}"
+
+    def _objection(self, kind: type) -> str | None:
+        schema = schema_of(kind)
+        if schema and schema.frozen:
+            return f"{kind.__name__} is an event, not a {self.noun}"
+        if kind in _HAVE_OWN_KEYS:
+            return f"set this with {_HAVE_OWN_KEYS[kind]}, at the top of the file"
+        if self.noun == "resource":
+            return f"{kind.__name__} is a component, not a resource" if schema else None
+        return f"{kind.__name__} is a resource, not a component" if kind in _RESOURCES else None
+
+
+def _qualified(kind: type) -> str:
+    parts = kind.__module__.split(".")
+    home = parts[2] if parts[:2] == ["ecs_game", "demos"] and parts[2:] else parts[0]
+    # A plugin file may have been imported as _ecs_game_<folder's hash>_<its own name>.
+    return f"{home.split('_', 4)[-1] if home.startswith('_ecs_game_') else home}.{kind.__name__}"

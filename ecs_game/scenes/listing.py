@@ -1,0 +1,74 @@
+"""Every scene and plugin that can be asked for by name, with a line about each."""
+
+import contextlib
+import importlib
+from collections import Counter
+from dataclasses import dataclass
+
+from ecs_game.core import plugins
+from ecs_game.core.errors import InputError, PluginError
+from ecs_game.scenes import catalogue
+from ecs_game.scenes.catalogue import SceneSource, scene_key
+from ecs_game.scenes.toml_scene import describe
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A name to ask for. If it is `broken`, the description says how."""
+
+    name: str
+    description: str
+    installed: bool = False
+    broken: bool = False
+
+
+def list_scenes() -> list[Listing]:
+    """The built-in scenes, then the installed ones. This imports every installed plugin."""
+    sources = sorted(catalogue.built_in(), key=lambda source: source.name)
+    for plugin, module_name in catalogue.installed_modules().items():
+        own = {source.name: source for source in catalogue.installed_files(plugin, module_name)}
+        # list_plugins reports a broken one.
+        with contextlib.suppress(PluginError):
+            if source := catalogue.installed_function(plugin, module_name):
+                own.setdefault(source.name, source)
+        sources += own.values()
+    uses = Counter(scene_key(source.name) for source in sources)
+    return [_scene(source, is_shared=uses[scene_key(source.name)] > 1) for source in sources]
+
+
+def list_plugins() -> list[Listing]:
+    """The built-in plugins, the demos' and then the installed ones. This imports them all."""
+    rules = plugins.modules_in(plugins.SYSTEMS_PACKAGE)
+    installed = [name for name in sorted(plugins.installed()) if name not in rules]
+    demos = [
+        name
+        for name in plugins.modules_in(plugins.DEMOS_PACKAGE)
+        if name not in installed
+        and hasattr(importlib.import_module(f"{plugins.DEMOS_PACKAGE}.{name}"), "plugin")
+    ]
+    return [_plugin(name, name in installed) for name in (*rules, *demos, *installed)]
+
+
+def _scene(source: SceneSource, is_shared: bool) -> Listing:
+    name = f"{source.plugin}:{source.name}" if is_shared and source.plugin else source.name
+    try:
+        text = _summary(source.module.scene, source.module) if source.module else describe(source)
+    except InputError as error:
+        return Listing(name, str(error), bool(source.plugin), broken=True)
+    return Listing(name, _first_line(text), bool(source.plugin))
+
+
+def _plugin(name: str, installed: bool) -> Listing:
+    try:
+        found = plugins.resolve(name)
+    except (PluginError, TypeError) as error:
+        return Listing(name, str(error), installed, broken=True)
+    return Listing(name, _first_line(_summary(found.module, found.function)), installed)
+
+
+def _summary(*documented: object) -> str:
+    return next((each.__doc__ for each in documented if each and each.__doc__), "")
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0].removesuffix(".")

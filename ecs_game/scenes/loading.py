@@ -1,0 +1,53 @@
+"""From a scene's name or path to a world that is ready to tick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ecs_game.core.plugins import PluginLike
+from ecs_game.core.world import World
+from ecs_game.scenes.catalogue import SceneLike, find_scene
+from ecs_game.scenes.python_scene import PythonScene
+from ecs_game.scenes.toml_scene import TomlScene
+
+
+@dataclass(frozen=True)
+class SceneInfo:
+    """Which scene a world came from: `world.declared(SceneInfo)`. It is not part of the state."""
+
+    name: str
+    title: str
+
+
+def load_scene(
+    name_or_path: SceneLike,
+    *plugins: PluginLike,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> World:
+    """A new world from a scene, with more plugins, another seed, or dotted keys set."""
+    scene = _checked(name_or_path, plugins, seed, set or {})
+    scene.populate()
+    return scene.world
+
+
+def check_scene(
+    name_or_path: SceneLike,
+    *plugins: PluginLike,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> None:
+    """Raise the InputError that `load_scene` would, but spawn nothing and call no `scene`."""
+    _checked(name_or_path, plugins, seed, set or {})
+
+
+def _checked(
+    name_or_path: SceneLike,
+    plugins: tuple[PluginLike, ...],
+    seed: int | None,
+    settings: Mapping[str, Any],
+) -> TomlScene | PythonScene:
+    source = find_scene(name_or_path)
+    scene = (PythonScene if source.module else TomlScene)(source, plugins, seed, settings)
+    scene.world.declare(SceneInfo(source.name, scene.title))
+    return scene

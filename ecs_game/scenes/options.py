@@ -1,0 +1,37 @@
+"""What every scene has, of either kind: a seed, a tick rate and a tick limit."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from ecs_game.components import TickLimit
+from ecs_game.core.fields import Limits
+from ecs_game.core.plugins import PluginLike
+from ecs_game.core.world import World
+from ecs_game.scenes.places import Place
+from ecs_game.scenes.values import convert
+
+Whole = Annotated[int, Limits(at_least=0)]
+
+OPTIONS: dict[str, Any] = {
+    "seed": Whole,
+    "hz": Annotated[float, Limits(at_least=0.001, at_most=100_000)],
+    "tick_limit": Annotated[int, Limits(at_least=1)] | None,
+}
+_DEFAULT_SECONDS = 600
+
+
+def new_world(
+    options: Mapping[str, Any], plugins: Iterable[PluginLike], seed: int | None, place: Place
+) -> World:
+    """A world with the caller's plugins. Any of them may replace the default tick limit."""
+    seed = options.get("seed", 0) if seed is None else convert(seed, Whole, place.setting("seed"))
+    world = World(seed=seed, hz=options.get("hz", 60))
+    world[TickLimit] = TickLimit(round(_DEFAULT_SECONDS * world.hz))
+    for plugin in plugins:
+        world.use(plugin)
+    return world
+
+
+def apply_tick_limit(world: World, options: Mapping[str, Any]) -> None:
+    if "tick_limit" in options:
+        world[TickLimit] = TickLimit(options["tick_limit"])

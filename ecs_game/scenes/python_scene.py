@@ -1,0 +1,70 @@
+"""A scene that is a function: `scene(world, *, parameter=default)`."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import Any
+
+from ecs_game.core.plugins import PluginLike
+from ecs_game.scenes.catalogue import SceneSource
+from ecs_game.scenes.names import Names, folded
+from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.places import Place
+from ecs_game.scenes.values import convert, resolved
+
+
+class PythonScene:
+    """Making one checks the settings. The function is not called until `populate`."""
+
+    def __init__(
+        self,
+        source: SceneSource,
+        plugins: Sequence[PluginLike],
+        seed: int | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        place = Place(source.label, settings=frozenset((key,) for key in settings))
+        function = getattr(source.module, "scene", None)
+        if not source.module or not callable(function):
+            raise place.error("has no function scene(world)")
+        self._function: Callable[..., object] = function
+        parameters = _parameters(function, place)
+        self._arguments: dict[str, Any] = {}
+        self._options: dict[str, Any] = {}
+        for name, value, at in Names("parameter", [*parameters, *OPTIONS]).entries(settings, place):
+            if name in parameters:
+                self._arguments[name] = convert(value, _hint(parameters[name], function), at)
+            elif folded(name) == "seed" and seed is not None:
+                raise at.error("would change nothing, since a seed is also given")
+            else:
+                self._options[name] = convert(value, OPTIONS[name], at)
+        for name, parameter in parameters.items():
+            if parameter.default is parameter.empty and name not in self._arguments:
+                raise (place / name).error(f"has no default; give it one with --set {name}=VALUE")
+
+        self.title = source.name[:1].upper() + source.name[1:].replace("_", " ")
+        self.world = new_world(self._options, plugins, seed, place)
+        if source.plugin or callable(getattr(source.module, "plugin", None)):
+            self.world.use(source.plugin or source.module)
+
+    def populate(self) -> None:
+        self._function(self.world, **self._arguments)
+        apply_tick_limit(self.world, self._options)
+
+
+def _parameters(function: Callable[..., object], place: Place) -> dict[str, inspect.Parameter]:
+    declared = list(inspect.signature(function).parameters.values())
+    if not declared or declared[0].kind is inspect.Parameter.KEYWORD_ONLY:
+        raise place.error("scene must take the world first: scene(world, *, parameter=default)")
+    return {p.name: p for p in declared[1:] if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)}
+
+
+def _hint(parameter: inspect.Parameter, function: Callable[..., object]) -> Any:
+    """The annotation, or else the type of the default."""
+    if parameter.annotation is not parameter.empty:
+        return resolved(parameter.annotation, getattr(inspect.unwrap(function), "__globals__", {}))
+    kind = type(parameter.default)
+    if kind is int:
+        # Nothing says that `speed=3` must stay whole.
+        return int | float
+    return kind if kind in (bool, float, str, list, tuple) or issubclass(kind, Enum) else Any

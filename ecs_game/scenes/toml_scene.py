@@ -1,0 +1,96 @@
+"""A scene in a TOML file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ecs_game.components import Bounds, Edge
+from ecs_game.core.errors import PluginError
+from ecs_game.core.fields import Positive
+from ecs_game.core.plugins import SYSTEMS_PACKAGE, PluginLike, available, modules_in
+from ecs_game.core.world import World
+from ecs_game.scenes.catalogue import SceneSource
+from ecs_game.scenes.groups import Section, plan_groups
+from ecs_game.scenes.kinds import Kinds
+from ecs_game.scenes.names import Names, folded
+from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.places import Place
+from ecs_game.scenes.settings import with_settings
+from ecs_game.scenes.text import read_toml
+from ecs_game.scenes.values import build, convert, field_values
+
+_VALUES: dict[str, Any] = {
+    "title": str,
+    "description": str,
+    "size": tuple[Positive, Positive],
+    "edge": Edge,
+    "plugins": list[str],
+    **OPTIONS,
+}
+_KEYS = Names("key", [*_VALUES, "resources", "prefabs", "spawn"])
+
+
+class TomlScene:
+    """Making one checks the whole file. Nothing is spawned until `populate`."""
+
+    def __init__(
+        self,
+        source: SceneSource,
+        plugins: Sequence[PluginLike],
+        seed: int | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        document = read_toml(source.path, Place(source.label))
+        if not document:
+            raise Place(source.label).error("is empty; a scene needs plugins or [spawn.NAME]")
+        place = with_settings(document, settings, Place(source.label))
+        given: dict[str, Section] = {k: (v, at) for k, v, at in _KEYS.entries(document, place)}
+        options = {k: convert(v, _VALUES[k], at) for k, (v, at) in given.items() if k in _VALUES}
+        if seed is not None and any(folded(key) == "seed" for key in settings):
+            raise given["seed"][1].error("would change nothing, since a seed is also given")
+        if "edge" in options and "size" not in options:
+            raise given["edge"][1].error("needs a size, such as size = [100, 100]")
+
+        self.title: str = options.get("title") or source.name
+        self.world = world = new_world(options, plugins, seed, place)
+        for name in options.get("plugins", ()):
+            _use(world, name, given["plugins"][1])
+        apply_tick_limit(world, options)
+        if "size" in options:
+            width, height = options["size"]
+            world[Bounds] = Bounds(width, height, options.get("edge", Edge.OPEN))
+        absent: Section = ({}, place)
+        _set_resources(world, *given.get("resources", absent))
+        self._groups = plan_groups(world, given.get("prefabs", absent), given.get("spawn", absent))
+
+    def populate(self) -> None:
+        for group in self._groups:
+            group.spawn(self.world)
+
+
+def describe(source: SceneSource) -> str:
+    place = Place(source.label)
+    given = {key: value for key, value, _ in _KEYS.entries(read_toml(source.path, place), place)}
+    return str(given.get("description") or given.get("title", ""))
+
+
+def _use(world: World, typed: str, place: Place) -> None:
+    # The installed plugins are slow to list, and most scenes need none.
+    if typed not in (*world.plugins, *modules_in(SYSTEMS_PACKAGE)):
+        if typed.lower().endswith(".py"):
+            raise place.error(f"a scene cannot load a file; run it with --plugin {typed}")
+        typed = Names("plugin", [*world.plugins, *available()]).value(typed, place)
+    try:
+        world.use(typed)
+    except PluginError as error:
+        raise PluginError(str(place.error(str(error)))) from error
+
+
+def _set_resources(world: World, section: object, place: Place) -> None:
+    kinds = Kinds("resource", world._known_types())
+    for name, table, at in kinds.entries(section, place):
+        kind = kinds[name]
+        values = field_values(kind, table, at)
+        if kind in world:
+            world[kind] = build(kind, values, at, base=world[kind])
+        else:
+            world[kind] = build(kind, values, at)
