@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ecs_game.core.snapshot import Snapshot
     from ecs_game.core.symbols import SymbolColumn
     from ecs_game.core.world import World
+    from ecs_game.scenes import load_scene
 
 # Imported on first use: pytest loads this package in every project that has it installed.
 _HOMES = {
@@ -35,6 +36,7 @@ _HOMES = {
     "core.snapshot": ["Snapshot"],
     "core.symbols": ["SymbolColumn"],
     "core.world": ["World"],
+    "scenes": ["load_scene"],
 }
 
 __all__ = [
@@ -60,6 +62,7 @@ __all__ = [
     "compiled",
     "component",
     "event",
+    "load_scene",
 ]
 
 if not TYPE_CHECKING:

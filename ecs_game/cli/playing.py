@@ -1,0 +1,107 @@
+"""Playing a run in a window or headless, and reporting how it went."""
+
+import json
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ecs_game import World, view
+from ecs_game.cli import terminal
+from ecs_game.components import TickLimit
+from ecs_game.runs import Run, summary, survivors
+from ecs_game.runs.summary import TICK_LIMIT
+
+_ENDLESS_SECONDS = 600
+_PROGRESS_SECONDS = 0.1
+_FACTIONS_SHOWN = 8
+
+
+def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None) -> bool:
+    """Play to the end, and make the pictures. False if Ctrl-C cut it short."""
+    if not headless and not view.has_display():
+        terminal.note("There is no display, so this runs headless.")
+        headless = True
+    if screenshot:
+        view.check_screenshot(screenshot)
+    with ExitStack() as stack:
+        recording = stack.enter_context(view.Recording(record)) if record else None
+        if not headless:
+            view.show(run, screenshot=screenshot, recording=recording)
+            return True
+        finished = _play_headless(run, recording)
+    if screenshot:
+        view.screenshot(run.world, screenshot)
+    return finished
+
+
+def _play_headless(run: Run, recording: "view.Recording | None") -> bool:
+    world, first = run.world, run.world.ticks
+    if run.last_tick is None and (TickLimit not in world or world[TickLimit].ticks is None):
+        run.last_tick = first + round(_ENDLESS_SECONDS * world.hz)
+        terminal.note("This scene has no end, so it stops after ten minutes of play; see --ticks.")
+    total = None if run.last_tick is None else run.last_tick - first
+    shown_at = 0.0
+    with _held_interrupt() as interrupted, terminal.progress(run.title, total) as show:
+        if recording:
+            recording.capture(world)
+        while not run.over and not interrupted.is_set():
+            run.step()
+            if recording:
+                recording.capture(world)
+            if time.monotonic() - shown_at > _PROGRESS_SECONDS:
+                shown_at = time.monotonic()
+                show(world.ticks - first, f"tick {world.ticks:,}  {_counts(survivors(world))}")
+    return not interrupted.is_set()
+
+
+@contextmanager
+def _held_interrupt() -> Iterator[threading.Event]:
+    """Let the first Ctrl-C wait for the end of the tick, so that the world can still be saved."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def hold(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    previous = signal.signal(signal.SIGINT, hold)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def report(run: Run, as_json: bool) -> None:
+    result = summary(run.world)
+    if as_json:
+        print(json.dumps(result))
+        return
+    terminal.say(f"{terminal.plain(run.title)}: {_verdict(run)} {_elapsed(run.world)}")
+    if result["alive"]:
+        terminal.say(f"  alive   {_counts(result['alive'])}")
+    terminal.say(f"  seed    {result['seed']}\n  digest  {result['digest']}")
+
+
+def _verdict(run: Run) -> str:
+    if run.outcome is None:
+        return "stopped"
+    if run.outcome.winner is not None:
+        return f"{terminal.plain(run.outcome.winner)} wins"
+    wording = {TICK_LIMIT: "reached the tick limit", "draw": "ended with no winner"}
+    return wording.get(run.outcome.reason, terminal.plain(run.outcome.reason))
+
+
+def _elapsed(world: World) -> str:
+    return f"at tick {world.ticks:,} ({world.ticks * world.dt:,.1f} s of play)"
+
+
+def _counts(alive: dict[str, int]) -> str:
+    largest = sorted(alive.items(), key=lambda item: -item[1])[:_FACTIONS_SHOWN]
+    shown = ", ".join(f"{terminal.plain(name)} {count:,}" for name, count in sorted(largest))
+    more = len(alive) - len(largest)
+    return f"{shown} and {more:,} more factions" if more else shown

@@ -1,0 +1,53 @@
+"""Printing. Names come from files, so all text is plain: never markup, never control codes."""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# Control characters, lone surrogates, and line and paragraph separators.
+_UNSAFE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
+_DIRECTION_OVERRIDES = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
+
+
+def plain(text: object) -> str:
+    """One line of text, with whatever a terminal would act on spelt out."""
+    return "".join(
+        ascii(character)[1:-1]
+        if unicodedata.category(character) in _UNSAFE_CATEGORIES
+        or character in _DIRECTION_OVERRIDES
+        else character
+        for character in str(text)
+    )
+
+
+def say(text: str = "") -> None:
+    """Print a result on stdout."""
+    print(*map(plain, text.split("\n")), sep="\n", flush=True)
+
+
+def note(text: str) -> None:
+    """Print a remark on stderr, where it cannot spoil a result."""
+    print(*map(plain, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(title: str, total: int | None) -> Iterator[Callable[[int, str], None]]:
+    """A progress bar if stderr is a terminal. It gives a function of (count done, remark)."""
+    if not sys.stderr.isatty():
+        yield lambda done, remark: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[remark]}", markup=False),
+    )
+    console = Console(stderr=True, emoji=False)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(plain(title), total=total, remark="")
+        yield lambda done, remark: bar.update(task, completed=done, remark=plain(remark))

@@ -1,0 +1,46 @@
+"""Writing files so that a failure never costs the user what was there before."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ecs_game.core.errors import InputError
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse an output path now, rather than after the work that would fill it."""
+    target = Path(os.path.realpath(path))
+    try:
+        if target.is_dir():
+            problem = "it is a folder"
+        elif target.exists() and not target.is_file():
+            problem = "it is not an ordinary file"
+        elif not target.parent.is_dir():
+            problem = f"there is no folder {Path(path).parent}"
+        elif not all(os.access(p, os.W_OK) for p in (target.parent, target) if p.exists()):
+            problem = "permission denied"
+        else:
+            return
+    except OSError as error:
+        problem = error.strerror or str(error)
+    raise InputError(f"cannot write {path}: {problem}")
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Give a temporary path, with the same suffix, that takes `path`'s place if the block ends."""
+    require_writable(path)
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

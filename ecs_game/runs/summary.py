@@ -1,0 +1,51 @@
+"""How a run stands."""
+
+from typing import Any
+
+import numpy as np
+
+from ecs_game import World
+from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
+from ecs_game.scenes import SceneInfo
+
+TICK_LIMIT = "tick_limit"
+
+
+def outcome_of(world: World) -> Outcome | None:
+    """How the scene ended, or None while it goes on."""
+    if Outcome in world:
+        return world[Outcome]
+    limit = world[TickLimit].ticks if TickLimit in world else None
+    return Outcome(None, TICK_LIMIT) if limit is not None and world.ticks >= limit else None
+
+
+def survivors(world: World) -> dict[str, int]:
+    """The living members of each faction, by name. A faction that was wiped out has 0."""
+    column = world.column(FactionMember.factions)
+    fallen = world.mask(Health) & (world.column(Health.current) <= 0)
+    living = world.mask(FactionMember, without=[Dead]) & ~fallen
+    counts = np.bincount(column.codes[living], minlength=len(column.values)).tolist()
+    alive: dict[str, int] = {}
+    for names, count in zip(column.values, counts, strict=True):
+        for name in names or ():
+            alive[name] = alive.get(name, 0) + count
+    return dict(sorted(alive.items()))
+
+
+def scene_of(world: World) -> SceneInfo:
+    return next(iter(world.declared(SceneInfo)), SceneInfo("world", "World"))
+
+
+def summary(world: World) -> dict[str, Any]:
+    """What `ecs-game run --json` prints. `ended` is None for a run that was cut short."""
+    outcome = outcome_of(world)
+    return {
+        "scene": scene_of(world).name,
+        "seed": world.seed,
+        "ticks": world.ticks,
+        "digest": world.digest(),
+        "winner": outcome and outcome.winner,
+        "ended": outcome and outcome.reason,
+        "alive": survivors(world),
+        "entities": len(world),
+    }
