@@ -15,5 +15,21 @@ A = TypeVar("A", bound=Array)
 
 def read_only(array: A) -> A:
     """Lock an array that several readers share."""
-    array.setflags(write=False)
+    array.setflags(False)  # type: ignore[call-arg]  # Naming `write` doubles the cost.
     return array
+
+
+# On a short array, `min`, `max` and `all` each take several times as long as these.
+
+
+def lowest(array: Array) -> Any:
+    """The least item of an array that is not empty, or nan if it holds one."""
+    return array.item(array.argmin())
+
+
+def highest(array: Array) -> Any:
+    return array.item(array.argmax())
+
+
+def all_true(mask: Bools) -> bool:
+    return not mask.size or mask.item(mask.argmin())

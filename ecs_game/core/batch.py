@@ -37,16 +37,20 @@ class Batch(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         schema, arrays = self._schema, vars(self)
-        lists = [
-            field.to_list(np.broadcast_to(arrays[field.name], len(self))) for field in schema.fields
-        ]
+        lists = [field.to_list(_full(arrays[field.name], len(self))) for field in schema.fields]
         return map(schema.build, zip(*lists, strict=True) if lists else [()] * len(self))
 
     def __getitem__(self, selection: Array | slice) -> "Batch[T]":
         if isinstance(selection, int | np.integer):
             raise TypeError("index a batch with a mask or a slice; list(batch) gives its objects")
-        arrays = {name: a[selection] if a.ndim else a for name, a in vars(self).items()}
-        return Batch(self._schema, arrays, len(np.empty(len(self), bool)[selection]))
+        arrays, count = dict(vars(self)), None
+        for name, array in arrays.items():
+            if array.ndim:
+                count = len(chosen := array[selection])
+                arrays[name] = chosen
+        if count is None:
+            count = len(np.empty(len(self), bool)[selection])
+        return Batch(self._schema, arrays, count)
 
     def __repr__(self) -> str:
         return f"<batch of {len(self)} {self._schema.kind.__name__}>"
@@ -61,14 +65,14 @@ def batch(kind: type[T], /, **fields: Any) -> Batch[T]:
     arrays: dict[str, Any] = {}
     count = None
     for field in schema.fields:
-        if field.name in fields:
-            array = arrays[field.name] = field.check_many(fields.pop(field.name))
+        if (name := field.name) in fields:
+            array = arrays[name] = field.check_many(fields.pop(name))
             if array.ndim:
                 if count is not None and len(array) != count:
                     raise ValueError(f"{field} has {len(array)} values, but others have {count}")
                 count = len(array)
     for name in fields:
-        hint = suggestion(name, [field.name for field in schema.fields])
+        hint = suggestion(name, schema.names)
         raise TypeError(f"{kind.__name__} has no field {name}{hint}")
     if schema.post_init or len(arrays) < len(schema.fields):
         return _completed(schema, arrays, count)
@@ -81,7 +85,7 @@ def _completed(schema: Schema, arrays: dict[str, Any], count: int | None) -> Bat
     post_batch = getattr(kind, "__post_batch__", None)
     if schema.post_init and not post_batch:
         lists = {
-            field.name: field.to_list(np.broadcast_to(arrays[field.name], count or 1))
+            field.name: field.to_list(_full(arrays[field.name], count or 1))
             for field in schema.fields
             if field.name in arrays and count != 0
         }
@@ -115,26 +119,24 @@ def _completed(schema: Schema, arrays: dict[str, Any], count: int | None) -> Bat
 
 
 def column_schema(kind: type) -> Schema:
-    require_class(kind)
-    if schema := schema_of(kind):
+    if isinstance(kind, type) and (schema := schema_of(kind)):
         return schema
+    require_class(kind)
     raise TypeError(f"{kind.__name__} has no columns; declare it with @component or @event")
 
 
 def sealed(source: Batch[T]) -> Batch[T]:
     """A read-only copy with a full array in every field."""
-    count = len(source)
-    arrays = {
-        name: read_only(array.copy() if array.ndim else array.repeat(count))
-        for name, array in vars(source).items()
-    }
+    count, arrays = len(source), {}
+    for name, array in source.__dict__.items():
+        arrays[name] = read_only(array.copy() if array.ndim else array.repeat(count))
     return Batch(source._schema, arrays, count)
 
 
 def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
     """One read-only batch from sealed batches and checked instances, in order."""
     if not chunks:
-        return _empty(schema)
+        return empty_batch(schema)
     if len(chunks) == 1 and isinstance(chunks[0], Batch):
         return chunks[0]
     arrays = {}
@@ -148,7 +150,9 @@ def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
                 pieces.append(field.to_array(singles))
                 singles = []
             pieces.append(getattr(chunk, field.name))
-        arrays[field.name] = read_only(np.concatenate([*pieces, field.to_array(singles)]))
+        if singles:
+            pieces.append(field.to_array(singles))
+        arrays[field.name] = read_only(np.concatenate(pieces) if pieces[1:] else pieces[0])
     return Batch(schema, arrays, sum(map(size_of, chunks)))
 
 
@@ -157,5 +161,9 @@ def size_of(chunk: object) -> int:
 
 
 @functools.lru_cache(maxsize=256)
-def _empty(schema: Schema) -> Batch[Any]:
+def empty_batch(schema: Schema) -> Batch[Any]:
     return Batch(schema, {field.name: read_only(field.to_array([])) for field in schema.fields}, 0)
+
+
+def _full(array: Array, count: int) -> Array:
+    return array if array.ndim else array.repeat(count)

@@ -7,76 +7,97 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core import edits
-from ecs_game.core.arrays import Ints
-from ecs_game.core.component import schema_of
+from ecs_game.core.arrays import Ints, highest, lowest
 from ecs_game.core.errors import MissingError
 from ecs_game.core.objects import Objects
-from ecs_game.core.parts import Part, can_be_shared
+from ecs_game.core.parts import Part, can_be_shared, complete
 from ecs_game.core.plan import Plan, Rows
+from ecs_game.core.queries import Queries
 from ecs_game.core.table import MAX_ENTITIES, Table
 
 
 class Changes:
-    def __init__(self, table: Table, objects: Objects) -> None:
-        self._table, self._objects = table, objects
+    def __init__(self, table: Table, objects: Objects, queries: Queries) -> None:
+        self._table, self._objects, self._queries = table, objects, queries
         self.deferring = False
         self.queue: list[tuple[Callable[..., None], Any, Any]] = []
         self.reserved = 0
         """Ids handed out whose rows are still to be appended."""
         self._plan = Plan()
         self._given: dict[int, tuple[int, type]] = {}
+        """Where each queued plain object is going, by the object's id."""
         self._replaced: dict[tuple[int, type], object] = {}
+        """The plain object that is queued for a row and class."""
+
+    def require_room(self, count: int) -> None:
+        if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
+            raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities, not {total:,}")
 
     def reserve(self, count: int) -> int:
         """The first of `count` new ids."""
-        if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
-            raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities, not {total:,}")
+        self.require_room(count)
         self.reserved += count
         return self._table.next_id + self.reserved - count
 
     def spawn(self, parts: list[Part], reserved_id: int | None = None) -> int:
         table = self._table
+        complete(parts, None, None)
         self._check_exclusions(parts, None)
         self._check_sharing(parts, -1)
         entity = reserved_id or self.reserve(1)
-        self._submit(edits.spawn_one, table.size + entity - table.next_id, parts, True)
+        row = table.size + entity - table.next_id
+        if self.deferring:
+            self._plan.note(table.alive, row, True)
+        self._submit(edits.spawn_one, row, parts, True)
         return entity
 
     def spawn_many(self, count: int, parts: list[Part]) -> Ints:
+        complete(parts, count, None)
         self._check_exclusions(parts, None)
         start = self._table.size + self.reserved
-        first = self.reserve(count)
-        self._submit(edits.spawn_many, slice(start, start + count), parts, True)
+        first, rows = self.reserve(count), slice(start, start + count)
+        if count:
+            if self.deferring:
+                self._plan.note(self._table.alive, rows, True)
+            self._submit(edits.spawn_many, rows, parts, True)
         return np.arange(first, first + count)
 
     def add(self, entities: int | Ints, parts: list[Part]) -> None:
         rows = self._existing(entities)
+        count = None if isinstance(rows, int) else len(rows)
+        complete(parts, count, lambda kind: self._plan.all_have(self._table.store(kind), rows))
         self._check_exclusions(parts, rows)
         if isinstance(rows, int):
             self._check_sharing(parts, rows)
-        self._submit(edits.add_one if isinstance(rows, int) else edits.add_many, rows, parts, True)
+            self._submit(edits.add_one, rows, parts, True)
+        elif count:
+            self._submit(edits.add_many, rows, parts, True)
 
     def remove(self, entities: int | Ints, kind: type) -> None:
-        rows = self._existing(entities)
-        has = self._plan.has(self._table.store(kind), rows)
-        if not has.all():
-            lacking = np.atleast_1d(entities)[np.argmin(has)]
+        rows, store = self._existing(entities), self._table.store(kind)
+        if not self._plan.all_have(store, rows):
+            lacking = np.atleast_1d(entities)[np.argmin(self._plan.has(store, rows))]
             raise MissingError(f"entity {lacking} has no {kind.__name__} to remove")
-        self._submit(edits.remove, rows, [Part(kind)], False)
+        if isinstance(rows, int) or len(rows):
+            self._submit(edits.remove, rows, [Part(kind)], False)
 
     def despawn(self, entities: int | Ints) -> None:
         rows = self._rows_of(entities)
         if isinstance(rows, int):
             if rows < 0:
-                return self._check_issued(entities)
-        elif len(rows) and rows.min() < 0:
-            self._check_issued(np.asarray(entities)[rows < 0])
-            rows = rows[rows >= 0]
+                return self._check_issued(int(entities))
+        else:
+            if len(rows) and lowest(rows) < 0:
+                gone = np.asarray(entities)[rows < 0]
+                self._check_issued(lowest(gone))
+                self._check_issued(highest(gone))
+                rows = rows[rows >= 0]
+            if not len(rows):
+                return
         if self.deferring:
             self._plan.note(self._table.alive, rows, False)
-        self._submit(
-            edits.despawn_one if isinstance(rows, int) else edits.despawn_many, rows, [], False
-        )
+        step = edits.despawn_one if isinstance(rows, int) else edits.despawn_many
+        self._submit(step, rows, [], False)
 
     def missing(self, entity: int) -> MissingError:
         """The error for an id that has no row."""
@@ -91,6 +112,8 @@ class Changes:
 
     def apply(self) -> None:
         table, objects = self._table, self._objects
+        if self._queries.walks:
+            self._queries.interrupt()
         if self.reserved:
             table.append(self.reserved)
         for step, rows, parts in self.queue:
@@ -104,8 +127,9 @@ class Changes:
         self.reserved = 0
         self.queue.clear()
         self._plan.rewind(0)
-        self._given.clear()
-        self._replaced.clear()
+        if self._given:
+            self._given.clear()
+            self._replaced.clear()
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -131,7 +155,7 @@ class Changes:
             return self.apply()
         for part in parts:
             self._plan.note(self._table.store(part.kind), rows, has)
-            if part.objects and isinstance(rows, int) and not part.brought:
+            if part.objects and isinstance(rows, int) and not (part.schema or part.brought):
                 self._given[id(part.objects[0])] = rows, part.kind
                 self._replaced[rows, part.kind] = part.objects[0]
 
@@ -140,8 +164,8 @@ class Changes:
         first, shift = table.next_id, table.size - table.next_id
         if isinstance(entities, int):
             queued = first <= entities < first + self.reserved
-            return entities + shift if queued else table.row_of(entities)
-        rows = table.rows_of(entities)
+            return entities + shift if queued else table.directory.row_of(entities)
+        rows = table.directory.rows_of(entities)
         if self.reserved:
             are_queued = (entities >= first) & (entities < first + self.reserved)
             rows[are_queued] = entities[are_queued] + shift
@@ -149,46 +173,45 @@ class Changes:
 
     def _existing(self, entities: int | Ints) -> Rows:
         rows = self._rows_of(entities)
-        if rows < 0 if isinstance(rows, int) else len(rows) and rows.min() < 0:
+        if rows < 0 if isinstance(rows, int) else len(rows) and lowest(rows) < 0:
             raise self.missing(int(np.atleast_1d(entities)[np.argmin(rows)]))
         return rows
 
-    def _check_issued(self, entities: int | Ints) -> None:
-        for extreme in (int(np.min(entities)), int(np.max(entities))):
-            if not 0 < extreme < self._table.next_id:
-                raise self.missing(extreme)
+    def _check_issued(self, entity: int) -> None:
+        if not 0 < entity < self._table.next_id:
+            raise self.missing(entity)
 
     def _check_exclusions(self, parts: list[Part], rows: Rows | None) -> None:
+        table, plan = self._table, self._plan
         for part in parts:
-            schema = schema_of(part.kind)
-            rivals = list(schema.excludes) if schema else []
-            for other in parts if rivals else ():
-                if other.kind in rivals:
-                    raise _conflict(part.kind, other.kind)
-            if rows is None:
-                continue
-            for store in self._table.stores.values():
-                excludes_it = store.schema and part.kind in store.schema.excludes
-                if (excludes_it or store.kind in rivals) and self._plan.has(store, rows).any():
-                    raise _conflict(part.kind, store.kind)
+            for rival in part.schema.excludes if part.schema else ():
+                given = any(other.kind is rival for other in parts)
+                if given or (rows is not None and plan.any_has(table.store(rival), rows)):
+                    raise _conflict(part.kind, rival)
+            if rows is not None:
+                for store in table.exclusive:
+                    assert store.schema
+                    if part.kind in store.schema.excludes and plan.any_has(store, rows):
+                        raise _conflict(part.kind, store.kind)
 
     def _check_sharing(self, parts: list[Part], row: int) -> None:
+        table, owners = self._table, self._objects.owners
         for part in parts:
-            if not part.objects:
+            if part.schema:
                 continue
             value = part.objects[0]
             if id(value) in self._given:
                 owner, kind = self._given[id(value)]
-            elif id(value) in self._objects.owners:
-                owner, kind = self._table.row_of(self._objects.owners[id(value)]), part.kind
+            elif id(value) in owners:
+                owner, kind = table.directory.row_of(owners[id(value)]), part.kind
             else:
                 continue
             if (
                 owner != row
-                and self._replaced.get((owner, kind), value) is value
-                and self._plan.has(self._table.store(kind), owner)
-                and (owner >= self._table.size or self._plan.has(self._table.alive, owner))
                 and not can_be_shared(value)
+                and self._replaced.get((owner, kind), value) is value
+                and self._plan.has(table.store(kind), owner)
+                and self._plan.has(table.alive, owner)
             ):
                 raise TypeError(
                     f"this {kind.__name__} instance already belongs to another entity; "

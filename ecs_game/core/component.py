@@ -12,6 +12,9 @@ from ecs_game.core.views import make_view_class
 
 T = TypeVar("T")
 
+_RESERVED = ("_cells", "_count", "_row", "_schema")
+"""What views and batches keep beside a class's fields."""
+
 
 @dataclasses.dataclass(eq=False)
 class Schema:
@@ -28,6 +31,10 @@ class Schema:
     def view_class(self) -> type[Any]:
         return make_view_class(self.kind, self.fields)
 
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(field.name for field in self.fields)
+
     def values_of(self, instance: object) -> list[Any]:
         """The instance's values, checked again: it may have changed since it was made."""
         return [field.check(getattr(instance, field.name)) for field in self.fields]
@@ -35,8 +42,7 @@ class Schema:
     def build(self, checked: Iterable[object]) -> Any:
         """An instance from values that need no checking."""
         instance = object.__new__(self.kind)
-        for field, value in zip(self.fields, checked, strict=True):
-            instance.__dict__[field.name] = value
+        instance.__dict__.update(zip(self.names, checked, strict=True))
         return instance
 
 
@@ -117,14 +123,14 @@ def _declare(
 
     def check_fields(self: Any) -> None:
         values = self.__dict__
-        for name, check, default in checks:
-            # A default may be a marker that __post_init__ replaces.
-            if values[name] is not default:
-                values[name] = check(values[name])
         if post_init:
+            for name, check, default in checks:
+                # A default may be a marker that __post_init__ replaces.
+                if values[name] is not default:
+                    values[name] = check(values[name])
             post_init(self)
-            for name, check, _ in checks:
-                values[name] = check(values[name])
+        for name, check, _ in checks:
+            values[name] = check(values[name])
 
     kind.__post_init__ = check_fields
     dataclasses.dataclass(frozen=frozen)(kind)
@@ -133,6 +139,8 @@ def _declare(
     for declared in dataclasses.fields(kind):
         if not declared.init:
             raise TypeError(f"{kind.__name__}.{declared.name}: a column cannot have init=False")
+        if declared.name in _RESERVED:
+            raise TypeError(f"{kind.__name__}.{declared.name}: the engine uses that name")
         field = make_field(kind, declared.name, hints[declared.name])
         fields.append(field)
         checks.append((field.name, field.check, declared.default))

@@ -5,26 +5,28 @@ An edit to an entity that an earlier edit despawned does nothing.
 
 import numpy as np
 
-from ecs_game.core.arrays import Ints
+from ecs_game.core.arrays import Ints, all_true
 from ecs_game.core.objects import Objects
 from ecs_game.core.parts import Part
 from ecs_game.core.table import Table
 
+_FEW = 10
+"""Up to this many entities are despawned sooner one by one than by NumPy."""
+
 
 def spawn_one(table: Table, objects: Objects, row: int, parts: list[Part]) -> None:
-    table.alive.write_one(row, ())
-    table.count += 1
+    table.occupy(row, 1)
     add_one(table, objects, row, parts)
 
 
 def spawn_many(table: Table, objects: Objects, rows: slice, parts: list[Part]) -> None:
-    table.alive.write(rows, ())
-    table.count += rows.stop - rows.start
+    table.occupy(rows.start, rows.stop - rows.start)
     for part in parts:
         table.store(part.kind).write(rows, part.values)
     for part in parts:
-        for row, value in enumerate(part.objects, rows.start):
-            objects.put(row, table.stores[part.kind], value)
+        if part.objects:
+            for row, value in enumerate(part.objects, rows.start):
+                objects.put(row, table.stores[part.kind], value)
 
 
 def add_one(table: Table, objects: Objects, row: int, parts: list[Part]) -> None:
@@ -42,13 +44,15 @@ def add_one(table: Table, objects: Objects, row: int, parts: list[Part]) -> None
 
 
 def add_many(table: Table, objects: Objects, rows: Ints, parts: list[Part]) -> None:
+    alive = table.alive.mask[rows]
     for part in parts:
         store = table.store(part.kind)
-        wanted = table.alive.mask[rows]
-        if part.brought:
-            wanted &= ~store.mask[rows]
-        chosen = slice(None) if wanted.all() else wanted
-        store.write(rows[chosen], [a[chosen] if a.ndim else a for a in part.values])
+        wanted = alive & ~store.mask[rows] if part.brought else alive
+        if all_true(wanted):
+            store.write(rows, part.values)
+        else:
+            values = [v[wanted] if isinstance(v, np.ndarray) and v.ndim else v for v in part.values]
+            store.write(rows[wanted], values)
         if part.objects:
             for index in np.flatnonzero(wanted).tolist():
                 objects.put(rows.item(index), store, part.objects[index])
@@ -61,21 +65,23 @@ def remove(table: Table, objects: Objects, rows: int | Ints, parts: list[Part]) 
     store = table.store(parts[0].kind)
     store.erase(rows)
     if objects.held:
-        each = np.atleast_1d(rows)
-        for entity in table.ids[each[table.entered[each]]].tolist():
-            if store.kind in objects.held[entity]:
+        for row in [rows] if isinstance(rows, int) else rows[table.entered[rows]].tolist():
+            if store.kind in objects.held.get(entity := table.id_at[row], ()):
                 objects.take(entity, store.kind)
 
 
 def despawn_one(table: Table, objects: Objects, row: int, parts: list[Part]) -> None:
     if table.alive.present[row]:
-        objects.drop(table.ids.item(row), row)
+        objects.drop(row)
         table.vacate_one(row)
 
 
 def despawn_many(table: Table, objects: Objects, rows: Ints, parts: list[Part]) -> None:
+    if len(rows) <= _FEW:
+        for row in rows.tolist():
+            despawn_one(table, objects, row, parts)
+        return
     if objects.held:
-        entered = rows[table.entered[rows]]
-        for entity, row in zip(table.ids[entered].tolist(), entered.tolist(), strict=True):
-            objects.drop(entity, row)
+        for row in rows[table.entered[rows]].tolist():
+            objects.drop(row)
     table.vacate(rows)

@@ -1,6 +1,5 @@
 """The half of `World` that deals in entities and their components."""
 
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any, TypeAlias, TypeVar, overload
@@ -12,9 +11,9 @@ from ecs_game.core.component import require_class
 from ecs_game.core.errors import MissingError
 from ecs_game.core.esper_adapter import EsperContext
 from ecs_game.core.fields import Field
-from ecs_game.core.parts import Part, part_for_many, part_for_one, with_requirements
+from ecs_game.core.parts import part_for_many, part_for_one
 from ecs_game.core.storage import Storage
-from ecs_game.core.symbols import SymbolColumn, symbol_column
+from ecs_game.core.symbols import SymbolColumn
 from ecs_game.core.table import MAX_ENTITIES, as_ids
 
 A = TypeVar("A")
@@ -42,14 +41,19 @@ class Entities:
 
     def spawn(self, *components: object) -> int:
         """Make an entity and return its id."""
-        return self._storage.changes.spawn(self._parts(components, None))
+        return self._storage.changes.spawn(list(map(part_for_one, components)))
 
     def spawn_many(self, count: int, *components: object) -> Ints:
         """Make `count` entities. Each component is one value for all, or a `batch`."""
-        count = operator.index(count)
+        if isinstance(count, bool) or not isinstance(count, int | np.integer):
+            raise TypeError(f"spawn_many takes the number of entities first, not {count!r}")
+        count, changes = int(count), self._storage.changes
         if not 0 <= count <= MAX_ENTITIES:
             raise ValueError(f"count must be from 0 to {MAX_ENTITIES:,}, not {count:,}")
-        return self._storage.changes.spawn_many(count, self._parts(components, count))
+        changes.require_room(count)
+        # The caller may write to its arrays before a queued change is applied.
+        parts = [part_for_many(each, count, changes.deferring) for each in components]
+        return changes.spawn_many(count, parts)
 
     def despawn(self, entity: Id | Ids) -> None:
         """Delete an entity, or an array of them. Doing it again does nothing."""
@@ -58,7 +62,11 @@ class Entities:
     def add(self, entity: Id | Ids, *components: object) -> None:
         """Give components to an entity, or an array of them, replacing any of the same class."""
         ids = as_ids(entity)
-        parts = self._parts(components, None if isinstance(ids, int) else len(ids))
+        if isinstance(ids, int):
+            parts = list(map(part_for_one, components))
+        else:
+            # Copied even outside a system, since an array may be a column that is being written.
+            parts = [part_for_many(each, len(ids), True) for each in components]
         self._storage.changes.add(ids, parts)
 
     def remove(self, entity: Id | Ids, kind: type) -> None:
@@ -92,9 +100,9 @@ class Entities:
         table, ids = self._storage.table, as_ids(entity)
         store = table.store(kind)
         if isinstance(ids, int):
-            return (row := table.row_of(ids)) >= 0 and bool(store.present[row])
-        rows = table.rows_of(ids)
-        return store.mask[rows] & (rows >= 0)
+            present: bool = store.present[table.directory.row_of(ids)]
+            return present
+        return store.mask[table.directory.rows_of(ids)]
 
     @overload
     def query(self, a: type[A], /, *, without: Kinds = ()) -> Iterator[tuple[int, A]]: ...
@@ -133,9 +141,12 @@ class Entities:
         """Yield `(entity, a, b, ...)` for each entity with all these components, oldest first."""
         storage = self._storage
         selection = storage.queries.select(kinds, without)
+        if self._context.active:
+            # Esper code may have taken objects away, which the table has yet to hear of.
+            return selection.checked_items(storage.objects, selection.ids())
         if storage.changes.deferring:
             return selection.items(storage.objects)
-        return selection.items_while_changing(storage.objects)
+        return storage.queries.walk(selection)
 
     def rows(self, *kinds: type, without: Kinds = ()) -> Ints:
         """The rows of the entities with all these components, oldest first."""
@@ -160,45 +171,38 @@ class Entities:
 
         It holds until the next structural change. Rows without the component mean nothing.
         """
+        try:
+            return self._storage.table.columns[field]
+        except (KeyError, TypeError):
+            pass
         if not isinstance(field, Field):
             raise TypeError(
                 f"expected a field of a @component class, such as Position.x, not {field!r}"
             )
-        table = self._storage.table
-        store = table.store(field.owner)
-        column = store.columns[field.name][: table.size]
-        if field.name in store.symbols:
-            return symbol_column(column, store.symbols[field.name])
-        return column
+        return self._storage.table.column(field)
 
     def entities(self, rows: Ids) -> Ints:
-        """The ids at these rows. Row -1 gives 0, which is never an entity."""
-        table, index = self._storage.table, np.asarray(rows)
-        if index.dtype == bool:
-            return table.ids[: table.size][index.astype(bool, copy=False)]
-        if not index.size or not table.size:
+        """The ids at these rows, or where a mask is True. Row -1 gives 0, never an entity."""
+        table = self._storage.table
+        index: Ints = np.asarray(rows)
+        if index.dtype.kind == "b":
+            return table.ids[: table.size][index]
+        if not index.size:
             return np.zeros(index.shape, np.int64)
-        ids: Ints = table.ids[: table.size][index] * (index >= 0)
-        return ids
+        return table.ids[: table.size + 1][index]
 
     def rows_of(self, entities: Ids) -> Ints:
         """The rows of these ids, with -1 for each that is gone."""
         ids = as_ids(entities)
         if isinstance(ids, int):
             raise TypeError(f"rows_of takes an array or list of ids: rows_of([{ids}])")
-        return self._storage.table.rows_of(ids)
-
-    def _parts(self, components: tuple[object, ...], count: int | None) -> list[Part]:
-        queued = self._storage.changes.deferring
-        if count is None:
-            return with_requirements(map(part_for_one, components), None, queued)
-        parts = [part_for_many(each, count, queued) for each in components]
-        return with_requirements(parts, count, queued)
+        return self._storage.table.directory.rows_of(ids)
 
     def _held(self, entity: Id) -> dict[type, Any]:
         storage, one = self._storage, as_ids(entity)
         if not isinstance(one, int):
             raise TypeError("expected one entity id; for several, use rows_of and column")
-        if (row := storage.table.row_of(one)) < 0:
+        row = storage.table.directory.row_of(one)
+        if row < 0 or (held := storage.objects.held.get(storage.objects.enter(row))) is None:
             raise storage.changes.missing(one) from None
-        return storage.objects.held[storage.objects.enter(row)]
+        return held

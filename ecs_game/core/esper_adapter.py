@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import esper
 
 from ecs_game.core.errors import MissingError
+from ecs_game.core.esper_handlers import Handlers
 
 Held: TypeAlias = dict[type, Any]
 """One entity's components, by class."""
@@ -29,11 +30,13 @@ class _Journal:
     def __init__(self, entities: dict[int, Held]) -> None:
         self.entities = entities
         self.before: dict[int, Held | None] = {}
+        self.newest = 0
+        """The entity being created: esper indexes it before storing it."""
 
     def touch(self, entity: int) -> None:
         if entity not in self.before:
             held = self.entities.get(entity)
-            self.before[entity] = None if held is None else dict(held)
+            self.before[int(entity)] = None if held is None else dict(held)
 
 
 class _Members(set[int]):
@@ -43,7 +46,7 @@ class _Members(set[int]):
 
     def add(self, entity: int) -> None:
         journal = self.journal
-        if entity not in journal.entities and next(reversed(journal.before), None) != entity:
+        if entity not in journal.entities and entity != journal.newest:
             raise MissingError(f"entity {entity} is not in the world")
         journal.touch(entity)
         super().add(entity)
@@ -51,6 +54,7 @@ class _Members(set[int]):
     def discard(self, entity: Any) -> None:
         if entity in self:
             self.journal.touch(entity)
+            self.journal.newest = 0
         super().discard(entity)
 
 
@@ -78,11 +82,17 @@ class _Doomed(set[int]):
 
     def add(self, entity: int) -> None:
         if entity in self.journal.entities:
+            self.journal.touch(entity)
             super().add(entity)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter([entity for entity in super().__iter__() if entity in self.journal.entities])
 
 
 class EsperContext:
     def __init__(self) -> None:
+        self.active = False
+        """True while esper code runs."""
         self.entities: dict[int, Held] = {}
         # Deleting an entity without components touches no index, so these are checked by hand.
         self._bare: set[int] = set()
@@ -95,7 +105,7 @@ class EsperContext:
         self._caches_stale = False
         self._processor_of: dict[type, Any] = {}
         self._times: dict[str, int] = {}
-        self._handlers: dict[str, Any] = {}
+        self._handlers = Handlers()
 
     def enter(self, entity: int) -> None:
         self.entities[entity] = {}
@@ -135,9 +145,11 @@ class EsperContext:
         self.processors.append(processor)
         self.processors.sort(key=lambda each: -each.priority)
         self._processor_of[type(processor)] = processor
+        with _LOCK:
+            self._handlers.claim(processor, _esper.event_registry)
 
     def remove_processor(self, processor: Any) -> None:
-        self.processors.remove(processor)
+        self.processors[:] = [each for each in self.processors if each is not processor]
         if self._processor_of.get(type(processor)) is processor:
             del self._processor_of[type(processor)]
 
@@ -151,11 +163,13 @@ class EsperContext:
         wanted: dict[int, Held | None] = {}
 
         def issue_id() -> int:
-            self._journal.touch(entity := new_id())
+            entity = self._journal.newest = new_id()
+            self._journal.touch(entity)
             return entity
 
         with _LOCK:
             previous = _esper.current_world
+            self._handlers.follow(_esper.event_registry)
             _esper._context_map[self._name] = (
                 iter(issue_id, None),
                 self._index,
@@ -170,22 +184,38 @@ class EsperContext:
             )
             _esper.switch_world(self._name)
             self._index.ids = _esper._entity_count
+            self.active = True
             try:
                 yield wanted
             finally:
+                self.active = False
                 del self._index.ids
+                # The code may have switched to a context of its own.
+                _esper.switch_world(self._name)
                 self._caches_stale = _esper._cache_dirty
                 _esper.switch_world(previous)
                 _esper.delete_world(self._name)
                 self._undo(wanted)
 
+    @contextmanager
+    def current_again(self) -> Iterator[None]:
+        """For a block inside this world's own, with perhaps another world's between them."""
+        with _LOCK:
+            previous = _esper.current_world
+            _esper.switch_world(self._name)
+            try:
+                yield
+            finally:
+                _esper.switch_world(previous)
+
     def _undo(self, wanted: dict[int, Held | None]) -> None:
         journal = self._journal
-        for entity in self._doomed:
-            journal.touch(entity)
         for entity in self._bare:
             if entity not in self.entities:
                 journal.before[entity] = {}
+        if journal.newest and journal.newest not in self.entities:
+            for members in self._index.values():
+                set.discard(members, journal.newest)
         for entity, before in sorted(journal.before.items()):
             after = self.entities.get(entity)
             wanted[entity] = None if after is None or entity in self._doomed else dict(after)
@@ -198,4 +228,5 @@ class EsperContext:
                 for kind, value in before.items():
                     self.put(entity, kind, value)
         journal.before.clear()
+        journal.newest = 0
         self._doomed.clear()

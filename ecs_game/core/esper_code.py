@@ -7,7 +7,7 @@ from typing import Any
 
 from ecs_game.core.component import schema_of
 from ecs_game.core.esper_adapter import EsperContext, Held
-from ecs_game.core.parts import Part, part_for_one, with_requirements
+from ecs_game.core.parts import Part, part_for_one
 from ecs_game.core.storage import Storage
 
 
@@ -24,44 +24,46 @@ def esper_block(context: EsperContext, storage: Storage) -> Iterator[None]:
 
 def _take_up(wanted: dict[int, Held | None], storage: Storage) -> None:
     held, changes = storage.objects.held, storage.changes
+    kept = {e: _by_component_class(after) for e, after in wanted.items() if after is not None}
     # Losses go first, so that a component can move from one entity to another.
-    for entity, after in wanted.items():
+    for entity in wanted:
         if entity not in held:
             continue
-        if after is None:
+        if entity not in kept:
             changes.despawn(entity)
             continue
         for kind, value in held[entity].items():
-            if after.get(kind) is not value:
+            if kept[entity].get(kind) is not value:
                 changes.remove(entity, kind)
-    adopted: set[int] = set()
-    for entity, after in wanted.items():
-        if after is None:
-            continue
+    for entity, after in kept.items():
         before = held.get(entity, {})
-        gained = [_part(k, v, adopted) for k, v in after.items() if before.get(k) is not v]
-        parts = with_requirements(gained, None, queued=True)
+        parts = [
+            _part(kind, value) for kind, value in after.items() if before.get(kind) is not value
+        ]
         if entity not in held:
             changes.spawn(parts, entity)
         elif parts:
             changes.add(entity, parts)
 
 
-def _part(key: type, value: object, adopted: set[int]) -> Part:
+def _by_component_class(held: Held) -> Held:
+    # Esper files a component under type(), which for a view is a subclass.
+    return {value.__class__ if key is type(value) else key: value for key, value in held.items()}
+
+
+def _part(key: type, value: object) -> Part:
     part = part_for_one(value)
-    if part.objects:
+    if key is not part.kind:
+        if part.schema:
+            raise TypeError(
+                f"{part.kind.__name__} is kept in columns, so it cannot have a type_alias"
+            )
         if schema_of(key):
             raise TypeError(
                 f"a {part.kind.__name__} cannot be added under the alias {key.__name__}"
             )
-        return part._replace(kind=key)
-    if key not in (part.kind, type(value)):
-        raise TypeError(f"{part.kind.__name__} is kept in columns, so it cannot have a type_alias")
-    is_view = type(value) is not part.kind
-    if is_view or id(value) in adopted:
-        return part
-    adopted.add(id(value))
-    return part._replace(objects=(value,))
+    part.kind, part.objects = key, (value,)
+    return part
 
 
 def processor_system(processor: Any) -> Callable[[Any], None]:

@@ -45,7 +45,8 @@ class Events:
 
     def unread(self, kind: type, reader: str | None) -> list[Any]:
         """The chunks that a system has not seen; without a reader, all that have not expired."""
-        require_class(kind)
+        if not isinstance(kind, type):
+            require_class(kind)
         channel = self._channels.get(kind)
         if channel is None or not channel.chunks:
             return []
@@ -53,7 +54,7 @@ class Events:
             return channel.chunks[:]
         start = channel.cursors.get(reader, 0) - channel.expired
         channel.cursors[reader] = channel.expired + len(channel.chunks)
-        return channel.chunks[max(start, 0) :]
+        return channel.chunks[start if start > 0 else 0 :]
 
     def begin_tick(self) -> None:
         for channel in self._channels.values():

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
-from ecs_game.core.arrays import Array
+from ecs_game.core.arrays import Array, highest, lowest
 from ecs_game.core.errors import suggestion
 
 NO_VALUE = -(2**63)
@@ -56,6 +56,7 @@ class Field:
 
     def __init__(self, owner: type, name: str, hint: Any, notes: Iterable[object]) -> None:
         self.owner, self.name, self.hint = owner, name, hint
+        self._native = np.dtype(self.dtype)
         self.limits = next((note for note in notes if isinstance(note, Limits)), None)
         self.convert = next((note.function for note in notes if isinstance(note, Convert)), None)
 
@@ -76,7 +77,8 @@ class Field:
 
     def to_list(self, array: Array) -> list[Any]:
         """The inverse of `to_array`."""
-        return list(array.tolist())
+        values: list[Any] = array.tolist()
+        return values
 
     def _wrong_type(self, expected: str, value: object) -> TypeError:
         return TypeError(f"{self} must be {expected}, not {reprlib.repr(value)}")
@@ -87,6 +89,8 @@ class Field:
 
     def _as_array(self, values: Any, kinds: str) -> Array:
         array = np.asarray(values)
+        if array.dtype is self._native and array.ndim == 1 and not self.convert:
+            return array
         if array.ndim > 1:
             raise ValueError(f"{self} takes a flat array, not one of shape {array.shape}")
         if self.convert or array.dtype.kind not in kinds:
@@ -97,8 +101,8 @@ class Field:
 
     def _check_extremes(self, array: Array) -> None:
         if array.size:
-            self.check(array.min().item())
-            self.check(array.max().item())
+            self.check(lowest(array))
+            self.check(highest(array))
 
 
 class FloatField(Field):
@@ -123,7 +127,7 @@ class FloatField(Field):
 
     def check_many(self, values: Any) -> Array:
         array = self._as_array(values, "fiu")
-        if not self.convert and (self.limits or not np.isfinite(array).all()):
+        if not self.convert:
             self._check_extremes(array)
         return array
 
@@ -149,13 +153,18 @@ class IntField(Field):
     def check_many(self, values: Any) -> Array:
         array = self._as_array(values, "i")
         if self.limits and not self.convert:
-            self._check_extremes(array[array != NO_VALUE])
+            self._check_extremes(array)
         return array
 
 
 class OptionalIntField(IntField):
     def check(self, value: Any) -> int | None:
-        return None if value is None or value == NO_VALUE else super().check(value)
+        if value is None or (isinstance(value, int | np.integer) and value == NO_VALUE):
+            return None
+        return super().check(value)
+
+    def _check_extremes(self, array: Array) -> None:
+        super()._check_extremes(array[array != NO_VALUE])
 
     def to_array(self, checked: list[Any]) -> Array:
         return super().to_array([NO_VALUE if value is None else value for value in checked])
@@ -199,6 +208,8 @@ class SymbolField(Field):
         return self._conform(value)
 
     def check_many(self, values: Any) -> Array:
+        if isinstance(values, np.ndarray) and not values.ndim:
+            values = values.item()
         # A tuple is one value here, so only lists and arrays hold one for each entity.
         if not isinstance(values, list | np.ndarray):
             return self.to_array([self.check(values)]).reshape(())
@@ -240,7 +251,8 @@ class SymbolField(Field):
     def _text(self, value: object) -> str:
         if not isinstance(value, str):
             raise self._wrong_type("text", value)
-        return str(value)
+        # Not str(), which gives "Colour.RED" for a member of a (str, Enum) class.
+        return str.__str__(value)
 
     def _member(self, enum: type[Enum], value: object) -> Enum:
         if isinstance(value, enum):

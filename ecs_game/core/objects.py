@@ -17,14 +17,16 @@ class Objects:
     def __init__(self, table: Table, context: EsperContext) -> None:
         self._table, self._context = table, context
         self.held = context.entities
+        self.retired = False
+        """True once a restore has replaced these objects."""
         self.owners: dict[int, int] = {}
         """The entity that was last given each plain object, by the object's id."""
 
     def enter(self, row: int) -> int:
         """Have esper hold the row's entity, and return its id."""
         table = self._table
-        entity: int = table.ids.item(row)
-        if entity not in self.held:
+        entity: int = table.id_at[row]
+        if not table.entered[row]:
             table.entered[row] = True
             self._context.enter(entity)
             for store in table.stores.values():
@@ -49,7 +51,7 @@ class Objects:
 
     def show(self, row: int, store: Store) -> None:
         """Give an entered entity the view of a column component it has gained."""
-        entity = self._table.ids.item(row)
+        entity = self._table.id_at[row]
         if store.kind not in self.held[entity]:
             self._context.put(entity, store.kind, _view(store, row, None))
 
@@ -60,8 +62,8 @@ class Objects:
         elif self.owners.get(id(value)) == entity:
             del self.owners[id(value)]
 
-    def drop(self, entity: int, row: int) -> None:
-        if entity in self.held:
+    def drop(self, row: int) -> None:
+        if (entity := self._table.id_at[row]) in self.held:
             for kind in list(self.held[entity]):
                 self.take(entity, kind)
             self._context.drop(entity)
@@ -79,13 +81,14 @@ class Objects:
 
 def _view(store: Store, row: int, adopted: Any) -> object:
     assert store.schema
-    if adopted is None:
-        view = object.__new__(store.schema.view_class)
-    else:
+    if type(adopted) is store.kind:
         # Esper code may have kept the instance it passed in, and expects that to stay live.
-        view = adopted
+        view: Any = adopted
         for field in store.fields:
             del view.__dict__[field.name]
         view.__class__ = store.schema.view_class
+    else:
+        # Nothing was passed in, or it is the view of another row by now.
+        view = object.__new__(store.schema.view_class)
     view._cells, view._row = store.cells, row
     return view

@@ -1,21 +1,27 @@
 """Components as given to `spawn` or `add`, checked and put in the form that the table stores."""
 
 import copy
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any
 
 import numpy as np
 
 from ecs_game.core.batch import Batch
-from ecs_game.core.component import require_instance, schema_of
+from ecs_game.core.component import Schema, require_instance, schema_of
+
+_IMMUTABLE = (type(None), int, float, str, bytes, Enum)
 
 
-class Part(NamedTuple):
+@dataclasses.dataclass(slots=True)
+class Part:
     kind: type
+    schema: Schema | None = None
     values: Sequence[Any] = ()
-    """For a column component: a value for each field, or in bulk an array for each."""
+    """For a column component: a value for each field, which in bulk may be an array."""
     objects: Sequence[Any] = ()
-    """For a plain component: the object for each entity."""
+    """For a plain component: the object for each entity. From esper code: one to make a view of."""
     brought: bool = False
     """Required by another component, so written only where it is lacking."""
 
@@ -24,56 +30,55 @@ def part_for_one(value: object) -> Part:
     kind = value.__class__
     if schema := schema_of(kind):
         if schema.frozen:
-            raise TypeError(f"{kind.__name__} is an event; pass it to world.send")
-        return Part(kind, schema.values_of(value))
-    if isinstance(value, Batch):
+            raise _is_an_event(kind)
+        return Part(kind, schema, schema.values_of(value))
+    if kind is Batch:
         raise TypeError("a batch needs several entities: use spawn_many, or an array of ids")
     require_instance(value, "a component")
-    return Part(kind, (), (value,))
+    return Part(kind, None, (), (value,))
 
 
-def part_for_many(value: object, count: int, queued: bool) -> Part:
+def part_for_many(value: object, count: int, copied: bool) -> Part:
+    """With `copied`, the part keeps none of the caller's arrays."""
     if not isinstance(value, Batch):
         part = part_for_one(value)
-        if schema := schema_of(part.kind):
-            pairs = zip(schema.fields, part.values, strict=True)
-            return Part(part.kind, [field.to_array([v]).reshape(()) for field, v in pairs])
-        if can_be_shared(value):
-            return Part(part.kind, (), [value] * count)
-        return Part(part.kind, (), [copy.deepcopy(value) for _ in range(count)])
+        if part.objects:
+            part.objects = [value] * count if can_be_shared(value) else _copies(value, count)
+        return part
     schema = value._schema
     if schema.frozen:
-        raise TypeError(f"{schema.kind.__name__} is an event; pass it to world.send")
+        raise _is_an_event(schema.kind)
     if value._count not in (None, count):
         name = schema.kind.__name__
         raise ValueError(f"the batch of {name} has {len(value)} values for {count} entities")
-    arrays = [getattr(value, field.name) for field in schema.fields]
-    # The caller may write to its arrays before the queue is applied, and one may be a live column.
-    return Part(schema.kind, [np.array(a) if queued or a.base is not None else a for a in arrays])
+    arrays = [getattr(value, name) for name in schema.names]
+    return Part(schema.kind, schema, [np.array(a) for a in arrays] if copied else arrays)
 
 
-def with_requirements(parts: Iterable[Part], count: int | None, queued: bool) -> list[Part]:
-    """The parts, followed by a default for each component that they require."""
-    listed = list(parts)
-    kinds = {part.kind for part in listed}
-    if len(kinds) < len(listed):
-        twice = next(p.kind for p in listed if sum(q.kind is p.kind for q in listed) > 1)
+def complete(parts: list[Part], count: int | None, present: Callable[[type], bool] | None) -> None:
+    """Append a default for each component that the parts require, and refuse a class given twice.
+
+    `present` says whether the entities have a class already; it is None for new ones.
+    """
+    kinds = {part.kind for part in parts}
+    if len(kinds) < len(parts):
+        twice = next(p.kind for p in parts if sum(q.kind is p.kind for q in parts) > 1)
         raise ValueError(f"{twice.__name__} was given twice; an entity has one of each component")
-    for part in listed:
-        schema = schema_of(part.kind)
-        for required in schema.requires if schema else ():
-            if required not in kinds:
-                kinds.add(required)
-                try:
-                    value = required()
-                except TypeError as error:
-                    raise TypeError(
-                        f"{part.kind.__name__} requires {required.__name__}, which has no "
-                        f"default and so must be given with it: {error}"
-                    ) from None
-                made = part_for_one(value) if count is None else part_for_many(value, count, queued)
-                listed.append(made._replace(brought=True))
-    return listed
+    for part in parts:
+        for required in part.schema.requires if part.schema else ():
+            if required in kinds or (present and present(required)):
+                continue
+            kinds.add(required)
+            try:
+                value = required()
+            except TypeError as error:
+                raise TypeError(
+                    f"{part.kind.__name__} requires {required.__name__}, which has no "
+                    f"default and so must be given with it: {error}"
+                ) from None
+            made = part_for_one(value) if count is None else part_for_many(value, count, False)
+            made.brought = True
+            parts.append(made)
 
 
 def can_be_shared(value: object) -> bool:
@@ -86,3 +91,18 @@ def can_be_shared(value: object) -> bool:
     except TypeError:
         return False
     return True
+
+
+def _copies(value: Any, count: int) -> list[Any]:
+    # A shallow copy is several times quicker, and as good when there is nothing to share.
+    flat = False
+    if dataclasses.is_dataclass(value):
+        names = {field.name for field in dataclasses.fields(value)}
+        names.update(getattr(value, "__dict__", ()))
+        flat = all(isinstance(getattr(value, name, None), _IMMUTABLE) for name in names)
+    duplicate: Callable[[Any], Any] = copy.copy if flat else copy.deepcopy
+    return [duplicate(value) for _ in range(count)]
+
+
+def _is_an_event(kind: type) -> TypeError:
+    return TypeError(f"{kind.__name__} is an event; pass it to world.send")

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.arrays import Bools, Ints, all_true, highest
 from ecs_game.core.store import Store
 
 Rows: TypeAlias = int | Ints
@@ -29,20 +29,32 @@ class Plan:
         self._masks.clear()
 
     def has(self, store: Store, rows: Rows) -> Any:
+        """A bool for one row, or an array of them."""
         mask, done = self._masks.get(store, (store.mask, 0))
-        for noted, changed, has in self._notes[done:]:
-            if noted is store:
-                mask = _reaching(mask.copy() if mask is store.mask else mask, changed)
-                mask[changed] = has
-        mask = _reaching(mask, rows)
-        if self._notes:
+        if done < len(self._notes):
+            for noted, changed, has in self._notes[done:]:
+                if noted is store:
+                    mask = _reaching(mask.copy() if mask is store.mask else mask, changed)
+                    mask[changed] = has
             self._masks[store] = mask, len(self._notes)
-        return mask[rows]
+        # The last item is always False, and stands for every row beyond it.
+        if isinstance(rows, int):
+            return rows < len(mask) and mask.item(rows)
+        return mask.take(rows, mode="clip")
+
+    def all_have(self, store: Store, rows: Rows) -> bool:
+        has = self.has(store, rows)
+        return has if isinstance(has, bool) else all_true(has)
+
+    def any_has(self, store: Store, rows: Rows) -> bool:
+        has = self.has(store, rows)
+        return has if isinstance(has, bool) else bool(np.count_nonzero(has))
 
 
 def _reaching(mask: Bools, rows: Rows | slice) -> Bools:
+    """The mask, lengthened if need be to leave an item after the last of these rows."""
     if isinstance(rows, slice):
         end = rows.stop
     else:
-        end = 1 + (rows if isinstance(rows, int) else rows.max(initial=0))
-    return mask if end <= len(mask) else np.concatenate([mask, np.zeros(end, bool)])
+        end = 1 + (rows if isinstance(rows, int) else highest(rows))
+    return mask if end < len(mask) else np.concatenate([mask, np.zeros(end, bool)])

@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -70,7 +70,14 @@ def installed() -> dict[str, Any]:
 
 def available() -> list[str]:
     """Every name that `world.use` accepts."""
-    return sorted({*modules_in(SYSTEMS_PACKAGE), *modules_in(DEMOS_PACKAGE), *installed()})
+    return sorted(set(each_name()))
+
+
+def each_name() -> Iterator[str]:
+    """As `available`, but a search that ends among the engine's own never scans the packages."""
+    yield from modules_in(SYSTEMS_PACKAGE)
+    yield from modules_in(DEMOS_PACKAGE)
+    yield from installed()
 
 
 def import_file(path: Path) -> ModuleType:
@@ -100,8 +107,8 @@ def import_file(path: Path) -> ModuleType:
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         try:
             spec.loader.exec_module(module)
-        except Exception as error:
-            del sys.modules[name]
+        except (Exception, SystemExit) as error:
+            sys.modules.pop(name, None)
             raise _broken(str(path), error) from error
         return module
 
@@ -112,9 +119,12 @@ def _load_named(name: str, in_use: Collection[str]) -> Any:
     # Before the demos, so that a new demo never takes the name of somebody's plugin.
     if point := installed().get(name):
         try:
-            return point.load()
-        except Exception as error:
+            found = point.load()
+        except (Exception, SystemExit) as error:
             raise _broken(name, error) from error
+        if not (callable(found) or isinstance(found, ModuleType)):
+            raise PluginError(f"plugin {name}: {point.value} is neither a module nor a function")
+        return found
     if name in modules_in(DEMOS_PACKAGE):
         return importlib.import_module(f"{DEMOS_PACKAGE}.{name}")
     if name.endswith(".py"):
@@ -122,7 +132,7 @@ def _load_named(name: str, in_use: Collection[str]) -> Any:
     raise PluginError(f"no plugin named {name}{suggestion(name, {*available(), *in_use})}")
 
 
-def _broken(name: str, error: Exception) -> PluginError:
+def _broken(name: str, error: BaseException) -> PluginError:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "<module>"]
     where = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return PluginError(f"plugin {name} cannot be imported: {type(error).__name__}: {error}{where}")

@@ -1,17 +1,22 @@
 """Which rows match a set of components, remembered until one of those components changes."""
 
+import itertools
+import weakref
 from collections.abc import Iterable, Iterator
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from ecs_game.core.arrays import Bools, Ints, read_only
 from ecs_game.core.component import require_class
 from ecs_game.core.objects import Objects
 from ecs_game.core.table import Table
 
+Items: TypeAlias = Iterator[tuple[Any, ...]]
+
 
 class Selection:
     def __init__(self, table: Table, kinds: tuple[type, ...], without: tuple[type, ...]) -> None:
-        self._table, self._kinds = table, kinds
+        self._table, self._kinds, self._without = table, kinds, without
         self._needed = [table.store(kind) for kind in kinds] or [table.alive]
         self._barred = [table.store(kind) for kind in without]
         self._stores = self._needed + self._barred
@@ -23,12 +28,13 @@ class Selection:
 
     def refresh(self) -> None:
         self.checked_at = self._table.version
-        self._mask = None
         stamp = 0
         for store in self._stores:
             stamp += store.version
         if stamp != self._stamp:
-            self._stamp, self._rows, self._lists = stamp, None, None
+            self._stamp, self._mask, self._rows, self._lists = stamp, None, None, None
+        elif self._mask is not None and len(self._mask) != self._table.size:
+            self._mask = None
 
     def mask(self) -> Bools:
         if self._mask is None:
@@ -46,48 +52,78 @@ class Selection:
             self._rows = read_only(self.mask().nonzero()[0])
         return self._rows
 
-    def items(self, objects: Objects) -> Iterator[tuple[Any, ...]]:
+    def ids(self) -> list[int]:
+        ids: list[int] = self._table.ids[self.rows()].tolist()
+        return ids
+
+    def items(self, objects: Objects) -> Items:
         if self._lists is None:
             objects.enter_all(self.rows())
-            ids = self._table.ids[self.rows()].tolist()
+            ids = self.ids()
             held = list(map(objects.held.__getitem__, ids))
-            self._lists = [ids, *([each[kind] for each in held] for kind in self._kinds)]
+            self._lists = [ids, *(list(map(itemgetter(kind), held)) for kind in self._kinds)]
         return zip(*self._lists, strict=True)
 
-    def items_while_changing(self, objects: Objects) -> Iterator[tuple[Any, ...]]:
-        """As `items`, but passing over entities that stop matching before their turn."""
-        table, version = self._table, self._table.version
-        items = self.items(objects)
+    def checked_items(self, objects: Objects, ids: Iterable[int]) -> Items:
+        """The items of those entities that still match when their turn comes."""
+        for entity in ids:
+            if objects.retired:
+                return
+            held = objects.held.get(entity)
+            if (
+                held is not None
+                and all(kind in held for kind in self._kinds)
+                and not any(kind in held for kind in self._without)
+            ):
+                yield (entity, *[held[kind] for kind in self._kinds])
 
-        def still_matching() -> Iterator[tuple[Any, ...]]:
-            for item in items:
-                if table.version == version:
-                    yield item
-                    continue
-                held = objects.held.get(item[0]) if table.row_of(item[0]) >= 0 else None
-                if (
-                    held is not None
-                    and all(kind in held for kind in self._kinds)
-                    and not any(store.kind in held for store in self._barred)
-                ):
-                    yield (item[0], *(held[kind] for kind in self._kinds))
 
-        return still_matching()
+class _Walk:
+    """A query under way outside any system. It runs at full speed until the world changes."""
+
+    def __init__(self, selection: Selection, objects: Objects) -> None:
+        self._selection, self._objects = selection, objects
+        self.items = selection.items(objects)
+        self._ids_left: list[int] = []
+
+    def interrupt(self) -> None:
+        self._ids_left = [item[0] for item in self.items]
+
+    def __iter__(self) -> Items:
+        return self._selection.checked_items(self._objects, self._ids_left)
 
 
 class Queries:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, objects: Objects) -> None:
+        self._table, self._objects = table, objects
         self._selections: dict[object, Selection] = {}
+        self.walks: set[weakref.ref[_Walk]] = set()
 
     def select(self, kinds: tuple[type, ...], without: Iterable[type]) -> Selection:
-        barred = (without,) if isinstance(without, type) else tuple(without)
+        key: tuple[Any, ...] = (kinds, without) if isinstance(without, type) else (kinds, *without)
         try:
-            selection = self._selections[kinds, barred]
+            selection = self._selections[key]
         except (KeyError, TypeError):
-            for kind in (*kinds, *barred):
-                require_class(kind)
-            selection = self._selections[kinds, barred] = Selection(self._table, kinds, barred)
+            selection = self._add(key)
         if selection.checked_at != self._table.version:
             selection.refresh()
+        return selection
+
+    def walk(self, selection: Selection) -> Items:
+        """The items, passing over entities that stop matching before their turn."""
+        walk = _Walk(selection, self._objects)
+        self.walks.add(weakref.ref(walk, self.walks.discard))
+        return itertools.chain(walk.items, walk)
+
+    def interrupt(self) -> None:
+        """Tell each walk that the world is about to change."""
+        while self.walks:
+            if walk := self.walks.pop()():
+                walk.interrupt()
+
+    def _add(self, key: tuple[Any, ...]) -> Selection:
+        kinds, barred = key[0], key[1:]
+        for kind in (*kinds, *barred):
+            require_class(kind)
+        selection = self._selections[key] = Selection(self._table, kinds, barred)
         return selection

@@ -4,6 +4,7 @@ import difflib
 import graphlib
 import heapq
 import itertools
+import operator
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,6 +14,7 @@ from ecs_game.core.errors import ScheduleError, suggestion
 
 Constraint: TypeAlias = Callable[..., object] | str
 """A system's function, a system's name, or a plugin's name for all of its systems."""
+Constraints: TypeAlias = Constraint | Iterable[Constraint]
 
 
 class Phase(IntEnum):
@@ -45,6 +47,8 @@ class Schedule:
         """None after a change. A tick under way keeps the order it began with."""
 
     def add(self, system: System) -> None:
+        if not isinstance(system.phase, Phase):
+            raise TypeError(f"phase must be a Phase, such as Phase.UPDATE, not {system.phase!r}")
         if system.name in self.systems:
             raise ScheduleError(
                 f"there is already a system named {system.name}; pass another name="
@@ -68,15 +72,18 @@ class Schedule:
             raise ScheduleError(f"{name} is already a system; pass name= to run it twice")
         return unused_name(name, self.systems)
 
-    def sort(self, in_use: Collection[str], known: Callable[[], Collection[str]]) -> None:
+    def sort(self, in_use: Collection[str], known: Callable[[], Iterable[str]]) -> None:
         """Fix `order`: by phase, then constraints, then plugin name, then order added."""
         systems = sorted(self.systems.values(), key=lambda s: (s.phase, s.plugin, -s.priority))
         place = {system: index for index, system in enumerate(systems)}
         graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
         for system in systems:
             graph.add(place[system])
-            earlier = self._resolve(system, system.after, in_use, known)
-            later = self._resolve(system, system.before, in_use, known)
+            for constraint in (*system.after, *system.before):
+                if isinstance(constraint, str):
+                    self._check_spelling(system, constraint, in_use, known)
+            earlier = self._named(system, system.after, operator.le)
+            later = self._named(system, system.before, operator.ge)
             for first, second in [(s, system) for s in earlier] + [(system, s) for s in later]:
                 if first.phase > second.phase:
                     raise ScheduleError(
@@ -97,34 +104,48 @@ class Schedule:
             graph.done(index)
         self.order = tuple(systems[index] for index in order)
 
-    def _resolve(
+    def _named(
         self,
         system: System,
         constraints: Iterable[Constraint],
-        in_use: Collection[str],
-        known: Callable[[], Collection[str]],
+        possible: Callable[[Phase, Phase], bool],
     ) -> list[System]:
         found = []
         for constraint in constraints:
             exact = [s for s in self.systems.values() if constraint in (s.name, s.function)]
             whole = [s for s in self.systems.values() if s.plugin == constraint and s is not system]
-            found += exact or whole
-            if isinstance(constraint, str) and not (
-                exact or constraint in in_use or _names_unused_plugin(constraint, in_use, known())
-            ):
-                hint = suggestion(constraint, [*self.systems, *in_use, *known()])
-                raise ScheduleError(f"{system.name}: no system or plugin {constraint}{hint}")
+            # A plugin may span several phases; its name stands for the part that can be meant.
+            found += exact or [s for s in whole if possible(s.phase, system.phase)] or whole
         return found
 
+    def _check_spelling(
+        self, system: System, name: str, in_use: Collection[str], known: Callable[[], Iterable[str]]
+    ) -> None:
+        if name in self.systems or name in in_use:
+            return
+        plugin, dot, own = name.partition(".")
+        if plugin not in in_use:
+            if plugin in known():
+                return
+            # A plugin in a file cannot be known until it is used. So its name counts as misspelt
+            # only if it is close to that of a plugin which has this very system.
+            owners = [each for each in in_use if f"{each}.{own}" in self.systems]
+            if dot and not difflib.get_close_matches(plugin, owners, cutoff=0.75):
+                return
+        hint = suggestion(name, [*self.systems, *in_use, *known()])
+        raise ScheduleError(f"{system.name}: no system or plugin {name}{hint}")
 
-def _names_unused_plugin(name: str, in_use: Collection[str], known: Collection[str]) -> bool:
-    plugin, dot, _ = name.partition(".")
-    if plugin in in_use:
-        return False
-    if plugin in known:
-        return True
-    # A plugin in a file cannot be known until it is used, so only a near miss counts as misspelt.
-    return bool(dot) and not difflib.get_close_matches(plugin, [*in_use, *known], cutoff=0.8)
+
+def constraints_in(given: Constraints) -> tuple[Constraint, ...]:
+    listed = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    for each in listed:
+        if not (isinstance(each, str) or callable(each)):
+            raise TypeError(
+                f"before= and after= take systems, their names or plugins' names, not {each!r}"
+            )
+    return listed
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

@@ -16,8 +16,8 @@ class Storage:
     def __init__(self, context: EsperContext, table: Table | None = None) -> None:
         self.table = table or Table()
         self.objects = Objects(self.table, context)
-        self.changes = Changes(self.table, self.objects)
-        self.queries = Queries(self.table)
+        self.queries = Queries(self.table, self.objects)
+        self.changes = Changes(self.table, self.objects, self.queries)
 
     def capture(self) -> tuple[dict[type, Columns], dict[type, dict[int, Any]]]:
         """Copies of the columns, and the plain components themselves."""
@@ -35,22 +35,14 @@ class Storage:
                 objects[kind] = {e: held[e][kind] for e in table.ids[:size][mask].tolist()}
         return columns, objects
 
-    def retire(self) -> None:
-        """Make every view stale, and end any query that is being iterated."""
-        for store in self.table.stores.values():
-            store.retire()
-        self.table.size = 0
-        self.table.version += 1
-
-    @classmethod
-    def restored(
-        cls, context: EsperContext, snapshot: Snapshot, objects: dict[type, dict[int, Any]]
-    ) -> "Storage":
+    def replaced(self, context: EsperContext, snapshot: Snapshot) -> "Storage":
+        """The storage of a snapshot, whose plain objects it takes over. This one is retired."""
         size = len(snapshot.ids)
         table = Table(size + size // 8 + 1)
         table.size, table.next_id = size, snapshot.next_id
         table.count = int(np.count_nonzero(snapshot.alive))
         table.ids[:size], table.alive.mask[:size] = snapshot.ids, snapshot.alive
+        table.reindex()
         for kind, (mask, arrays, symbols) in snapshot.columns.items():
             store = table.store(kind)
             store.mask[:size] = mask
@@ -60,12 +52,26 @@ class Storage:
                     if codes != list(range(len(codes))):
                         array = np.array(codes)[array]
                 store.columns[name][:size] = array
+        self._retire()
         context.clear()
-        storage = cls(context, table)
-        for kind, values in objects.items():
+        storage = Storage(context, table)
+        for kind, values in snapshot.objects.items():
             store = table.store(kind)
-            rows = table.rows_of(np.fromiter(values, np.int64, len(values)))
+            rows = table.directory.rows_of(np.fromiter(values, np.int64, len(values)))
             store.mask[rows] = True
             for row, value in zip(rows.tolist(), values.values(), strict=True):
                 storage.objects.put(row, store, value)
         return storage
+
+    def rewrite(self, snapshot: Snapshot) -> None:
+        """Put back the values of a snapshot taken since the last structural change."""
+        for kind, (_, arrays, _) in snapshot.columns.items():
+            for name, array in arrays.items():
+                self.table.stores[kind].columns[name][: len(array)] = array
+
+    def _retire(self) -> None:
+        """Make every view stale, and end any query that is being iterated."""
+        for store in self.table.stores.values():
+            store.retire()
+        self.objects.retired = True
+        self.queries.interrupt()

@@ -42,18 +42,25 @@ class Store:
 
     def write_one(self, row: int, checked: Sequence[Any]) -> None:
         self.present[row] = True
-        for (column, symbols), value in zip(self._writers, checked, strict=False):
+        self.version += 1
+        if not checked:
+            return
+        for (column, symbols), value in zip(self._writers, checked, strict=True):
             if symbols:
                 column[row] = symbols.intern(value)
             else:
                 column[row] = NO_VALUE if value is None else value
-        self.version += 1
 
-    def write(self, rows: Ints | slice, checked: Sequence[Array]) -> None:
+    def write(self, rows: Ints | slice, checked: Sequence[Any]) -> None:
+        """Set each field from an array, or from one value for all."""
         self.mask[rows] = True
-        for (name, column), values in zip(self.columns.items(), checked, strict=True):
-            column[rows] = self.symbols[name].encode(values) if name in self.symbols else values
         self.version += 1
+        for (name, column), values in zip(self.columns.items(), checked, strict=True):
+            if symbols := self.symbols.get(name):
+                many = isinstance(values, np.ndarray)
+                column[rows] = symbols.encode(values) if many else symbols.intern(values)
+            else:
+                column[rows] = NO_VALUE if values is None else values
 
     def erase(self, rows: Ints | int) -> None:
         self.mask[rows] = False

@@ -5,7 +5,6 @@ despawn costs the same in any size of world, and the order of rows never depends
 """
 
 import operator
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +12,14 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.component import require_class
+from ecs_game.core.directory import Directory
+from ecs_game.core.fields import Field
 from ecs_game.core.store import Store
+from ecs_game.core.symbols import symbol_column
 
 MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
+_INT64 = np.dtype(np.int64)
 
 
 class _Alive:
@@ -24,6 +27,8 @@ class _Alive:
 
 
 class Table:
+    """There is always a spare row after the last, so row -1 has id 0 and no components."""
+
     def __init__(self, capacity: int = _SMALLEST_CAPACITY) -> None:
         self.size = 0
         self.count = 0
@@ -36,55 +41,63 @@ class Table:
         """The rows whose entity esper holds as objects."""
         self.alive = Store(_Alive, capacity)
         self.stores: dict[type, Store] = {}
-        self._id_at: Any = self.ids.data
+        self.exclusive: list[Store] = []
+        """The stores whose class excludes another."""
+        self.columns: dict[object, Array] = {}
+        """What `column` has handed out since the number of rows last changed."""
+        self.id_at: Any = self.ids.data
+        self.reindex()
 
     def store(self, kind: type) -> Store:
         try:
             return self.stores[kind]
         except (KeyError, TypeError):
-            require_class(kind)
-            store = self.stores[kind] = Store(kind, len(self.ids))
-            return store
+            pass
+        require_class(kind)
+        store = self.stores[kind] = Store(kind, len(self.ids))
+        if store.schema and store.schema.excludes:
+            self.exclusive.append(store)
+        return store
 
-    def row_of(self, entity: int) -> int:
-        """The entity's row, or -1."""
-        size, id_at = self.size, self._id_at
-        if not size:
-            return -1
-        # Ids are consecutive since the holes were last closed, so counting back often lands on it.
-        row: int = size - 1 - (id_at[size - 1] - entity)
-        if row >= size:
-            return -1
-        if row < 0 or id_at[row] != entity:
-            row = bisect_left(id_at, entity, max(row, 0), size - 1)
-        return row if id_at[row] == entity and self.alive.present[row] else -1
+    def column(self, field: Field) -> Array:
+        store = self.store(field.owner)
+        column = store.columns[field.name][: self.size]
+        if field.name in store.symbols:
+            column = symbol_column(column, store.symbols[field.name])
+        self.columns[field] = column
+        return column
 
-    def rows_of(self, entities: Ints) -> Ints:
-        """Each entity's row, or -1."""
-        size = self.size
-        if not size:
-            return np.full(len(entities), -1)
-        ids, first = self.ids[:size], self._id_at[0]
-        consecutive = self._id_at[size - 1] - first == size - 1
-        rows = entities - first if consecutive else ids.searchsorted(entities)
-        found = ids.take(rows, mode="clip") == entities
-        found &= self.alive.mask.take(rows, mode="clip")
-        rows[~found] = -1
-        return rows
+    def reindex(self) -> None:
+        """Work out which row each id is in."""
+        rows = self.alive.mask[: self.size].nonzero()[0]
+        self.directory = Directory(self.ids[rows], rows, self.next_id)
 
     def append(self, count: int) -> None:
-        """Add empty rows for the next `count` ids."""
+        """Add holes for the next `count` ids."""
         start, end = self.size, self.size + count
-        if end > len(self.ids):
-            self._reallocate(max(end, start + start // 2))
+        if end >= len(self.ids):
+            self._reallocate(max(end + end // 8 + 1, start + start // 2))
         if count == 1:
-            self._id_at[start] = self.next_id
+            self.id_at[start] = self.next_id
         else:
             self.ids[start:end] = np.arange(self.next_id, self.next_id + count)
         self.size, self.next_id = end, self.next_id + count
+        self.directory.make_room(self.next_id)
+        self.columns.clear()
+
+    def occupy(self, row: int, count: int) -> None:
+        """Turn holes that were just appended into entities without components."""
+        if count == 1:
+            self.alive.present[row] = True
+        else:
+            self.alive.mask[row : row + count] = True
+        self.alive.version += 1
+        self.count += count
+        self.directory.enter(self.id_at[row], row, count)
 
     def vacate(self, rows: Ints) -> None:
         """Turn rows into holes."""
+        self.directory.forget(self.ids[rows])
         for store in (self.alive, *self.stores.values()):
             if np.count_nonzero(store.mask[rows]):
                 store.mask[rows] = False
@@ -92,6 +105,7 @@ class Table:
         self.count = int(np.count_nonzero(self.alive.mask[: self.size]))
 
     def vacate_one(self, row: int) -> None:
+        self.directory.forget_one(self.id_at[row])
         for store in (self.alive, *self.stores.values()):
             if store.present[row]:
                 store.present[row] = False
@@ -106,7 +120,7 @@ class Table:
         kept = self.alive.mask[:size].nonzero()[0]
 
         def close(array: Array) -> Array:
-            array[:count] = array.take(kept)
+            array[:count] = array.take(kept, mode="clip")
             array[count:size] = 0
             return array
 
@@ -116,6 +130,7 @@ class Table:
             store.version += 1
         if count < len(self.ids) // 4:
             self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
+        self.reindex()
         return True
 
     def _reallocate(self, capacity: int) -> None:
@@ -127,8 +142,9 @@ class Table:
         self._reshape(moved)
 
     def _reshape(self, change: Callable[[Array], Array]) -> None:
+        self.columns.clear()
         self.ids, self.entered = change(self.ids), change(self.entered)
-        self._id_at = self.ids.data
+        self.id_at = self.ids.data
         for store in (self.alive, *self.stores.values()):
             store.reshape(change)
 
@@ -136,6 +152,8 @@ class Table:
 def as_ids(entities: Any) -> int | Ints:
     """One id as an int, or several as an array."""
     if type(entities) is int:
+        return entities
+    if type(entities) is np.ndarray and entities.dtype is _INT64 and entities.ndim == 1:
         return entities
     if isinstance(entities, np.integer):
         return operator.index(entities)

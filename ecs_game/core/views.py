@@ -69,6 +69,12 @@ def make_view_class(kind: type, fields: Sequence[Field]) -> type[Any]:
     def detach(self: object, protocol: int) -> tuple[object, ...]:
         return _rebuild, (kind, {field.name: getattr(self, field.name) for field in fields})
 
+    def describe(self: object) -> str:
+        try:
+            return kind.__repr__(self)  # type: ignore[call-arg]
+        except StaleViewError:
+            return f"<stale {kind.__name__}>"
+
     members: dict[str, object] = {
         field.name: _accessors(index, field) for index, field in enumerate(fields)
     }
@@ -77,6 +83,7 @@ def make_view_class(kind: type, fields: Sequence[Field]) -> type[Any]:
         __class__=property(lambda self: kind),
         # A copy of a view is an ordinary value.
         __reduce_ex__=detach,
+        __repr__=describe,
         __module__=kind.__module__,
     )
     return type(kind.__name__, (kind,), members)

@@ -1,60 +1,44 @@
-"""The world: a thin front over storage, the schedule, events and randomness."""
+"""The world: its state, and the plugins and systems that move it on."""
 
 import copy
-import dataclasses
-import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from types import ModuleType
 from typing import Any, TypeVar
 
-import numpy as np
-
 from ecs_game.core import plugins, registry
-from ecs_game.core.batch import Batch, column_schema, joined
-from ecs_game.core.component import require_class, require_instance
-from ecs_game.core.digest import digest
-from ecs_game.core.entities import Entities
-from ecs_game.core.errors import MissingError
+from ecs_game.core.component import require_instance
 from ecs_game.core.esper_code import esper_block, processor_system
-from ecs_game.core.events import Events, each_event
 from ecs_game.core.plugins import Plugin, PluginLike
-from ecs_game.core.randomness import Streams
-from ecs_game.core.schedule import Constraint, Phase, Schedule, System, unused_name
-from ecs_game.core.snapshot import Snapshot
-from ecs_game.core.storage import Storage
+from ecs_game.core.schedule import (
+    Constraint,
+    Constraints,
+    Phase,
+    Schedule,
+    System,
+    constraints_in,
+    unused_name,
+)
+from ecs_game.core.state import State
 
 T = TypeVar("T")
-Constraints = Constraint | Iterable[Constraint]
+
+# Imported by name, on first use: saves are built on the core.
+_SAVES = "ecs_game.saves"
 
 
-class World(Entities):
+class World(State):
     """Entities, the systems that process them, and a clock that moves in fixed steps."""
 
     def __init__(self, *plugins: PluginLike, seed: int = 0, hz: float = 60) -> None:
-        if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
-            raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
-        if (
-            isinstance(hz, bool)
-            or not isinstance(hz, int | float | np.number)
-            or not 0 < hz < math.inf
-        ):
-            raise ValueError(f"hz must be a finite number above 0, not {hz!r}")
-        super().__init__()
-        self._hz: float = int(hz) if hz == int(hz) else float(hz)
-        self._ticks = 0
+        super().__init__(seed, hz)
         self._schedule = Schedule()
-        self._events = Events()
-        self._streams = Streams(int(seed))
-        self._resources: dict[type, Any] = {}
         self._plugins: dict[str, Plugin] = {}
         self._registered: list[type] = []
         self._declared: list[tuple[str, object]] = []
         self._processors: dict[str, Any] = {}
-        self._installing = ""
-        self._running: System | None = None
-        self._in_esper = False
-        self._failure: str | None = None
         self._after_system: list[Callable[[System], None]] = []
         """For the engine's tools: each is called when a system's changes have been applied."""
         for plugin in plugins:
@@ -62,33 +46,6 @@ class World(Entities):
 
     def __repr__(self) -> str:
         return f"<World at tick {self._ticks}: {len(self)} entities, seed {self.seed}>"
-
-    @property
-    def ticks(self) -> int:
-        """How many ticks have finished."""
-        return self._ticks
-
-    @property
-    def hz(self) -> float:
-        """Ticks a second."""
-        return self._hz
-
-    @property
-    def dt(self) -> float:
-        """Seconds a tick."""
-        return 1 / self._hz
-
-    @property
-    def seed(self) -> int:
-        """What every random stream is derived from."""
-        return self._streams.seed
-
-    @property
-    def rng(self) -> np.random.Generator:
-        """The running system's own random stream; outside any system, the caller's."""
-        if self._installing:
-            return self._streams[f"plugin:{self._installing}"]
-        return self._streams[self._running.name if self._running else ""]
 
     @property
     def plugins(self) -> tuple[str, ...]:
@@ -99,7 +56,7 @@ class World(Entities):
     def systems(self) -> tuple[System, ...]:
         """The systems in running order."""
         if self._schedule.order is None:
-            self._schedule.sort(self._plugins, plugins.available)
+            self._schedule.sort(self._plugins, plugins.each_name)
         return self._schedule.order or ()
 
     def use(self, plugin: PluginLike) -> None:
@@ -135,10 +92,11 @@ class World(Entities):
         """Run `fn(world)` every tick, from the next one on."""
         if not callable(fn):
             raise TypeError(f"a system is a function of the world, not {fn!r}")
-        if not isinstance(phase, Phase):
-            raise TypeError(f"phase must be a Phase, such as Phase.UPDATE, not {phase!r}")
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"a system's name is text, not {name!r}")
         name = name or self._schedule.default_name(fn, self._installing)
-        self._schedule.add(System(name, phase, self._installing, fn, _each(before), _each(after)))
+        order = constraints_in(before), constraints_in(after)
+        self._schedule.add(System(name, phase, self._installing, fn, *order))
 
     def remove_system(self, system: Constraint) -> None:
         """Stop running a system, given by function or name, from the next tick on."""
@@ -158,15 +116,14 @@ class World(Entities):
     @contextmanager
     def esper(self) -> Iterator[None]:
         """Make esper's functions act on this world. Their changes are taken up at the end."""
-        if self._in_esper:
-            yield
+        if self._context.active:
+            with self._context.current_again():
+                yield
             return
-        self._in_esper = True
         try:
             with esper_block(self._context, self._storage):
                 yield
         finally:
-            self._in_esper = False
             self._follow_processors()
 
     def register(self, *kinds: type) -> None:
@@ -186,72 +143,16 @@ class World(Entities):
         found = [(plugin, each) for plugin, each in self._declared if isinstance(each, kind)]
         return [each for _, each in sorted(found, key=lambda item: item[0])]
 
-    def send(self, event: object) -> None:
-        """Send one event, or a `batch` of them."""
-        self._events.send(event)
-
-    def read(self, kind: type[T]) -> list[T]:
-        """The events this system has not yet seen. Outside a system, all that have not expired."""
-        return list(each_event(self._events.unread(kind, self._reader())))
-
-    def read_batch(self, kind: type[T]) -> Batch[T]:
-        """As `read`, with an array for each field."""
-        schema = column_schema(kind)
-        return joined(schema, self._events.unread(kind, self._reader()))
-
-    def record(self, kind: type[T]) -> list[T]:
-        """A list that collects every such event from now on."""
-        require_class(kind)
-        collected: list[T] = []
-
-        def collect(sent: type, chunk: object) -> None:
-            if sent is kind:
-                collected.extend(each_event([chunk]))
-
-        self._events.taps.append(collect)
-        return collected
-
-    def __getitem__(self, kind: type[T]) -> T:
-        """The resource of this class."""
-        require_class(kind)
-        if kind not in self._resources:
-            name = kind.__name__
-            raise MissingError(f"the world has no {name}; set one: world[{name}] = {name}(...)")
-        resource: T = self._resources[kind]
-        return resource
-
-    def __setitem__(self, kind: type[T], resource: T) -> None:
-        require_class(kind)
-        require_instance(resource, "a resource")
-        if not isinstance(resource, kind):
-            raise TypeError(f"world[{kind.__name__}] cannot be a {type(resource).__name__}")
-        self._resources[kind] = resource
-
-    def __delitem__(self, kind: type) -> None:
-        self[kind]
-        del self._resources[kind]
-
-    def __contains__(self, item: object) -> bool:
-        """Whether an entity, or a resource of a class, is in the world."""
-        if isinstance(item, type):
-            return item in self._resources
-        return isinstance(item, int | np.integer) and self._storage.table.row_of(int(item)) >= 0
-
-    def __iter__(self) -> Iterator[int]:
-        """The ids of the entities, oldest first."""
-        ids: list[int] = self.entities(self.rows()).tolist()
-        return iter(ids)
-
     def tick(self, n: int = 1) -> None:
         """Run every system, `n` times."""
         if n < 0:
             raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")
         self._require_between_ticks("tick")
-        changes, events = self._storage.changes, self._events
+        changes, events, installing = self._storage.changes, self._events, self._installing
         for _ in range(n):
             systems = self.systems
             events.begin_tick()
-            changes.deferring = True
+            self._installing, changes.deferring = "", True
             try:
                 for system in systems:
                     self._running = system
@@ -266,7 +167,7 @@ class World(Entities):
                 error.add_note(self._failure)
                 raise
             finally:
-                self._running, changes.deferring = None, False
+                self._running, self._installing, changes.deferring = None, installing, False
             events.end_tick()
             self._ticks += 1
 
@@ -280,85 +181,54 @@ class World(Entities):
             taken += 1
         return taken
 
-    def snapshot(self) -> Snapshot:
-        """A copy of the whole state, which can be restored any number of times."""
-        self._require_between_ticks("snapshot")
-        return _with_own_objects(self._state())
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole state to a file, which `World.load` reads."""
+        self._require_between_ticks("save")
+        importlib.import_module(_SAVES).save_world(self, path)
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go back, or forward, to a snapshot. Every earlier view and column becomes stale."""
-        if not isinstance(snapshot, Snapshot):
-            raise TypeError(f"restore takes the result of world.snapshot(), not {snapshot!r}")
-        self._require_idle("restore")
-        own = _with_own_objects(snapshot)
-        self._storage.retire()
-        self._storage = Storage.restored(self._context, own, own.objects)
-        self._resources = own.resources
-        self._events.restore(own.events)
-        self._streams.restore(own.seed, own.streams)
-        self._ticks, self._hz, self._failure = own.ticks, own.hz, None
-
-    def digest(self) -> str:
-        """A fingerprint of the whole state."""
-        return digest(self._state())
-
-    def _reader(self) -> str | None:
-        return self._running.name if self._running else None
-
-    def _state(self) -> Snapshot:
-        """A snapshot that still shares its plain objects with the world."""
-        table = self._storage.table
-        columns, objects = self._storage.capture()
-        return Snapshot(
-            ticks=self._ticks,
-            seed=self.seed,
-            hz=self._hz,
-            next_id=table.next_id,
-            ids=table.ids[: table.size].copy(),
-            alive=table.alive.mask[: table.size].copy(),
-            columns=columns,
-            objects=objects,
-            resources=dict(self._resources),
-            events=self._events.capture(),
-            streams=self._streams.capture(),
-        )
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *plugins: PluginLike) -> "World":
+        """The world in a save. Pass the plugins it used that are neither built in nor installed."""
+        world: World = importlib.import_module(_SAVES).load_world(path, *plugins)
+        return world
 
     def _known_types(self, *modules: ModuleType) -> list[type]:
         """The classes that a file may name."""
         used = [plugin.module for plugin in self._plugins.values() if plugin.module]
         return registry.known_types([*used, *modules], self._registered)
 
-    def _require_idle(self, action: str) -> None:
-        if self._running or self._in_esper:
-            place = f"the system {self._running.name}" if self._running else "with world.esper()"
-            raise RuntimeError(f"cannot {action} inside {place}")
-
-    def _require_between_ticks(self, action: str) -> None:
-        self._require_idle(action)
-        if self._failure:
-            raise RuntimeError(
-                f"cannot {action}: an exception {self._failure} left the world half-ticked; "
-                "restore a snapshot first"
-            )
-
     @contextmanager
     def _undone_on_error(self) -> Iterator[None]:
-        """Take back whatever a plugin added to the world, if its set-up raises."""
-        table, systems = self._storage.table, self._schedule.systems
-        first_id, sent, streams = table.next_id, self._events.mark(), self._streams.capture()
+        """Take back whatever a plugin did to the world, if its set-up raises.
+
+        If it made a structural change, that takes a restore, so earlier views become stale.
+        """
+        storage, version, systems = (
+            self._storage,
+            self._storage.table.version,
+            self._schedule.systems,
+        )
+        sent, state = self._events.mark(), self._state()
         names = "_plugins", "_resources", "_registered", "_declared", "_processors"
         before = {name: copy.copy(getattr(self, name)) for name in names}
         try:
-            yield
+            with storage.changes.together() if storage.changes.deferring else nullcontext():
+                yield
         except BaseException:
             for name in self._processors.keys() - before["_processors"].keys():
                 self._context.remove_processor(self._processors[name])
             vars(self).update(before)
             self._schedule.replace(systems)
-            self._events.rewind(sent)
-            self._streams.restore(self.seed, streams)
-            if table.next_id > first_id:
-                self.despawn(np.arange(first_id, table.next_id))
+            self._streams.restore(state.seed, state.streams)
+            if self._storage is storage and storage.table.version == version:
+                storage.rewrite(state)
+            else:
+                self._storage = self._storage.replaced(self._context, state)
+            if self._running:
+                self._events.rewind(sent)
+            else:
+                self._events.restore(state.events)
+                self._ticks, self._hz = state.ticks, state.hz
             raise
 
     def _schedule_processor(self, processor: Any, priority: int | None, phase: Phase) -> None:
@@ -370,26 +240,16 @@ class World(Entities):
 
     def _follow_processors(self) -> None:
         """Bring the schedule into line with esper.add_processor and esper.remove_processor."""
-        wanted = self._context.processors
+        wanted = {id(processor): processor for processor in self._context.processors}
         for name, processor in list(self._processors.items()):
-            if not any(processor is each for each in wanted):
+            if id(processor) not in wanted:
                 del self._processors[name]
                 self._schedule.remove(name)
-        for processor in wanted:
-            if not any(processor is each for each in self._processors.values()):
-                self._schedule_processor(processor, None, Phase.UPDATE)
-
-
-def _each(constraints: Constraints) -> tuple[Constraint, ...]:
-    if isinstance(constraints, str) or callable(constraints):
-        return (constraints,)
-    return tuple(constraints)
-
-
-def _with_own_objects(snapshot: Snapshot) -> Snapshot:
-    # One deepcopy, so that objects which share a part still do.
-    plain = {k: p for k, p in snapshot.events.items() if not isinstance(p.events, Batch)}
-    objects, resources, plain = copy.deepcopy((snapshot.objects, snapshot.resources, plain))
-    return dataclasses.replace(
-        snapshot, objects=objects, resources=resources, events=snapshot.events | plain
-    )
+        scheduled = set(map(id, self._processors.values()))
+        for key, processor in wanted.items():
+            if key not in scheduled:
+                try:
+                    self._schedule_processor(processor, None, Phase.UPDATE)
+                except TypeError:
+                    self._context.remove_processor(processor)
+                    raise

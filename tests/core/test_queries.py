@@ -1,0 +1,73 @@
+import pytest
+
+from ecs_game import World
+from tests.core.kinds import Flag, Label, Note, Point, ids
+
+
+@pytest.fixture
+def world():
+    world = World()
+    for number in range(1, 6):
+        world.spawn(Point(number), Note(number))
+    return world
+
+
+def test_a_query_yields_the_entity_and_its_components_in_the_order_asked(world):
+    assert next(world.query(Note, Point)) == (1, Note(1), Point(1))
+
+
+@pytest.mark.parametrize("without", [[Flag], (Flag,), {Flag}, Flag, iter([Flag])])
+def test_without_leaves_entities_out(world, without):
+    world.add([2, 4], Flag())
+    assert ids(world.query(Point, without=without)) == [1, 3, 5]
+
+
+def test_the_order_is_oldest_first_whenever_the_components_came(world):
+    for entity in (4, 2, 5):
+        world.add(entity, Label())
+    assert ids(world.query(Label)) == [2, 4, 5]
+
+
+def test_a_repeated_query_sees_a_replaced_object(world):
+    list(world.query(Note))
+    world.add(1, Note(9))
+    assert next(world.query(Note)) == (1, Note(9))
+
+
+def test_entities_that_stop_matching_before_their_turn_are_passed_over(world):
+    seen = []
+    for entity, note in world.query(Note, without=[Flag]):
+        seen.append((entity, note.value))
+        if entity == 1:
+            world.despawn(2)
+            world.remove(3, Note)
+            world.add(4, Flag())
+            world.add(5, Note(50))
+    assert seen == [(1, 1), (5, 50)]
+
+
+def test_entities_spawned_during_a_query_wait_for_the_next(world):
+    assert len([world.spawn(Point()) for _ in world.query(Point)]) == 5
+
+
+def test_nested_queries_both_survive_a_change(world):
+    pairs = []
+    for one, _ in world.query(Point):
+        for other, _ in world.query(Point):
+            if other > one:
+                pairs.append((one, other))
+                world.despawn(other)
+    assert pairs == [(1, 2), (1, 3), (1, 4), (1, 5)]
+
+
+def test_a_restore_ends_a_query(world):
+    snapshot, items = world.snapshot(), world.query(Note)
+    next(items)
+    world.restore(snapshot)
+    assert list(items) == []
+
+
+def test_abandoned_queries_are_not_kept(world):
+    for _ in range(100):
+        next(world.query(Point))
+    assert not world._storage.queries.walks
