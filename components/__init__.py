@@ -25,6 +25,7 @@ from ecs_game.components.input import (
     MousePressed,
     MouseReleased,
 )
+from ecs_game.components.movement import Heading, MovementState, StateChanged, Switches
 from ecs_game.components.refusals import Action, Reason, Refused
 from ecs_game.components.space import Body, Bounds, Edge, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
@@ -46,6 +47,7 @@ __all__ = [
     "Explode",
     "FactionMember",
     "Fighter",
+    "Heading",
     "Heal",
     "Healed",
     "Healer",
@@ -59,6 +61,7 @@ __all__ = [
     "MouseMoved",
     "MousePressed",
     "MouseReleased",
+    "MovementState",
     "Neutral",
     "Outcome",
     "Position",
@@ -66,6 +69,8 @@ __all__ = [
     "Refused",
     "Shape",
     "Splat",
+    "StateChanged",
+    "Switches",
     "TickLimit",
     "Timer",
     "TimerFired",
