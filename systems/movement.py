@@ -1,8 +1,6 @@
 """Walking in four directions, steered by four switches through a state machine."""
 
-import numpy as np
-
-from ecs_game import Ints, Phase, World
+from ecs_game import Floats, Ints, Phase, World, compiled
 from ecs_game.components import Bounds, Dead, Edge, Heading, MovementState, Position, Switches
 from ecs_game.machines import Machine, when
 
@@ -53,15 +51,23 @@ def plugin(world: World) -> None:
 
 
 def _walk(world: World, rows: Ints, axis: float, speed: float) -> None:
-    column = world.column(axis)
-    place = column.take(rows)
-    place += speed * world.dt
+    edge, length = Edge.OPEN, 0.0
     if Bounds in world:
         bounds = world[Bounds]
-        length = bounds.width if axis is Position.x else bounds.height
-        if bounds.edge is Edge.STOP:
-            np.clip(place, 0.0, length, out=place)
-        elif bounds.edge is Edge.WRAP:
+        edge, length = bounds.edge, bounds.width if axis is Position.x else bounds.height
+    step = speed * world.dt
+    _advance(world.column(axis), rows, step, length, edge is Edge.STOP, edge is Edge.WRAP)
+
+
+@compiled
+def _advance(
+    places: Floats, rows: Ints, step: float, length: float, stops: bool, wraps: bool
+) -> None:
+    for row in rows:
+        place = places[row] + step
+        if stops:
+            place = min(max(place, 0.0), length)
+        elif wraps and not 0 <= place < length:
             # Twice, because a tiny negative number wraps to the length itself.
             place = place % length % length
-    column[rows] = place
+        places[row] = place

@@ -1,19 +1,18 @@
 """The simple guards: a flag, a comparison, a component, an event or a function."""
 
 import operator
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, TypeAlias, overload
+from typing import Any
 
 import numpy as np
 
-from ecs_game import NO_VALUE, Bools, Ints, World
-from ecs_game.core.component import schema_of
-from ecs_game.core.fields import BoolField, Field, IntField, OptionalIntField, SymbolField
+from ecs_game import NO_VALUE, Bools, World
+from ecs_game.core.fields import Field, OptionalIntField
+from ecs_game.machines.bits import Bits, bits_of, packed, rows_in
 from ecs_game.machines.guards import Guard, Moment
-
-Test: TypeAlias = Callable[[World, Ints], Bools | bool]
 
 _OPERATORS = {
     "<": operator.lt,
@@ -25,88 +24,20 @@ _OPERATORS = {
 }
 
 
-@overload
-def when(subject: bool | type | Test, /) -> Guard: ...  # type: ignore[overload-overlap]
-@overload
-def when(subject: object, /) -> "Reading": ...
-def when(subject: object, /) -> "Guard | Reading":
-    """A guard: `when(Switches.a)`, `when(Health.current) < 20`, `when(Dead)` or `when(function)`.
+class _OnColumns(Guard):
+    """Cheap enough to work out for every row, and then only once, however many guards use it."""
 
-    A function takes `(world, rows)` and gives a bool for each row, or one for all. A guard on a
-    field is false for an entity without that component.
-    """
-    if isinstance(subject, Field):
-        if _is_event(subject.owner):
-            raise TypeError(f"{subject} is a field of an event; use named_in({subject})")
-        return Flag(subject) if isinstance(subject, BoolField) else Reading(subject)
-    if isinstance(subject, type):
-        if _is_event(subject):
-            raise TypeError(f"{subject.__name__} is an event; give named_in one of its fields")
-        return Has(subject)
-    if callable(subject):
-        return Asked(subject)
-    raise TypeError(
-        f"when takes a field of a @component class, a class or a function, not {subject!r}"
-    )
+    def _select(self, moment: Moment, among: Bits) -> Bits:
+        if (held := moment.known.get(self)) is None:
+            held = moment.known[self] = packed(self._mask(moment.world))
+        return among & held
 
-
-def named_in(field: int | None, /) -> Guard:
-    """A guard for the entities that new events name, as in `named_in(Damaged.target)`."""
-    given: object = field
-    if not (isinstance(given, IntField) and _is_event(given.owner)):
-        raise TypeError(f"named_in takes an @event's entity field, like Died.entity, not {given!r}")
-    return Named(given)
-
-
-def _is_event(kind: type) -> bool:
-    schema = schema_of(kind)
-    return schema is not None and schema.frozen
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A field that becomes a guard when it is compared with a value, or with another field."""
-
-    field: Field
-
-    def __lt__(self, other: object) -> Guard:
-        return self._compared("<", other)
-
-    def __le__(self, other: object) -> Guard:
-        return self._compared("<=", other)
-
-    def __gt__(self, other: object) -> Guard:
-        return self._compared(">", other)
-
-    def __ge__(self, other: object) -> Guard:
-        return self._compared(">=", other)
-
-    def __eq__(self, other: object) -> Guard:  # type: ignore[override]
-        return self._compared("==", other)
-
-    def __ne__(self, other: object) -> Guard:  # type: ignore[override]
-        return self._compared("!=", other)
-
-    def __repr__(self) -> str:
-        return f"when({self.field})"
-
-    def _compared(self, sign: str, other: object) -> Guard:
-        field, other = self.field, other.field if isinstance(other, Reading) else other
-        if isinstance(field, SymbolField) or other is None:
-            if sign not in ("==", "!="):
-                raise TypeError(f"{field} {sign} {other}: only numbers have an order")
-            return Comparison(field, sign, field.check(other))
-        is_column = isinstance(other, Field) and not _is_event(other.owner)
-        if isinstance(other, SymbolField) or not (is_column or isinstance(other, _NUMBER)):
-            raise TypeError(f"{field} is a number, and cannot be compared with {other!r}")
-        return Comparison(field, sign, other)
-
-
-_NUMBER = int | float | np.number
+    @abstractmethod
+    def _mask(self, world: World) -> Bools: ...
 
 
 @dataclass(frozen=True)
-class Comparison(Guard):
+class Comparison(_OnColumns):
     field: Field
     sign: str
     other: Any
@@ -115,43 +46,39 @@ class Comparison(Guard):
         other = self.other.name if isinstance(self.other, Enum) else self.other
         return f"{self.field} {self.sign} {other}"
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
-        world, other = moment.world, self.other
-        for side in (self.field, other):
-            if isinstance(side, Field):
-                among = among & world.mask(side.owner)
-            if isinstance(side, OptionalIntField) and self.sign not in ("==", "!="):
-                among &= world.column(side) != NO_VALUE
-        if isinstance(other, Field):
-            other = world.column(other)
-        elif other is None and isinstance(self.field, OptionalIntField):
+    def _mask(self, world: World) -> Bools:
+        other = world.column(self.other) if isinstance(self.other, Field) else self.other
+        if other is None and isinstance(self.field, OptionalIntField):
             other = NO_VALUE
-        held: Bools = among & _OPERATORS[self.sign](world.column(self.field), other)
+        held: Bools = _OPERATORS[self.sign](world.column(self.field), other)
+        for side in (self.field, self.other):
+            if isinstance(side, Field):
+                held &= world.mask(side.owner)
+            if isinstance(side, OptionalIntField) and self.sign not in ("==", "!="):
+                held &= world.column(side) != NO_VALUE
         return held
 
 
 @dataclass(frozen=True)
-class Flag(Guard):
+class Flag(_OnColumns):
     field: Field
 
     def __str__(self) -> str:
         return self.field.name
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
-        held: Bools = among & moment.world.column(self.field)
-        held &= moment.world.mask(self.field.owner)
-        return held
+    def _mask(self, world: World) -> Bools:
+        return world.mask(self.field.owner) & world.column(self.field)
 
 
 @dataclass(frozen=True)
-class Has(Guard):
+class Has(_OnColumns):
     kind: type
 
     def __str__(self) -> str:
         return self.kind.__name__
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
-        return among & moment.world.mask(self.kind)
+    def _mask(self, world: World) -> Bools:
+        return world.mask(self.kind)
 
 
 @dataclass(frozen=True)
@@ -161,11 +88,9 @@ class Named(Guard):
     def __str__(self) -> str:
         return str(self.field)
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
+    def _select(self, moment: Moment, among: Bits) -> Bits:
         rows = moment.world.rows_of(getattr(moment.events[self.field.owner], self.field.name))
-        named = np.zeros_like(among)
-        named[rows[rows >= 0]] = True
-        return among & named
+        return among & bits_of(rows[rows >= 0], among)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,24 +100,24 @@ class Asked(Guard):
     def __str__(self) -> str:
         return name_of(self.test)
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
-        held = np.zeros_like(among)
-        if len(rows := among.nonzero()[0]):
-            answers = np.asarray(self.test(moment.world, rows))
-            if answers.dtype != bool or answers.shape not in ((), rows.shape):
-                raise TypeError(
-                    f"the guard '{self}' must give one bool, or one for each of its {len(rows)} "
-                    f"rows, not {answers.dtype} of shape {answers.shape}"
-                )
-            held[rows] = answers
-        return held
+    def _select(self, moment: Moment, among: Bits) -> Bits:
+        if not np.count_nonzero(among):
+            return among
+        rows = rows_in(among)
+        answers = np.asarray(self.test(moment.world, rows))
+        if answers.dtype != bool or answers.shape not in ((), rows.shape):
+            raise TypeError(
+                f"the guard '{self}' must give one bool, or one for each of its {len(rows)} "
+                f"rows, not {answers.dtype} of shape {answers.shape}"
+            )
+        return bits_of(rows[answers], among)
 
 
 class _Always(Guard):
     def __str__(self) -> str:
         return "always"
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
+    def _select(self, moment: Moment, among: Bits) -> Bits:
         return among
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:

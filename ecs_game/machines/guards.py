@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 from ecs_game import Batch, Bools, World
+from ecs_game.machines.bits import Bits
 
 
 class Moment(NamedTuple):
@@ -14,6 +15,8 @@ class Moment(NamedTuple):
     world: World
     events: Mapping[type, Batch[Any]]
     """Read once for all the guards, since a system is given each event only once."""
+    known: dict["Guard", Bits]
+    """The conditions that have been worked out so far."""
 
 
 class Guard(ABC):
@@ -36,8 +39,8 @@ class Guard(ABC):
         )
 
     @abstractmethod
-    def _select(self, moment: Moment, among: Bools) -> Bools:
-        """The part of a mask of rows for which the guard holds."""
+    def _select(self, moment: Moment, among: Bits) -> Bits:
+        """The part of a set of rows for which the guard holds."""
 
     def _conditions(self) -> Iterator["Guard"]:
         """The simple guards that this one is made of."""
@@ -55,7 +58,7 @@ class Not(Guard):
     def __str__(self) -> str:
         return f"not {_bracketed(self.inner, _Pair)}"
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
+    def _select(self, moment: Moment, among: Bits) -> Bits:
         return among ^ self.inner._select(moment, among)
 
     def _conditions(self) -> Iterator[Guard]:
@@ -81,7 +84,7 @@ class Both(_Pair):
     def __str__(self) -> str:
         return f"{_bracketed(self.first, Either)} and {_bracketed(self.second, Either)}"
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
+    def _select(self, moment: Moment, among: Bits) -> Bits:
         return self.second._select(moment, self.first._select(moment, among))
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
@@ -92,7 +95,7 @@ class Either(_Pair):
     def __str__(self) -> str:
         return f"{_bracketed(self.first, Both)} or {_bracketed(self.second, Both)}"
 
-    def _select(self, moment: Moment, among: Bools) -> Bools:
+    def _select(self, moment: Moment, among: Bits) -> Bits:
         held = self.first._select(moment, among)
         return held | self.second._select(moment, among ^ held)
 

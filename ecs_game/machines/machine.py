@@ -1,21 +1,18 @@
-"""A state machine: its declaration, and the system that steps every entity through it."""
+"""A state machine: its states, its transitions and what is done in each state."""
 
 import dataclasses
-import functools
 import re
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from ecs_game import Bools, Ints, Phase, World, batch
-from ecs_game.components import StateChanged
+from ecs_game import Ints, Phase, World
 from ecs_game.core.component import require_class
 from ecs_game.core.fields import SymbolField
 from ecs_game.core.schedule import Constraints
-from ecs_game.machines.conditions import Named
-from ecs_game.machines.guards import Moment
-from ecs_game.machines.table import MachineError, Rule, Transition, checked_table, member
+from ecs_game.machines.stepper import Stepper
+from ecs_game.machines.table import MachineError, Rule, checked_table, member
 
 Behaviour: TypeAlias = Callable[[World, Ints], object]
 """A function of `(world, rows)`. It is called only when there are some rows."""
@@ -40,7 +37,7 @@ class Machine:
         without: Iterable[type] = (),
     ) -> None:
         column = _enum_field(field)
-        self.field, self._owner = field, column.owner
+        self.field = field
         self.states: tuple[Enum, ...] = column.members
         self.initial = _initial_state(column)
         self.transitions = checked_table(self.initial, transitions)
@@ -51,9 +48,7 @@ class Machine:
         for kind in self.without:
             require_class(kind)
 
-        conditions = [each for way in self.transitions for each in way.guard._conditions()]
-        self._events = {each.field.owner for each in conditions if isinstance(each, Named)}
-        step: Any = functools.partial(self._step)
+        step: Any = Stepper(self)
         step.__name__ = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", column.hint.__name__).lower()
         self.system: Callable[[World], None] = step
         """What `add_to` schedules. It is named after the enum, as in "movement.heading"."""
@@ -73,46 +68,6 @@ class Machine:
             raise MachineError(f"this world already has a machine on {self.field}")
         world.add_system(self.system, phase, before, after)
         world.declare(self)
-
-    def _step(self, world: World) -> None:
-        moment = Moment(world, {kind: world.read_batch(kind) for kind in self._events})
-        if not len(world.rows(self._owner, without=self.without)):
-            return
-        occupants = self._occupants(world)
-        for state, behave in self.during.items():
-            if state in occupants:
-                behave(world, occupants[state].nonzero()[0])
-        # All are chosen before any is taken, so each guard sees the same world.
-        chosen = self._choose(moment, occupants)
-        self._take(world, chosen)
-
-    def _occupants(self, world: World) -> dict[Enum, Bools]:
-        """A mask of the rows in each state that has any."""
-        running = world.mask(self._owner, without=self.without)
-        codes = world.column(self.field).codes
-        masks = {state: running & (codes == code) for code, state in enumerate(self.states, 1)}
-        return {state: mask for state, mask in masks.items() if mask[mask.argmax()]}
-
-    def _choose(self, moment: Moment, waiting: dict[Enum, Bools]) -> list[tuple[Transition, Ints]]:
-        chosen = []
-        for transition in self.transitions:
-            source, guard, target = transition
-            if source in waiting:
-                going = guard._select(moment, waiting[source])
-                if len(rows := going.nonzero()[0]):
-                    waiting[source] = waiting[source] ^ going
-                    if target is not source:
-                        chosen.append((transition, rows))
-        return chosen
-
-    def _take(self, world: World, chosen: list[tuple[Transition, Ints]]) -> None:
-        for (source, _, target), rows in chosen:
-            if source in self.on_exit:
-                self.on_exit[source](world, rows)
-            world.column(self.field)[rows] = target
-            world.send(batch(StateChanged, entity=world.entities(rows), old=source, new=target))
-            if target in self.on_enter:
-                self.on_enter[target](world, rows)
 
 
 def _enum_field(field: object) -> SymbolField:

@@ -10,10 +10,8 @@ from ecs_game.machines.conditions import name_of
 from ecs_game.machines.machine import Machine
 
 # Mermaid takes these for commands, in capitals too.
-_KEYWORDS = frozenset(
-    "accdescr acctitle as class classdef click default direction end hide href note root "
-    "root_start scale state statediagram style".split()
-)
+_KEYWORDS = "accdescr|acctitle|as|class|classdef|click|default|href|note|root|scale|state|style"
+_IDENTIFIER = re.compile(f"(?!({_KEYWORDS})$)[a-z][a-z0-9_]*", re.IGNORECASE | re.ASCII)
 
 
 def schedule_diagram(world: World) -> str:
@@ -35,7 +33,7 @@ def schedule_diagram(world: World) -> str:
 
 
 def machine_diagram(machine: Machine) -> str:
-    """A state diagram. Where a state has several transitions, they are numbered as they are tried."""
+    """A state diagram. Several transitions from one state are numbered in the order tried."""
     ids = {state: _identifier(state, place) for place, state in enumerate(machine.states)}
     lines = []
     for state in machine.states:
@@ -51,8 +49,7 @@ def machine_diagram(machine: Machine) -> str:
 
 
 def _identifier(state: Enum, place: int) -> str:
-    plain = re.fullmatch("[A-Za-z][A-Za-z0-9_]*", state.name)
-    return state.name if plain and state.name.lower() not in _KEYWORDS else f"_{place}"
+    return state.name if _IDENTIFIER.fullmatch(state.name) else f"_{place}"
 
 
 def _label(machine: Machine, state: Enum) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ecs_game import InputError
 from ecs_game.core.errors import suggestion
-from ecs_game.machines.conditions import Reading
 from ecs_game.machines.guards import Guard
+from ecs_game.machines.notation import Reading
 
 Rule: TypeAlias = tuple[Enum | Iterable[Enum], Guard, Enum]
-"""A row of the table as it is written: from one state or several, if the guard holds, to another."""
+"""A row of the table as written: from one state or several, if the guard holds, to another."""
 
 _MOST_CONDITIONS = 16
 """A state whose guards have more than this between them is spared the truth table."""

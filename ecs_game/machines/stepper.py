@@ -1,0 +1,83 @@
+"""The system that takes every entity of a machine one step, a state at a time."""
+
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ecs_game import Batch, Ints, World
+from ecs_game.components import StateChanged
+from ecs_game.core.component import schema_of
+from ecs_game.machines.bits import Bits, packed, rows_in
+from ecs_game.machines.conditions import Named
+from ecs_game.machines.guards import Moment
+from ecs_game.machines.table import Transition
+
+if TYPE_CHECKING:
+    from ecs_game.machines.machine import Machine
+
+
+class Stepper:
+    """It keeps nothing between ticks, so any number of worlds can share one."""
+
+    def __init__(self, machine: "Machine") -> None:
+        field: Any = machine.field
+        self._machine, self._owner = machine, field.owner
+        self._codes = {state: code for code, state in enumerate(machine.states, 1)}
+        conditions = [each for way in machine.transitions for each in way.guard._conditions()]
+        self._events = {each.field.owner for each in conditions if isinstance(each, Named)}
+
+    def __call__(self, world: World) -> None:
+        moment = Moment(world, {kind: world.read_batch(kind) for kind in self._events}, {})
+        occupants = self._occupants(world)
+        for state, behave in self._machine.during.items():
+            if state in occupants:
+                behave(world, rows_in(occupants[state]))
+        # All are chosen before any is taken, so that every guard sees the same world.
+        if chosen := self._choose(moment, occupants):
+            self._take(world, chosen)
+
+    def _occupants(self, world: World) -> dict[Enum, Bits]:
+        """The rows in each state that has any."""
+        running = packed(world.mask(self._owner, without=self._machine.without))
+        if not np.count_nonzero(running):
+            return {}
+        codes = world.column(self._machine.field).codes
+        rows = {state: running & packed(codes == code) for state, code in self._codes.items()}
+        return {state: bits for state, bits in rows.items() if np.count_nonzero(bits)}
+
+    def _choose(self, moment: Moment, waiting: dict[Enum, Bits]) -> list[tuple[Transition, Ints]]:
+        chosen = []
+        for transition in self._machine.transitions:
+            source, guard, target = transition
+            if source in waiting:
+                going = guard._select(moment, waiting[source])
+                if np.count_nonzero(going):
+                    waiting[source] = waiting[source] ^ going
+                    if target is not source:
+                        chosen.append((transition, rows_in(going)))
+        return chosen
+
+    def _take(self, world: World, chosen: list[tuple[Transition, Ints]]) -> None:
+        machine = self._machine
+        codes = world.column(machine.field).codes
+        for (source, _, target), rows in chosen:
+            if source in machine.on_exit:
+                machine.on_exit[source](world, rows)
+            codes[rows] = self._codes[target]
+            if target in machine.on_enter:
+                machine.on_enter[target](world, rows)
+        world.send(_changes(world, chosen))
+
+
+def _changes(world: World, chosen: list[tuple[Transition, Ints]]) -> Batch[StateChanged]:
+    # Not by `batch`, which would check each state again, at more than the cost of the step.
+    counts = [len(rows) for _, rows in chosen]
+    arrays = {
+        "entity": world.entities(np.concatenate([rows for _, rows in chosen])),
+        "old": np.fromiter((way.source for way, _ in chosen), object).repeat(counts),
+        "new": np.fromiter((way.target for way, _ in chosen), object).repeat(counts),
+    }
+    schema = schema_of(StateChanged)
+    assert schema
+    return Batch(schema, arrays, sum(counts))
