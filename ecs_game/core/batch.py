@@ -1,7 +1,6 @@
 """Many components or events of one class, held as an array for each field."""
 
 import dataclasses
-import functools
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
@@ -61,7 +60,8 @@ class Batch(Generic[T]):
 
 def batch(kind: type[T], /, **fields: Any) -> Batch[T]:
     """Many values of a `@component` or `@event` class: each field is an array, or one for all."""
-    schema = column_schema(kind)
+    if not isinstance(kind, type) or not (schema := schema_of(kind)):
+        raise no_columns(kind)
     arrays: dict[str, Any] = {}
     count = None
     for field in schema.fields:
@@ -118,11 +118,9 @@ def _completed(schema: Schema, arrays: dict[str, Any], count: int | None) -> Bat
     return Batch(schema, arrays, count)
 
 
-def column_schema(kind: type) -> Schema:
-    if isinstance(kind, type) and (schema := schema_of(kind)):
-        return schema
+def no_columns(kind: type) -> TypeError:
     require_class(kind)
-    raise TypeError(f"{kind.__name__} has no columns; declare it with @component or @event")
+    return TypeError(f"{kind.__name__} has no columns; declare it with @component or @event")
 
 
 def sealed(source: Batch[T]) -> Batch[T]:
@@ -135,8 +133,6 @@ def sealed(source: Batch[T]) -> Batch[T]:
 
 def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
     """One read-only batch from sealed batches and checked instances, in order."""
-    if not chunks:
-        return empty_batch(schema)
     if len(chunks) == 1 and isinstance(chunks[0], Batch):
         return chunks[0]
     arrays = {}
@@ -150,7 +146,7 @@ def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
                 pieces.append(field.to_array(singles))
                 singles = []
             pieces.append(getattr(chunk, field.name))
-        if singles:
+        if singles or not pieces:
             pieces.append(field.to_array(singles))
         arrays[field.name] = read_only(np.concatenate(pieces) if pieces[1:] else pieces[0])
     return Batch(schema, arrays, sum(map(size_of, chunks)))
@@ -158,11 +154,6 @@ def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
 
 def size_of(chunk: object) -> int:
     return len(chunk) if isinstance(chunk, Batch) else 1
-
-
-@functools.lru_cache(maxsize=256)
-def empty_batch(schema: Schema) -> Batch[Any]:
-    return Batch(schema, {field.name: read_only(field.to_array([])) for field in schema.fields}, 0)
 
 
 def _full(array: Array, count: int) -> Array:

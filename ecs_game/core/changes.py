@@ -112,8 +112,7 @@ class Changes:
 
     def apply(self) -> None:
         table, objects = self._table, self._objects
-        if self._queries.walks:
-            self._queries.interrupt()
+        self._queries.interrupt()
         if self.reserved:
             table.append(self.reserved)
         for step, rows, parts in self.queue:

@@ -171,15 +171,17 @@ class Entities:
 
         It holds until the next structural change. Rows without the component mean nothing.
         """
+        table = self._storage.table
         try:
-            return self._storage.table.columns[field]
-        except (KeyError, TypeError):
+            if (column := table.columns.get(field)) is not None:
+                return column
+        except TypeError:
             pass
         if not isinstance(field, Field):
             raise TypeError(
                 f"expected a field of a @component class, such as Position.x, not {field!r}"
             )
-        return self._storage.table.column(field)
+        return table.column(field)
 
     def entities(self, rows: Ids) -> Ints:
         """The ids at these rows, or where a mask is True. Row -1 gives 0, never an entity."""

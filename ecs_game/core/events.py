@@ -5,8 +5,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ecs_game.core.batch import Batch, joined, sealed, size_of
+from ecs_game.core.batch import Batch, joined, no_columns, sealed, size_of
 from ecs_game.core.component import require_class, require_instance, schema_of
+from ecs_game.core.schedule import System
 from ecs_game.core.snapshot import Pending
 
 Tap = Callable[[type, Any], None]
@@ -14,12 +15,23 @@ Tap = Callable[[type, Any], None]
 
 
 class _Channel:
-    def __init__(self) -> None:
+    def __init__(self, kind: type) -> None:
+        require_class(kind)
+        self.schema = schema_of(kind)
+        self.nothing = joined(self.schema, []) if self.schema else None
         self.chunks: list[Any] = []
         self.expired = 0
         self.old = 0
         """How many of the chunks were here when this tick began."""
         self.cursors: dict[str, int] = {}
+
+    def unread(self, reader: System | None) -> list[Any]:
+        """The chunks that a system has not seen; without one, all that have not expired."""
+        if reader is None:
+            return self.chunks[:]
+        start = self.cursors.get(reader.name, 0) - self.expired
+        self.cursors[reader.name] = self.expired + len(self.chunks)
+        return self.chunks[start if start > 0 else 0 :]
 
 
 class Events:
@@ -29,7 +41,7 @@ class Events:
 
     def send(self, event: Any) -> None:
         if isinstance(event, Batch):
-            if not len(event):
+            if event._count == 0:
                 return
             kind, event = event._schema.kind, sealed(event)
         elif schema := schema_of(kind := event.__class__):
@@ -37,24 +49,27 @@ class Events:
                 event = schema.build(schema.values_of(event))
         else:
             require_instance(event, "an event")
-        if kind not in self._channels:
-            self._channels[kind] = _Channel()
-        self._channels[kind].chunks.append(event)
+        (self._channels.get(kind) or self._open(kind)).chunks.append(event)
         for tap in self.taps:
             tap(kind, event)
 
-    def unread(self, kind: type, reader: str | None) -> list[Any]:
-        """The chunks that a system has not seen; without a reader, all that have not expired."""
-        if not isinstance(kind, type):
-            require_class(kind)
-        channel = self._channels.get(kind)
-        if channel is None or not channel.chunks:
-            return []
-        if reader is None:
-            return channel.chunks[:]
-        start = channel.cursors.get(reader, 0) - channel.expired
-        channel.cursors[reader] = channel.expired + len(channel.chunks)
-        return channel.chunks[start if start > 0 else 0 :]
+    def read(self, kind: type, reader: System | None) -> list[Any]:
+        try:
+            channel = self._channels[kind]
+        except (KeyError, TypeError):
+            channel = self._open(kind)
+        return list(each_event(channel.unread(reader))) if channel.chunks else []
+
+    def read_batch(self, kind: type, reader: System | None) -> Batch[Any]:
+        try:
+            channel = self._channels[kind]
+        except (KeyError, TypeError):
+            channel = self._open(kind)
+        if channel.nothing is None:
+            raise no_columns(kind)
+        if channel.chunks and (chunks := channel.unread(reader)):
+            return joined(channel.nothing._schema, chunks)
+        return channel.nothing
 
     def begin_tick(self) -> None:
         for channel in self._channels.values():
@@ -84,7 +99,7 @@ class Events:
                     for reader, cursor in channel.cursors.items()
                     if cursor > channel.expired
                 }
-                schema = schema_of(kind)
+                schema = channel.schema
                 events = joined(schema, channel.chunks) if schema else channel.chunks[:]
                 state[kind] = Pending(events, seen)
         return state
@@ -92,7 +107,7 @@ class Events:
     def restore(self, state: dict[type, Pending]) -> None:
         self._channels = {}
         for kind, (events, seen) in state.items():
-            channel = self._channels[kind] = _Channel()
+            channel = self._open(kind)
             if isinstance(events, Batch):
                 # A cursor counts chunks, so the batch is cut wherever a reader stopped.
                 cuts = sorted({0, len(events), *seen.values()})
@@ -100,6 +115,10 @@ class Events:
                 channel.cursors = {reader: cuts.index(count) for reader, count in seen.items()}
             else:
                 channel.chunks, channel.cursors = list(events), dict(seen)
+
+    def _open(self, kind: type) -> _Channel:
+        channel = self._channels[kind] = _Channel(kind)
+        return channel
 
 
 def each_event(chunks: Iterable[Any]) -> Iterator[Any]:

@@ -7,7 +7,6 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from ecs_game.core.arrays import Bools, Ints, read_only
-from ecs_game.core.component import require_class
 from ecs_game.core.objects import Objects
 from ecs_game.core.table import Table
 
@@ -20,14 +19,12 @@ class Selection:
         self._needed = [table.store(kind) for kind in kinds] or [table.alive]
         self._barred = [table.store(kind) for kind in without]
         self._stores = self._needed + self._barred
-        self.checked_at = -1
         self._stamp = -1
         self._mask: Bools | None = None
         self._rows: Ints | None = None
         self._lists: list[list[Any]] | None = None
 
     def refresh(self) -> None:
-        self.checked_at = self._table.version
         stamp = 0
         for store in self._stores:
             stamp += store.version
@@ -97,16 +94,26 @@ class Queries:
     def __init__(self, table: Table, objects: Objects) -> None:
         self._table, self._objects = table, objects
         self._selections: dict[object, Selection] = {}
+        self._current: dict[object, Selection] = {}
+        """The selections that have been refreshed since the last structural change."""
         self.walks: set[weakref.ref[_Walk]] = set()
 
     def select(self, kinds: tuple[type, ...], without: Iterable[type]) -> Selection:
-        key: tuple[Any, ...] = (kinds, without) if isinstance(without, type) else (kinds, *without)
+        if not without:
+            key: tuple[Any, ...] = (kinds,)
+        else:
+            key = (kinds, without) if isinstance(without, type) else (kinds, *without)
         try:
-            selection = self._selections[key]
-        except (KeyError, TypeError):
-            selection = self._add(key)
-        if selection.checked_at != self._table.version:
-            selection.refresh()
+            if selection := self._current.get(key):
+                return selection
+            selection = self._selections.get(key)
+        except TypeError:
+            # Not hashable, so not a class: making the selection will say so.
+            selection = None
+        if selection is None:
+            selection = self._selections[key] = Selection(self._table, kinds, key[1:])
+        selection.refresh()
+        self._current[key] = selection
         return selection
 
     def walk(self, selection: Selection) -> Items:
@@ -116,14 +123,8 @@ class Queries:
         return itertools.chain(walk.items, walk)
 
     def interrupt(self) -> None:
-        """Tell each walk that the world is about to change."""
+        """Take note that the world is about to change."""
+        self._current.clear()
         while self.walks:
             if walk := self.walks.pop()():
                 walk.interrupt()
-
-    def _add(self, key: tuple[Any, ...]) -> Selection:
-        kinds, barred = key[0], key[1:]
-        for kind in (*kinds, *barred):
-            require_class(kind)
-        selection = self._selections[key] = Selection(self._table, kinds, barred)
-        return selection

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from ecs_game.core.batch import Batch, column_schema, empty_batch, joined
+from ecs_game.core.batch import Batch
 from ecs_game.core.component import require_class, require_instance
 from ecs_game.core.digest import digest
 from ecs_game.core.entities import Entities
@@ -79,14 +79,11 @@ class State(Entities):
 
     def read(self, kind: type[T]) -> list[T]:
         """The events this system has not yet seen. Outside a system, all that have not expired."""
-        chunks = self._events.unread(kind, self._running.name if self._running else None)
-        return list(each_event(chunks)) if chunks else []
+        return self._events.read(kind, self._running)
 
     def read_batch(self, kind: type[T]) -> Batch[T]:
         """As `read`, with an array for each field."""
-        schema = column_schema(kind)
-        chunks = self._events.unread(kind, self._running.name if self._running else None)
-        return joined(schema, chunks) if chunks else empty_batch(schema)
+        return self._events.read_batch(kind, self._running)
 
     def record(self, kind: type[T]) -> list[T]:
         """A list that collects every such event from now on."""

@@ -30,11 +30,12 @@ class Store:
         self._share_columns()
 
     def reshape(self, change: Callable[[Array], Array]) -> None:
-        """Put each array through `change`, which may return a new one."""
+        """Put each array through `change`, which alters them all or replaces them all."""
         self.mask = change(self.mask)
         for name, column in self.columns.items():
             self.columns[name] = change(column)
-        self._share_columns()
+        if self.present.obj is not self.mask:
+            self._share_columns()
 
     def retire(self) -> None:
         """Make every view stale at once."""

@@ -75,7 +75,11 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
     @property
     def values(self) -> tuple[Any, ...]:
         """The value of each code. Code 0, for a row without the component, is None."""
-        return tuple(self._symbols.values)
+        symbols = self._symbols
+        if "tuple" not in symbols.derived:
+            symbols.derived["tuple"] = tuple(symbols.values)
+        values: tuple[Any, ...] = symbols.derived["tuple"]
+        return values
 
     def decode(self) -> Array:
         """A new array of the values themselves."""

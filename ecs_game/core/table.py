@@ -19,6 +19,8 @@ from ecs_game.core.symbols import symbol_column
 
 MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
+_FEW_HOLES = 32
+"""Closing holes has a fixed cost, which a small world should seldom pay."""
 _INT64 = np.dtype(np.int64)
 
 
@@ -115,7 +117,7 @@ class Table:
     def close_holes(self) -> bool:
         """Move the rows together if over a quarter of them are holes. True if they moved."""
         size, count = self.size, self.count
-        if size - count <= size // 4 + _SMALLEST_CAPACITY:
+        if size - count <= size // 4 + _FEW_HOLES:
             return False
         kept = self.alive.mask[:size].nonzero()[0]
 

@@ -79,7 +79,7 @@ class Model:
             self.born(self.world.spawn(*values.values()), values)
 
     def spawn_many(self):
-        arguments, each = self.bulk_values(count := self.random.choice([0, 1, 3, 40]))
+        arguments, each = self.bulk_values(count := self.random.choice([0, 1, 3, 70]))
         if not clash(list(map(type, arguments))):
             made = self.world.spawn_many(count, *arguments).tolist()
             for entity, values in zip(made, each, strict=True):
@@ -142,7 +142,7 @@ class Model:
             self.forget([entity])
 
     def despawn_many(self):
-        chosen = self.some(self.random.choice([3, 60]), range(1, self.next_id))
+        chosen = self.some(self.random.choice([3, 300]), range(1, self.next_id))
         self.world.despawn(chosen + chosen[:2])
         self.forget(chosen)
 

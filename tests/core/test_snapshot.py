@@ -124,9 +124,9 @@ def test_the_digest_ignores_holes_and_what_unused_rows_hold():
     for world in (closed, holed):
         world.spawn_many(100, batch(Point, x=np.arange(100)))
         world.remove(100, Point)
-    closed.despawn(np.arange(1, 61))
-    holed.despawn(np.arange(1, 51))
-    holed.despawn(np.arange(51, 61))
+    closed.despawn(np.arange(1, 71))
+    holed.despawn(np.arange(1, 61))
+    holed.despawn(np.arange(61, 71))
     holed.column(Point.x)[~holed.mask(Point)] = 7
     assert len(closed.mask()) < len(holed.mask())
     assert closed.digest() == holed.digest()
