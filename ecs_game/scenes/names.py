@@ -9,8 +9,8 @@ from ecs_game.scenes.places import Place, shown
 
 
 def folded(name: str) -> str:
-    """What two spellings of one name have in common."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+    """What two spellings of one name have in common: not case, nor the width of their letters."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold())
 
 
 class Names:

@@ -42,6 +42,7 @@ _SLIPS = {
     r"=\s*(True|False|TRUE|FALSE)\b": "write true and false in lower case",
     r"=\s*\[?\s*(?!true|false|nan|inf)[^\W\d]": "put text in quotes",
     r"=\s*[-+]?[\d.]+ ?[^\d\s.,_eE}\]#]": "write a number without a unit",
+    r"^`{3}": "this line is Markdown; take it out",
     r"^\s*(//|;)": "a comment begins with #",
     r"^[^=]*\w\s*:|[{,]\s*\w+\s*:": "write key = value, not key: value",
     r"\{[^}]*$|,\s*\}": "a { table } stays on one line, with no comma at the end",

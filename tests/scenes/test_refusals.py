@@ -72,6 +72,7 @@ SLIPS = [
     ('"archer"', "archer", "line 11, in [spawn.red]: prefab = archer: put text in quotes"),
     ('"Skirmish"', "\u201cA\u201d", "line 1: title = \u201cA\u201d: use straight quotes"),
     ("seed = 7", "seed = True", "line 2: seed = True: write true and false in lower case"),
+    ("title", "```toml\ntitle", "line 1: ```toml: this line is Markdown; take it out"),
     ("seed = 7", "// seed", "line 2: // seed: a comment begins with #"),
     ("Neutral = {}", "Neutral = [", "line 26, in [spawn.tree]: Neutral = [: not valid TOML"),
 ]

@@ -25,6 +25,7 @@ SPELLINGS = {
     "lower case": SKIRMISH.lower(),
     "upper case": SKIRMISH.upper().replace('"RED"', '"red"').replace('"BLUE"', '"blue"'),
     "a prefab named in another case": edited('"archer"', '"Archer"'),
+    "full-width letters": edited('"archer"', '"\uff41rcher"').replace("Weapon", "\uff37eapon"),
     "whole numbers for decimals": SKIRMISH.replace(".0", ""),
     "decimals for whole numbers": edited("count = 3", "count = 3.0").replace("= 7", "= 7.0"),
     "one faction as a string": SKIRMISH.replace('["red"]', '"red"'),
