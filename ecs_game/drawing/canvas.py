@@ -69,14 +69,16 @@ class Canvas:
         angle: Numbers = 0.0,
         opacity: Numbers = 1.0,
         second_colour: Colours | None = None,
+        rim: Numbers = 0.0,
     ) -> None:
         """Fill shapes, turned anticlockwise by `angle` radians. At 0 a triangle points along +x.
 
-        `second_colour` fills one half of each.
+        `second_colour` fills one half of each. `rim`, from 0 to 1, darkens the edge, which keeps
+        the members of a crowd apart.
         """
         first = as_rgba(colour, opacity)
         second = first if second_colour is None else as_rgba(second_colour, opacity)
-        numbers = _numbers(x=x, y=y, radius=radius, angle=angle)
+        numbers = _numbers(x=x, y=y, radius=radius, angle=angle, rim=rim)
         self._add(Shapes, numbers, colour=first, second_colour=second, shape_index=_indices(shape))
 
     def rectangles(
@@ -159,8 +161,15 @@ class Canvas:
         if count := max(counts.values(), default=1):
             for name in arrays.keys() - counts.keys():
                 # No copies are made, and the view sends such a value to the GPU once.
-                arrays[name] = np.broadcast_to(arrays[name], (count, *arrays[name].shape))
+                arrays[name] = _repeated(arrays[name], count)
             self.marks.append(kind(**arrays))
+
+
+def _repeated(one: NDArray[Any], count: int) -> NDArray[Any]:
+    if one.dtype.hasobject:
+        return np.broadcast_to(one, count)
+    # The same, in a tenth of the time.
+    return np.ndarray((count, *one.shape), one.dtype, one, 0, (0, *one.strides))
 
 
 def _numbers(**given: Numbers) -> dict[str, Any]:
@@ -177,6 +186,8 @@ def _numbers(**given: Numbers) -> dict[str, Any]:
 def _indices(shapes: Any) -> NDArray[np.uint8]:
     if isinstance(shapes, SymbolColumn):
         return _indices([value or Shape.CIRCLE for value in shapes.values])[shapes.codes]
+    if isinstance(shapes, str):
+        return np.array(SHAPES.index(Shape(shapes)), np.uint8)
     given = np.asarray(shapes)
     if given.dtype == np.uint8 and given.max(initial=0) < len(SHAPES):
         return given.copy()

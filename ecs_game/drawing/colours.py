@@ -35,6 +35,7 @@ _NAMED_FACTIONS = {
     "gray": "#9aa3af",
     "black": "#5b6170",
 }
+_NO_FACTION = "#c3cad6"
 _SPARE = ("gold", "green", "purple", "cyan", "orange", "pink", "blue", "red", "white", "brown")
 
 
@@ -59,6 +60,8 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
         found = np.array(rgba(colours), np.uint8)
     elif isinstance(colours, SymbolColumn):
         found = pick([value or "white" for value in colours.values], colours.codes)
+    elif isinstance(colours, np.ndarray) and colours.dtype.kind in "iuf":
+        found = _from_numbers(colours)
     elif isinstance(colours, list) or any(isinstance(each, str) for each in colours[:1]):
         listed: list[Any] = list(colours)
         if listed and isinstance(listed[0], int | float):
@@ -67,7 +70,7 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
         found = np.array(each, np.uint8).reshape(-1, 4)
     else:
         found = _from_numbers(np.asarray(colours))
-    if np.ndim(opacity) == 0 and opacity == 1:
+    if isinstance(opacity, float) and opacity == 1:
         return found
     alpha = found[..., 3] * np.nan_to_num(np.clip(opacity, 0.0, 1.0)) + 0.5
     faded = np.array(np.broadcast_to(found, (*np.shape(alpha), 4)), order="C")
@@ -77,9 +80,13 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
 
 def pick(palette: Sequence[Colour], indices: NDArray[Any]) -> Rgba:
     """`palette[index]` for each index."""
-    # As whole words, which NumPy gathers several times faster than rows of bytes.
-    words = np.array([rgba(colour) for colour in palette], np.uint8).view(np.uint32).ravel()
-    return words.take(indices, mode="wrap").view(np.uint8).reshape(-1, 4)
+    return _words(tuple(palette)).take(indices, mode="clip").view(np.uint8).reshape(-1, 4)
+
+
+@functools.lru_cache(maxsize=32)
+def _words(palette: tuple[Colour, ...]) -> NDArray[np.uint32]:
+    """NumPy gathers whole words several times faster than rows of bytes."""
+    return np.array([rgba(colour) for colour in palette], np.uint8).view(np.uint32).ravel()
 
 
 def _from_numbers(numbers: NDArray[Any]) -> Rgba:
@@ -117,6 +124,15 @@ def faction_palette(memberships: tuple[tuple[str, ...] | None, ...]) -> dict[str
         free = (colour for colour in spare[start:] + spare[:start] if colour not in taken)
         palette[name] = next(free, None) or _from_hash(number)
     return palette
+
+
+@functools.lru_cache(maxsize=8)
+def membership_colours(
+    memberships: tuple[tuple[str, ...] | None, ...], side: int
+) -> tuple[str, ...]:
+    """For each value of `FactionMember.factions`, the colour of its first or last faction."""
+    palette = faction_palette(memberships)
+    return tuple(palette[names[side]] if names else _NO_FACTION for names in memberships)
 
 
 def _from_hash(number: int) -> str:

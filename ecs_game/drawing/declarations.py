@@ -56,11 +56,14 @@ class Backdrop:
     """The left, bottom, right and top of what is shown at first, if that is not `Bounds`."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.colour, str):
+            object.__setattr__(self, "colour", tuple(self.colour))
         rgba(self.colour)
         if self.area is not None:
             left, bottom, right, top = self.area
             if not (0 < right - left < math.inf and 0 < top - bottom < math.inf):
                 raise ValueError(f"Backdrop.area is (left, bottom, right, top), not {self.area}")
+            object.__setattr__(self, "area", (left, bottom, right, top))
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ class Shapes(Marks):
     radius: Floats
     angle: Floats
     second_colour: Rgba
+    rim: Floats
     shape_index: NDArray[np.uint8]
 
     @property

@@ -1,6 +1,6 @@
 """Drawing a whole world: the standard look, and those that its plugins declare."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ecs_game import World
@@ -17,19 +17,19 @@ def paint(world: World, canvas: Canvas | None = None) -> Canvas:
     declared = world.declared(Look)
     replaced = [kind for look in declared for kind in look.replaces]
     standard = StandardLook(world, canvas, replaced)
-    looks = [
-        Look(lambda *_: standard.draw_bodies(), layer=Layer.UNITS),
-        Look(lambda *_: standard.draw_actions(), layer=Layer.EFFECTS),
-        Look(lambda *_: draw_splats(world, canvas, replaced), layer=Layer.EFFECTS),
-        Look(lambda *_: standard.draw_health_bars(), layer=Layer.LABELS),
-        *declared,
+    looks: list[tuple[int, Callable[[World, Canvas], object]]] = [
+        (Layer.UNITS, lambda *_: standard.draw_bodies()),
+        (Layer.EFFECTS, lambda *_: standard.draw_actions()),
+        (Layer.EFFECTS, lambda *_: draw_splats(world, canvas, replaced)),
+        (Layer.LABELS, lambda *_: standard.draw_health_bars()),
+        *((look.layer, look.draw) for look in declared),
     ]
     with spare_randomness(world):
-        for look in sorted(looks, key=lambda look: look.layer):
+        for _, draw in sorted(looks, key=lambda look: look[0]):
             try:
-                look.draw(world, canvas)
+                draw(world, canvas)
             except Exception as error:
-                name = getattr(look.draw, "__qualname__", look.draw)
+                name = getattr(draw, "__qualname__", draw)
                 error.add_note(f"in the look {name} at tick {world.ticks}")
                 raise
     return canvas

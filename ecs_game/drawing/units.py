@@ -23,17 +23,16 @@ from ecs_game.components import (
     Weapon,
 )
 from ecs_game.drawing.canvas import Canvas
-from ecs_game.drawing.colours import Rgba, faction_palette, pick, rgba
+from ecs_game.drawing.colours import Rgba, membership_colours, pick, rgba
+from ecs_game.drawing.crowds import DOT_PIXELS, draw_crowd, find_crowd
 from ecs_game.drawing.marks import SHAPES
 
-_NO_FACTION, _PROP, _HEAL = "#c3cad6", "#7d8a6a", "#8dffb4"
+_PROP, _HEAL = "#7d8a6a", "#8dffb4"
 _BAR_COLOURS = ("#ff5d52", "#ffc94d", "#6fe08a")
 _RADIUS, _PROP_RADIUS = 0.5, 1.0
 _MELEE_RANGE = 4.0
 """A weapon that reaches further is drawn as a ranged one."""
 _ACTION_SECONDS = 0.3
-_SMALLEST_PIXELS = 1.2
-"""Nothing has a smaller radius on the screen, however far the view is zoomed out."""
 _DETAIL_PIXELS = 1.0
 """Units of a smaller radius than this are only dots, without shapes, shots or health bars."""
 _BAR_PIXELS = 2.5
@@ -46,11 +45,22 @@ class StandardLook:
         self._world, self._canvas = world, canvas
         self._pixels = _RADIUS * canvas.scale
         self._shown = world.mask(Position, without=[Splat, *replaced])
+        far = self._pixels < _DETAIL_PIXELS
+        self._crowd = find_crowd(world, canvas, self._shown) if far else None
+        apart = self._shown if self._crowd is None else self._shown & ~self._crowd
         x, y = world.column(Position.x), world.column(Position.y)
-        self._rows = (self._shown & canvas.visible(x, y, self._largest_radius())).nonzero()[0]
+        if np.count_nonzero(apart):
+            apart = apart & canvas.visible(x, y, self._largest_radius())
+        self._rows = apart.nonzero()[0]
         self._x, self._y = x.take(self._rows), y.take(self._rows)
 
     def draw_bodies(self) -> None:
+        if len(self._rows):
+            self._draw_in_full()
+        if self._crowd is not None:
+            draw_crowd(self._world, self._canvas, self._crowd)
+
+    def _draw_in_full(self) -> None:
         world, rows = self._world, self._rows
         shape = self._shapes()
         colour, second_colour = self._colours(rows)
@@ -66,6 +76,7 @@ class StandardLook:
             shape=shape,
             angle=self._headings(shape),
             second_colour=second_colour,
+            rim=0.55,
         )
 
     def draw_actions(self) -> None:
@@ -76,7 +87,8 @@ class StandardLook:
         duration = max(_ACTION_SECONDS * world.hz, 2.0)
         acted_at = world.column(Activity.acted_at)
         recent = self._shown & world.mask(Activity) & (acted_at > world.ticks - duration)
-        rows = recent.nonzero()[0]
+        if not len(rows := recent.nonzero()[0]):
+            return
         x, y = world.column(Position.x)[rows], world.column(Position.y)[rows]
         aim_x, aim_y = world.column(Activity.aim_x)[rows], world.column(Activity.aim_y)[rows]
         seen = canvas.visible(x, y) | canvas.visible(aim_x, aim_y)
@@ -116,7 +128,7 @@ class StandardLook:
         left = world.column(Position.x)[rows] - 1.2 * radius
         bottom = world.column(Position.y)[rows] + 1.2 * radius + height / 2
         colour = pick(_BAR_COLOURS, (share * len(_BAR_COLOURS)).astype(int))
-        self._canvas.rectangles(left, bottom, 2.4 * radius, height, "#05080cb0")
+        self._canvas.rectangles(left, bottom, 2.4 * radius, height, "#3a4352d0")
         self._canvas.rectangles(left, bottom, 2.4 * radius * share, height, colour)
 
     def _has(self, kind: type, rows: Ints | None = None) -> NDArray[np.bool_]:
@@ -137,7 +149,7 @@ class StandardLook:
         for kind in (Body, Appearance):
             if len(world.rows(kind)):
                 radius = np.where(self._has(kind, rows), world.column(kind.radius)[rows], radius)
-        visible: Floats | float = np.maximum(radius, _SMALLEST_PIXELS / self._canvas.scale)
+        visible: Floats | float = np.maximum(radius, DOT_PIXELS / self._canvas.scale)
         return visible
 
     def _shapes(self) -> NDArray[np.uint8]:
@@ -176,13 +188,10 @@ class StandardLook:
         """The colour of each one's first faction and, if any has several, of its last."""
         world = self._world
         factions = world.column(FactionMember.factions)
-        palette = faction_palette(memberships := factions.values)
-        codes = (factions.codes * world.mask(FactionMember)).take(rows)
+        memberships = factions.values
+        codes = factions.codes.take(rows) * self._has(FactionMember, rows)
         sides = [0, -1] if any(len(names or ()) > 1 for names in memberships) else [0]
-        colours = [
-            pick([palette[names[side]] if names else _NO_FACTION for names in memberships], codes)
-            for side in sides
-        ]
+        colours = [pick(membership_colours(memberships, side), codes) for side in sides]
         if len(world.rows(Neutral)):
             for colour in colours:
                 colour[self._has(Neutral, rows)] = rgba(_PROP)

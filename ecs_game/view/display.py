@@ -1,0 +1,70 @@
+"""Whether pyglet can draw here, in a window or without one, found out before it is imported.
+
+A process gets one attempt at one of the two modes, and a bad driver can crash it. So each mode
+is first tried in a subprocess.
+"""
+
+import functools
+import os
+import subprocess
+import sys
+
+from ecs_game import InputError
+
+_USES_X11 = sys.platform not in ("darwin", "win32", "cygwin")
+_PROBE = """
+import sys, pyglet
+pyglet.options.headless = sys.argv[1] == "headless"
+pyglet.options.shadow_window = False
+window = pyglet.window.Window(16, 16, visible=False)
+version = window.context.get_info().get_version()
+window.close()
+sys.exit(0 if version >= (3, 3) else "OpenGL %d.%d is too old" % version)
+"""
+
+
+def has_display() -> bool:
+    """Whether a window can be opened."""
+    return _why_no_window() is None
+
+
+def prepare_pyglet(*, window: bool) -> None:
+    """Choose pyglet's mode, or raise InputError. It must come before `pyglet.gl` is imported."""
+    import pyglet
+
+    if "pyglet.gl" in sys.modules:
+        if window and pyglet.options.headless:
+            raise InputError("cannot open a window: this process has started drawing without one")
+        return
+    # With a display, pictures are drawn in a hidden window, so that a real one can follow.
+    no_window = _why_no_window()
+    if no_window and (window or not _USES_X11):
+        raise InputError(f"cannot open a window: {no_window}")
+    if no_window and (no_egl := _probe("headless", None)):
+        raise InputError(
+            f"drawing without a display needs EGL and OpenGL 3.3 ({no_egl}); on Debian or Ubuntu, "
+            "install the system packages libegl1, libgl1, libgl1-mesa-dri and libfontconfig1"
+        )
+    pyglet.options.headless = bool(no_window)
+    pyglet.options.shadow_window = False
+    pyglet.options.debug_gl = False
+    pyglet.options.dpi_scaling = "stretch"
+
+
+def _why_no_window() -> str | None:
+    display = os.environ.get("DISPLAY")
+    return "DISPLAY is not set" if _USES_X11 and not display else _probe("window", display)
+
+
+@functools.cache
+def _probe(mode: str, display: str | None) -> str | None:
+    """Why this mode fails, if it does. `display` is here to key the cache."""
+    # -P keeps the user's own files from standing in for the standard library's.
+    command = [sys.executable, "-P", "-c", _PROBE, mode]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return type(error).__name__
+    if done.returncode == 0:
+        return None
+    return (done.stderr.strip().splitlines() or [f"exit code {done.returncode}"])[-1]

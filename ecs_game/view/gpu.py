@@ -1,0 +1,188 @@
+"""Every OpenGL call of the view. Import it only after `display.prepare_pyglet`."""
+
+import ctypes
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from pyglet import gl
+from pyglet.graphics.shader import Shader, ShaderProgram
+
+from ecs_game.drawing import Texts
+from ecs_game.drawing.canvas import Area
+from ecs_game.drawing.marks import Marks
+from ecs_game.view import lettering
+from ecs_game.view.camera import Camera
+from ecs_game.view.frame import Frame
+from ecs_game.view.packing import Packer, anchor_near
+from ecs_game.view.shaders import SOURCES, Source
+
+_CACHED_TEXTS, _CACHED_TEXT_BYTES = 4096, 32 << 20
+
+
+class _Program:
+    def __init__(self, source: Source) -> None:
+        linked = ShaderProgram(Shader(source.vertex, "vertex"), Shader(source.fragment, "fragment"))
+        self._linked, self.id = linked, linked.id
+        # Built-in inputs, such as gl_VertexID, have no location.
+        self.inputs = {k: v["location"] for k, v in linked.attributes.items() if v["location"] >= 0}
+        self.uniforms = {name: found["location"] for name, found in linked.uniforms.items()}
+
+
+@dataclass
+class _Slot:
+    """A buffer and what is in it, so that marks kept from the last frame are not sent again."""
+
+    vertex_array: int
+    buffer: int
+    marks: Marks | None = None
+    anchor: tuple[float, float] = (0, 0)
+
+
+class Gpu:
+    """Draws frames in the context that was current when it was made, and goes with that context.
+
+    It draws into a framebuffer of its own: EGL's has 16-bit colour and cannot be resized.
+    """
+
+    def __init__(self) -> None:
+        self._programs = {kind: _Program(source) for kind, source in SOURCES.items()}
+        self._slots: dict[tuple[str, int, type], _Slot] = {}
+        self._packer = Packer()
+        self._no_inputs = _new(gl.glGenVertexArrays)
+        self._framebuffer, self._pixels = _new(gl.glGenFramebuffers), _new(gl.glGenRenderbuffers)
+        self._size = (0, 0)
+        self._textures: OrderedDict[lettering.Inscription, tuple[int, int]] = OrderedDict()
+        self._texture_bytes = 0
+
+    def draw(self, frame: Frame, size: tuple[int, int]) -> None:
+        """`size` is in real pixels, of which a dense screen has more than the camera."""
+        self._use_framebuffer(size)
+        gl.glClearColor(0, 0, 0, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
+        camera = frame.camera
+        screen = Camera(camera.width / 2, camera.height / 2, 1.0, camera.width, camera.height)
+        self._draw_all("ground", frame.ground.marks, screen)
+        if frame.clip:
+            self._clip(frame.clip, size[0] / camera.width)
+        self._draw_all("world", frame.canvas.marks, camera, frame.shifts)
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        self._draw_all("screen", frame.canvas.screen.marks, screen)
+        # Once a frame, in place of pyglet's check after every call, which triples their cost.
+        if error := gl.glGetError():
+            raise RuntimeError(f"OpenGL error {error:#x} while drawing {size[0]} x {size[1]}")
+
+    def present(self) -> None:
+        """Copy the picture to the window."""
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
+        whole = (0, 0, *self._size)
+        gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def picture(self) -> Image.Image:
+        """The last frame drawn, without alpha."""
+        width, height = self._size
+        pixels = np.empty((height, width, 4), np.uint8)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._framebuffer)
+        gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        return Image.frombytes("RGB", self._size, pixels.data, "raw", "RGBX", 0, -1)
+
+    def _use_framebuffer(self, size: tuple[int, int]) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._framebuffer)
+        if size != self._size:
+            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, self._pixels)
+            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, gl.GL_RGBA8, *size)
+            gl.glFramebufferRenderbuffer(
+                gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_RENDERBUFFER, self._pixels
+            )
+            for program in self._programs.values():
+                gl.glUseProgram(program.id)
+                gl.glUniform2f(program.uniforms["picture"], *size)
+            self._size = size
+        gl.glViewport(0, 0, *size)
+
+    def _clip(self, area: Area, density: float) -> None:
+        corners = np.clip(np.multiply(area, density), 0, self._size * 2)
+        left, bottom, right, top = corners.round().astype(int).tolist()
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        gl.glScissor(left, bottom, right - left, top - bottom)
+
+    def _draw_all(
+        self,
+        layer: str,
+        all_marks: Sequence[Marks],
+        camera: Camera,
+        shifts: Sequence[tuple[float, float]] = ((0, 0),),
+    ) -> None:
+        width, height = self._size
+        real = Camera(camera.x, camera.y, camera.scale * width / camera.width, width, height)
+        anchor = anchor_near(real)
+        origins = [real.to_screen(anchor[0] + x, anchor[1] + y) for x, y in shifts]
+        for index, marks in enumerate(all_marks):
+            program = self._programs[type(marks)]
+            gl.glUseProgram(program.id)
+            if isinstance(marks, Texts):
+                self._write(marks, real, program)
+                continue
+            if (key := (layer, index, type(marks))) not in self._slots:
+                self._slots[key] = _Slot(_new(gl.glGenVertexArrays), _new(gl.glGenBuffers))
+            slot = self._slots[key]
+            gl.glBindVertexArray(slot.vertex_array)
+            if slot.marks is not marks or slot.anchor != anchor:
+                slot.marks, slot.anchor = marks, anchor
+                self._upload(marks, slot, program)
+            gl.glUniform1f(program.uniforms["scale"], real.scale)
+            for origin in origins:
+                gl.glUniform2f(program.uniforms["origin"], *origin)
+                gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(marks))
+
+    def _upload(self, marks: Marks, slot: _Slot, program: _Program) -> None:
+        words, places = self._packer.pack(marks, program.inputs, slot.anchor)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, slot.buffer)
+        # By address, asked for anew: a cached ctypes view of an array silently stops uploading.
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, words.nbytes, words.ctypes.data, gl.GL_STREAM_DRAW)
+        for location, (offset, is_colour, every) in zip(
+            program.inputs.values(), places, strict=True
+        ):
+            count, kind = (4, gl.GL_UNSIGNED_BYTE) if is_colour else (1, gl.GL_FLOAT)
+            gl.glEnableVertexAttribArray(location)
+            gl.glVertexAttribPointer(location, count, kind, is_colour, 0, offset)
+            gl.glVertexAttribDivisor(location, every)
+
+    def _write(self, texts: Texts, camera: Camera, program: _Program) -> None:
+        gl.glBindVertexArray(self._no_inputs)
+        for inscription, box, colour in lettering.placed(texts, camera):
+            self._bind_texture(inscription)
+            gl.glUniform4f(program.uniforms["box"], *box)
+            gl.glUniform4f(program.uniforms["colour"], *colour)
+            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, 1)
+
+    def _bind_texture(self, inscription: lettering.Inscription) -> None:
+        textures = self._textures
+        if inscription in textures:
+            textures.move_to_end(inscription)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, textures[inscription][0])
+            return
+        while self._texture_bytes > _CACHED_TEXT_BYTES or len(textures) > _CACHED_TEXTS:
+            _, (oldest, nbytes) = textures.popitem(last=False)
+            gl.glDeleteTextures(1, gl.GLuint(oldest))
+            self._texture_bytes -= nbytes
+        pixels = np.asarray(lettering.lettered(inscription))
+        textures[inscription] = (_new(gl.glGenTextures), pixels.nbytes)
+        self._texture_bytes += pixels.nbytes
+        gl.glBindTexture(gl.GL_TEXTURE_2D, textures[inscription][0])
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+        height, width = pixels.shape
+        grey = (gl.GL_RED, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_R8, width, height, 0, *grey)
+
+
+def _new(generate: Callable[..., None]) -> int:
+    name = gl.GLuint()
+    generate(1, ctypes.byref(name))
+    return name.value

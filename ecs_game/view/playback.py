@@ -1,0 +1,116 @@
+"""Time in the view: the pace of a run, pausing it, and moving about in its history."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from ecs_game import World
+from ecs_game.runs import Run
+from ecs_game.view import inputs
+from ecs_game.view.history import History
+from ecs_game.view.timings import Timings
+
+SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
+_LONGEST_FRAME = 0.25
+"""Seconds. After a longer stall the run goes on from where it was, and does not rush."""
+_TICKING_TIME = 0.05
+"""Seconds a frame. A world that needs more runs slow, and the window stays responsive."""
+
+
+class Playback:
+    def __init__(
+        self,
+        run: Run,
+        after_tick: Callable[[World], object] | None = None,
+        history: History | None = None,
+    ) -> None:
+        self.run, self.world = run, run.world
+        self.history = history or History()
+        self.timings = Timings(run.world)
+        self.paused = False
+        self.speed: float = 1
+        self._after_tick = after_tick
+        self._owed = 0.0
+        self._recent: deque[tuple[float, int]] = deque(maxlen=30)
+        self._held = inputs.held_in(run.world)
+        self._waiting: list[object] = list(self._held.values())
+        self.history.note(run.world, self._held)
+
+    @property
+    def rewound(self) -> bool:
+        return self.world.ticks < self.history.last
+
+    @property
+    def rate(self) -> float:
+        """Ticks a second of real time, over the last frames."""
+        seconds = sum(seconds for seconds, _ in self._recent)
+        return sum(ticks for _, ticks in self._recent) / seconds if seconds else 0.0
+
+    def send(self, event: object) -> None:
+        """Give the world an input just before its next tick. A replay takes none."""
+        if self.run.interactive and not self.run.over:
+            inputs.enqueue(event, self._waiting)
+
+    def release_all(self) -> None:
+        """Let go of every key and button, once the presses still waiting have gone in."""
+        held = dict(self._held)
+        for event in self._waiting:
+            inputs.admit(event, held)
+        self._waiting += held.values()
+
+    def change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+
+    def advance(self, seconds: float) -> None:
+        """Run the ticks that fall due in this much real time."""
+        if self.paused or self.run.over:
+            self._owed = 0.0
+            return
+        self._owed += min(seconds, _LONGEST_FRAME) * self.world.hz * self.speed
+        start, deadline = self.world.ticks, time.perf_counter() + _TICKING_TIME
+        while self._owed >= 1 and not self.run.over:
+            self._new_tick()
+            self._owed -= 1
+            if time.perf_counter() > deadline:
+                self._owed %= 1
+        self._recent.append((seconds, self.world.ticks - start))
+
+    def step(self) -> None:
+        """Pause, one tick on: through the history if there is any ahead, or else anew."""
+        self.paused = True
+        if self.rewound:
+            self.seek(self.world.ticks + 1)
+        elif not self.run.over:
+            self._new_tick()
+
+    def seek(self, tick: int) -> None:
+        """Pause at this tick, or as near to it as the history reaches."""
+        self.paused = True
+        tick = min(max(tick, self.history.first), self.history.last)
+        if tick == self.world.ticks:
+            return
+        snapshot, held = self.history.before(tick)
+        if not snapshot.ticks <= self.world.ticks < tick:
+            self.run.rewind(snapshot)
+            self._held = dict(held)
+        while self.world.ticks < tick:
+            self._tick(self.history.inputs_at(self.world.ticks))
+        # Keys that were down at that tick are not down now.
+        self._waiting = list(self._held.values())
+
+    def _new_tick(self) -> None:
+        if self.rewound:
+            self.history.forget_after(self.world.ticks)
+        waiting, self._waiting = self._waiting, []
+        sent = self._tick(waiting if self.run.interactive else ())
+        self.history.note(self.world, self._held, sent)
+        if self._after_tick:
+            self._after_tick(self.world)
+
+    def _tick(self, events: Sequence[object]) -> list[object]:
+        sent = [event for event in events if inputs.admit(event, self._held)]
+        for event in sent:
+            self.run.send(event)
+        with self.timings.measuring():
+            self.run.step()
+        return sent
