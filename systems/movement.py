@@ -1,5 +1,7 @@
 """Walking in four directions, steered by four switches through a state machine."""
 
+import numpy as np
+
 from ecs_game import Floats, Ints, Phase, World, compiled
 from ecs_game.components import Bounds, Dead, Edge, Heading, MovementState, Position, Switches
 from ecs_game.machines import Machine, when
@@ -63,7 +65,7 @@ def _walk(world: World, rows: Ints, axis: float, speed: float) -> None:
 def _advance(
     places: Floats, rows: Ints, step: float, length: float, stops: bool, wraps: bool
 ) -> None:
-    for row in rows:
+    for row in rows.view(np.uint64):  # Unsigned, to spare the test for a negative index.
         place = places[row] + step
         if stops:
             place = min(max(place, 0.0), length)

@@ -35,21 +35,16 @@ def bits_of(rows: Ints, like: Bits) -> Bits:
 def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
     if len(bits) > _FEW_WORDS:
-        return _set_bits(bits)
+        return _set_bits(bits, int(np.add.reduce(np.bitwise_count(bits), dtype=np.uint32)))
     return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
 
 
 @compiled
-def _set_bits(bits: Bits) -> Ints:
-    one, count = np.uint64(1), 0
-    for word in bits:
-        while word:
-            word &= word - one
-            count += 1
-    rows, count = np.empty(count, np.int64), 0
+def _set_bits(bits: Bits, count: int) -> Ints:
+    rows, end, one = np.empty(count, np.int64), np.uint64(0), np.uint64(1)
     for index, word in enumerate(bits):
         while word:
             rest = word & word - one
-            rows[count] = 64 * index + _PLACES[(word ^ rest) * _SEQUENCE >> np.uint64(58)]
-            word, count = rest, count + 1
+            rows[end] = 64 * index + _PLACES[(word ^ rest) * _SEQUENCE >> np.uint64(58)]
+            word, end = rest, end + one
     return rows

@@ -24,6 +24,7 @@ class Stepper:
         field: Any = machine.field
         self._machine, self._owner = machine, field.owner
         self._codes = {state: code for code, state in enumerate(machine.states, 1)}
+        self._narrow = np.min_scalar_type(len(machine.states))
         conditions = [each for way in machine.transitions for each in way.guard._conditions()]
         self._events = {each.field.owner for each in conditions if isinstance(each, Named)}
 
@@ -42,7 +43,8 @@ class Stepper:
         running = packed(world.mask(self._owner, without=self._machine.without))
         if not np.count_nonzero(running):
             return {}
-        codes = world.column(self._machine.field).codes
+        # Narrowed first, since it is read once for each state.
+        codes = world.column(self._machine.field).codes.astype(self._narrow)
         rows = {state: running & packed(codes == code) for state, code in self._codes.items()}
         return {state: bits for state, bits in rows.items() if np.count_nonzero(bits)}
 
@@ -72,12 +74,12 @@ class Stepper:
 
 def _changes(world: World, chosen: list[tuple[Transition, Ints]]) -> Batch[StateChanged]:
     # Not by `batch`, which would check each state again, at more than the cost of the step.
-    counts = [len(rows) for _, rows in chosen]
+    which = np.arange(len(chosen)).repeat([len(rows) for _, rows in chosen])
     arrays = {
         "entity": world.entities(np.concatenate([rows for _, rows in chosen])),
-        "old": np.fromiter((way.source for way, _ in chosen), object).repeat(counts),
-        "new": np.fromiter((way.target for way, _ in chosen), object).repeat(counts),
+        "old": np.fromiter((way.source for way, _ in chosen), object).take(which),
+        "new": np.fromiter((way.target for way, _ in chosen), object).take(which),
     }
     schema = schema_of(StateChanged)
     assert schema
-    return Batch(schema, arrays, sum(counts))
+    return Batch(schema, arrays, len(which))
