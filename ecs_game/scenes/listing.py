@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from ecs_game.core import plugins
 from ecs_game.core.errors import InputError, PluginError
+from ecs_game.core.world import World
 from ecs_game.scenes import catalogue
 from ecs_game.scenes.catalogue import SceneSource, scene_key
-from ecs_game.scenes.toml_scene import describe
+from ecs_game.scenes.python_scene import use_own_plugin
+from ecs_game.scenes.toml_scene import TomlScene
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Listing:
     description: str
     installed: bool = False
     broken: bool = False
+    game: bool = False
+    """A scene that is played in turns."""
 
 
 def list_scenes() -> list[Listing]:
@@ -52,10 +56,21 @@ def list_plugins() -> list[Listing]:
 def _scene(source: SceneSource, is_shared: bool) -> Listing:
     name = f"{source.plugin}:{source.name}" if is_shared and source.plugin else source.name
     try:
-        text = _summary(source.module.scene, source.module) if source.module else describe(source)
-    except InputError as error:
-        return Listing(name, str(error), bool(source.plugin), broken=True)
-    return Listing(name, _first_line(text), bool(source.plugin))
+        if source.module:
+            text = _summary(source.module.scene, source.module)
+            world = World()
+            use_own_plugin(world, source)
+        else:
+            scene = TomlScene(source, (), None, {})
+            text, world = scene.description, scene.world
+    except Exception as error:
+        # Setting up a plugin runs its code, and one that raises must not hide the others.
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return Listing(name, cause, bool(source.plugin), broken=True)
+
+    from ecs_game.turns import Game  # Here, since games are made from scenes.
+
+    return Listing(name, _first_line(text), bool(source.plugin), game=bool(world.declared(Game)))
 
 
 def _plugin(name: str, installed: bool) -> Listing:

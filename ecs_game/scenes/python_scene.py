@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from ecs_game.core.plugins import PluginLike
+from ecs_game.core.world import World
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
@@ -44,12 +45,19 @@ class PythonScene:
 
         self.title = source.name[:1].upper() + source.name[1:].replace("_", " ")
         self.world = new_world(self._options, plugins, seed, place)
-        if source.plugin or callable(getattr(source.module, "plugin", None)):
-            self.world.use(source.plugin or source.module)
+        use_own_plugin(self.world, source)
 
     def populate(self) -> None:
         self._function(self.world, **self._arguments)
         apply_tick_limit(self.world, self._options)
+
+
+def use_own_plugin(world: World, source: SceneSource) -> None:
+    # By its installed name if it has one, since that is how a save will find it again.
+    if source.plugin:
+        world.use(source.plugin)
+    elif source.module and callable(getattr(source.module, "plugin", None)):
+        world.use(source.module)
 
 
 def _parameters(function: Callable[..., object], place: Place) -> dict[str, inspect.Parameter]:

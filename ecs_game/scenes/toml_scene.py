@@ -51,6 +51,7 @@ class TomlScene:
             raise given["edge"][1].error("needs a size, such as size = [100, 100]")
 
         self.title: str = options.get("title") or source.name
+        self.description: str = options.get("description") or self.title
         self.world = world = new_world(options, plugins, seed, place)
         for name in options.get("plugins", ()):
             _use(world, name, given["plugins"][1])
@@ -65,12 +66,6 @@ class TomlScene:
     def populate(self) -> None:
         for group in self._groups:
             group.spawn(self.world)
-
-
-def describe(source: SceneSource) -> str:
-    place = Place(source.label)
-    given = {key: value for key, value, _ in _KEYS.entries(read_toml(source.path, place), place)}
-    return str(given.get("description") or given.get("title", ""))
 
 
 def _use(world: World, typed: str, place: Place) -> None:

@@ -30,7 +30,7 @@ def test_every_built_in_scene_loads_by_name():
     assert {"battle", "siege"} <= {scene.name for scene in scenes}
     for scene in scenes:
         assert scene.description and not scene.broken
-        assert len(load_scene(scene.name)) > 0
+        assert load_scene(scene.name).systems
 
 
 def test_an_installed_plugin_brings_its_scenes(bees):
@@ -83,8 +83,8 @@ def test_a_name_is_not_taken_for_a_folder_that_shares_it(tmp_path, monkeypatch, 
     ("typed", "message"),
     [
         ("batle", "no such scene; did you mean battle?"),
-        ("skirmish", "no such scene; did you mean skirmish.toml?"),
-        ("skirmsh.toml", "no such file; did you mean skirmish.toml?"),
+        ("my_map", "no such scene; did you mean my_map.toml?"),
+        ("mymap.toml", "no such file; did you mean my_map.toml?"),
         ("battle.toml", "no such file; did you mean battle?"),
         ("nowhere/a.toml", "no such file"),
         ("combat", "no such scene; it is a plugin, so add it to a scene"),
@@ -95,6 +95,6 @@ def test_a_name_is_not_taken_for_a_folder_that_shares_it(tmp_path, monkeypatch, 
 )
 def test_an_unknown_scene_gets_the_nearest(tmp_path, monkeypatch, typed, message):
     monkeypatch.chdir(tmp_path)
-    written(tmp_path)
+    written(tmp_path, name="my_map.toml")
     (tmp_path / "maps").mkdir()
     assert refusal(typed).startswith(message)

@@ -13,6 +13,19 @@ def test_each_scene_and_plugin_has_a_line():
     assert entries(output, "Plugins")["poison"] == "Poisoned arrows, which go on hurting"
 
 
+def test_games_are_listed_apart():
+    output = ecs_game("list").stdout
+    assert {"tictactoe", "duel"} <= entries(output, "Games").keys() - entries(
+        output, "Scenes"
+    ).keys()
+
+
+def test_a_scene_whose_plugin_raises_in_its_set_up_is_marked(install):
+    install("moths", "lamp", {"lamp.py": "def plugin(world): 1 / 0\ndef scene(world): ..."})
+    scenes = entries(ecs_game("list").stdout, "Scenes")
+    assert scenes["moths"] == "broken: ZeroDivisionError: division by zero"
+
+
 def test_installed_and_broken_ones_are_marked_and_their_text_is_plain(install):
     files = {
         "nest/__init__.py": "import no_such_library",

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
 
 
 def command() -> None:
-    """Show the scenes and plugins, built in and installed."""
+    """Show the scenes, games and plugins, built in and installed."""
     from ecs_game.scenes import list_plugins, list_scenes
 
+    scenes = list_scenes()
     sections = {
-        "Scenes (ecs-game run NAME)": list_scenes(),
+        "Scenes (ecs-game run NAME)": [each for each in scenes if not each.game],
+        "Games (ecs-game play|run|serve NAME)": [each for each in scenes if each.game],
         "Plugins (--plugin NAME, or world.use)": list_plugins(),
     }
     width = max(len(each.name) for listed in sections.values() for each in listed)
