@@ -1,0 +1,75 @@
+"""Steps and turns. Attacks and heals are the combat and healing plugins' affair."""
+
+from collections.abc import Iterator
+
+from ecs_game import World
+from ecs_game.components import Attack, Dead, Heal, Outcome
+from ecs_game.demos.duel.pieces import (
+    COLUMNS,
+    PARTIES,
+    ROWS,
+    Duel,
+    Figure,
+    Step,
+    actor_of,
+    cell_of,
+    members,
+    position_at,
+)
+from ecs_game.systems import combat, healing
+from ecs_game.turns import Offer
+
+_DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
+
+
+def offers(world: World) -> Iterator[Offer]:
+    """The actor's steps, and each attack and heal that its plugin would not refuse."""
+    if (actor := actor_of(world)) is None:
+        return
+    for direction, cell in free_neighbours(world, actor).items():
+        yield Offer(f"step {direction}", Step(actor, cell), cell=cell, key=direction[0])
+    for verb, action, rules in (("attack", Attack, combat), ("heal", Heal, healing)):
+        for target, figure in world.query(Figure):
+            if rules.refusal(world, actor, target) is None:
+                cell = cell_of(world, target)
+                yield Offer(f"{verb} {figure.name}", action(actor, target), cell=cell)
+
+
+def free_neighbours(world: World, entity: int) -> dict[str, tuple[int, int]]:
+    column, row = cell_of(world, entity)
+    taken = {cell_of(world, other) for other, _ in world.query(Figure)}
+    cells = {name: (column + across, row + up) for name, (across, up) in _DIRECTIONS.items()}
+    return {
+        name: cell
+        for name, cell in cells.items()
+        if 0 <= cell[0] < COLUMNS and 0 <= cell[1] < ROWS and cell not in taken
+    }
+
+
+def walk(world: World) -> None:
+    for step in world.read(Step):
+        if step.entity in world and step.cell in free_neighbours(world, step.entity).values():
+            world.add(step.entity, position_at(step.cell))
+
+
+def bury(world: World) -> None:
+    """Clear the fallen away. Combat would accept blows on them for ever."""
+    world.despawn(world.entities(world.rows(Figure, Dead)))
+
+
+def end_turn(world: World) -> None:
+    """Pass to the other party after any action, and end when one is gone or time is up."""
+    duel = world[Duel]
+    actors = [step.entity for step in world.read(Step)]
+    actors += [attack.source for attack in world.read(Attack)]
+    actors += [heal.source for heal in world.read(Heal)]
+    if actors:
+        if world.has(actors[0], Figure):
+            world.get(actors[0], Figure).acted_on = duel.turn
+        duel.turn += 1
+        duel.party = PARTIES[duel.turn % len(PARTIES)]
+    standing = [party for party in PARTIES if members(world, party)]
+    if len(standing) == 1:
+        world[Outcome] = Outcome(standing[0], "victory")
+    elif not standing or duel.turn >= duel.turns:
+        world[Outcome] = Outcome(None, "tie")

@@ -1,0 +1,12 @@
+"""The colour of each seat, the same in the window and on the page."""
+
+from collections.abc import Sequence
+
+from ecs_game.drawing.colours import faction_palette
+
+NOBODYS = "#8fa38f"
+
+
+def seat_colours(seats: Sequence[str]) -> dict[str | None, str]:
+    """A seat looks like a faction of its name, as it does in the view's banner."""
+    return dict(faction_palette((tuple(seats),)).items())
