@@ -1,0 +1,1 @@
+"""A module for each library, whose `Simulation` does the workloads as its manual recommends."""
