@@ -32,6 +32,7 @@ def scene(
     request: pytest.FixtureRequest, _ecs_game_watch: Callable[[World], World]
 ) -> Callable[..., World]:
     """`scene("battle", seed=3)`: as load_scene, but a file may also lie beside the test."""
+    from ecs_game import InputError
     from ecs_game.scenes import load_scene
 
     def load(name_or_path: Any, *plugins: Any, **options: Any) -> World:
@@ -40,7 +41,11 @@ def scene(
             beside = request.path.parent / name_or_path
             if beside.suffix and os.path.isfile(beside):
                 name_or_path = beside
-        return _ecs_game_watch(load_scene(name_or_path, *plugins, **options))
+        try:
+            return _ecs_game_watch(load_scene(name_or_path, *plugins, **options))
+        except InputError as error:
+            # The message is the whole story, so the loader's own frames would only bury it.
+            raise error.with_traceback(None) from error.__cause__
 
     return load
 

@@ -74,6 +74,9 @@ def test_fails_with_a_world_of_its_own():
     mine.tick()
     assert False
 
+def test_fails_to_load(scene):
+    scene("batle")
+
 def test_fails_without_a_world():
     assert False
 """
@@ -149,6 +152,11 @@ def test_a_world_that_the_test_made_itself_is_reported(output):
     lines = report(output, "test_fails_with_a_world_of_its_own")
     assert lines[0] == "seed 41, tick 1, 0 entities"
     assert lines[-1] == "recent Refused(kind=heal, source=1, target=2, reason=missing)"
+
+
+def test_a_bad_scene_is_reported_without_the_loaders_frames(output):
+    assert "batle: no such scene; did you mean battle?" in output
+    assert "catalogue.py" not in output
 
 
 def test_other_failures_are_left_alone(output):
