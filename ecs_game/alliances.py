@@ -2,7 +2,8 @@
 
 import functools
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,8 @@ from ecs_game.components import FactionMember
 __all__ = ["allied"]
 
 
-class Sides(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sides:
     """A side is one set of factions. Its number is its code in `FactionMember.factions`."""
 
     united: Bools
@@ -21,16 +23,18 @@ class Sides(NamedTuple):
     bits: NDArray[np.uint64]
     """A row for each side, with a bit for each faction that is on more than one side."""
 
-    def allied(self, one: NDArray[np.integer] | int, other: NDArray[np.integer]) -> Bools:
+    def allied(self, one: Any, other: NDArray[np.integer]) -> Bools:
         allied: Bools = (one == other) & self.united[one]
-        for word in self.bits.T:
+        for word in self.bits.T if self.bits.size else ():
             allied |= (word[one] & word[other]) != 0
         return allied
 
 
 def allied(world: World, rows: Ints, other_rows: Ints) -> Bools:
-    """For each pair of rows, whether they share a faction."""
+    """For each pair of rows, whether they share a faction. Row -1 gives no useful answer."""
     side, sides = sides_of(world)
+    if not len(side):
+        return np.zeros(len(rows), bool)
     return sides.allied(side[rows], side[other_rows])
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_game import NO_VALUE, Floats, Ints, Phase, World, batch
+from ecs_game import NO_VALUE, Bools, Floats, Ints, Phase, World, batch
 from ecs_game.alliances import allied
 from ecs_game.components import (
     Action,
@@ -16,14 +16,15 @@ from ecs_game.components import (
     Neutral,
     Position,
     Reason,
-    Refused,
     Weapon,
 )
-from ecs_game.rules import Verdicts, are_dead, values_or
+from ecs_game.rules import Verdict, compiled_when_busy, report_refusals
 
 __all__ = ["plugin", "refusal"]
 
 LEVEL_GAP = 5
+_NO_LEVEL, _BARE_DAMAGE, _BARE_RANGE = Level().value, Weapon().damage, Weapon().range
+_DEAD = batch(Dead)
 
 
 def plugin(world: World) -> None:
@@ -34,66 +35,127 @@ def plugin(world: World) -> None:
 
 def refusal(world: World, source: int, target: int) -> Reason | None:
     """Why this attack would be refused now, or None if it would land."""
-    return _judge(world, world.rows_of([source]), world.rows_of([target])).reason()
-
-
-def _judge(world: World, source: Ints, target: Ints) -> Verdicts:
-    present = world.mask(Health, Position)
-    verdicts, source, target = Verdicts.of_present(present, source, target)
-    x, y = world.column(Position.x), world.column(Position.y)
-    dx, dy = x[target] - x[source], y[target] - y[source]
-    reach = values_or(world, Weapon.range, source)
-    verdicts.refuse(Reason.NEUTRAL, world.mask(Neutral)[source])
-    verdicts.refuse(Reason.SOURCE_DEAD, are_dead(world, source))
-    verdicts.refuse(Reason.SELF_TARGET, source == target)
-    verdicts.refuse(Reason.ALLY, allied(world, source, target))
-    verdicts.refuse(Reason.OUT_OF_RANGE, ~(dx * dx + dy * dy <= reach * reach))
-    return verdicts
+    verdicts, _ = _judge(world, world.rows_of([source]), world.rows_of([target]))
+    return Verdict(verdicts[0]).reason
 
 
 def attacks(world: World) -> None:
     """Judge every attack against the state before any of them, so two can kill each other."""
-    if not (asked := world.read_batch(Attack)):
-        return
-    source, target = world.rows_of(asked.source), world.rows_of(asked.target)
-    lands = _judge(world, source, target).report(world, Action.ATTACK, asked.source, asked.target)
-    source, target = source[lands], target[lands]
-    lead = values_or(world, Level.value, source) - values_or(world, Level.value, target)
-    factor = 1 + 0.5 * (lead >= LEVEL_GAP) - 0.5 * (lead <= -LEVEL_GAP)
-    _hurt(world, asked.source[lands], target, values_or(world, Weapon.damage, source) * factor)
+    if asked := world.read_batch(Attack):
+        targets = world.rows_of(asked.target)
+        verdicts, amounts = _judge(world, world.rows_of(asked.source), targets)
+        land = report_refusals(world, Action.ATTACK, asked.source, asked.target, verdicts)
+        _hurt(world, asked.source[land], asked.target[land], targets[land], amounts[land])
+
+
+def _judge(world: World, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
+    return _attack_rule(
+        sources,
+        targets,
+        allied(world, sources, targets),
+        world.mask(Health, Position),
+        world.mask(Neutral),
+        world.mask(Dead),
+        world.column(Health.current),
+        world.column(Position.x),
+        world.column(Position.y),
+        world.mask(Level),
+        world.column(Level.value),
+        world.mask(Weapon),
+        world.column(Weapon.damage),
+        world.column(Weapon.range),
+    )
+
+
+@compiled_when_busy
+def _attack_rule(
+    sources: Ints,
+    targets: Ints,
+    allies: Bools,
+    present: Bools,
+    neutral: Bools,
+    dead: Bools,
+    health: Floats,
+    x: Floats,
+    y: Floats,
+    levelled: Bools,
+    level: Ints,
+    armed: Bools,
+    damage: Floats,
+    reach: Floats,
+) -> tuple[Ints, Floats]:
+    """Each attack's verdict, and the damage of those that stand."""
+    verdicts, amounts = np.zeros(len(sources), np.int64), np.zeros(len(sources))
+    for index in range(len(sources)):
+        source, target = sources[index], targets[index]
+        if source < 0 or target < 0 or not present[source] or not present[target]:
+            verdicts[index] = Verdict.MISSING
+            continue
+        dx, dy = x[target] - x[source], y[target] - y[source]
+        limit = reach[source] if armed[source] else _BARE_RANGE
+        if neutral[source]:
+            verdicts[index] = Verdict.NEUTRAL
+        elif dead[source] or health[source] <= 0:
+            verdicts[index] = Verdict.SOURCE_DEAD
+        elif source == target:
+            verdicts[index] = Verdict.SELF_TARGET
+        elif allies[index]:
+            verdicts[index] = Verdict.ALLY
+        elif not dx * dx + dy * dy <= limit * limit:
+            verdicts[index] = Verdict.OUT_OF_RANGE
+        else:
+            lead = level[source] if levelled[source] else _NO_LEVEL
+            lead -= level[target] if levelled[target] else _NO_LEVEL
+            factor = 1.5 if lead >= LEVEL_GAP else 0.5 if lead <= -LEVEL_GAP else 1.0
+            amounts[index] = (damage[source] if armed[source] else _BARE_DAMAGE) * factor
+    return verdicts, amounts
 
 
 def damage(world: World) -> None:
     """Apply harm that has no attacker."""
-    if not (asked := world.read_batch(Damage)):
-        return
-    lands = world.has(asked.target, Health)
-    if len(missing := asked.target[~lands]):
-        world.send(
-            batch(Refused, kind=Action.DAMAGE, source=None, target=missing, reason=Reason.MISSING)
-        )
-    target = world.rows_of(asked.target[lands])
-    _hurt(world, np.full(len(target), NO_VALUE), target, asked.amount[lands])
+    if asked := world.read_batch(Damage):
+        nobody = np.full(len(asked), NO_VALUE)
+        verdicts = np.where(world.has(asked.target, Health), Verdict.STANDS, Verdict.MISSING)
+        land = report_refusals(world, Action.DAMAGE, nobody, asked.target, verdicts)
+        targets = asked.target[land]
+        _hurt(world, nobody[land], targets, world.rows_of(targets), asked.amount[land])
 
 
-def _hurt(world: World, attackers: Ints, rows: Ints, amounts: Floats) -> None:
-    # Hitting the dead is allowed and changes nothing.
-    living = ~are_dead(world, rows)
-    attackers, rows, amounts = attackers[living], rows[living], amounts[living]
-    health = world.column(Health.current)
-    np.subtract.at(health, rows, amounts)
-    health[rows] = np.maximum(health[rows], 0.0)
-    world.send(batch(Damaged, source=attackers, target=world.entities(rows), amount=amounts))
+def _hurt(world: World, sources: Ints, targets: Ints, rows: Ints, amounts: Floats) -> None:
+    felt = _subtract(rows, amounts, world.column(Health.current), world.mask(Dead))
+    blows = batch(Damaged, source=sources, target=targets, amount=amounts)
+    world.send(blows if np.count_nonzero(felt) == len(felt) else blows[felt])
+
+
+@compiled_when_busy
+def _subtract(rows: Ints, amounts: Floats, health: Floats, dead: Bools) -> Bools:
+    """Take each amount off. Hitting the dead changes nothing, so say which blows were felt."""
+    felt = np.empty(len(rows), np.bool_)
+    for index, row in enumerate(rows):
+        felt[index] = health[row] > 0 and not dead[row]
+    for index, row in enumerate(rows):
+        if felt[index]:
+            health[row] = max(health[row] - amounts[index], 0.0)
+    return felt
 
 
 def deaths(world: World) -> None:
     """Keep health within its bounds, whoever wrote it, and mark those who have none left."""
-    health, maximum = world.column(Health.current), world.column(Health.maximum)
-    amiss = (health <= 0) | (health > maximum)
-    amiss &= world.mask(Health)
-    if not len(rows := amiss.nonzero()[0]):
-        return
-    health[rows] = left = np.maximum(np.minimum(health[rows], maximum[rows]), 0.0)
-    if len(fallen := world.entities(rows[(left == 0) & ~world.mask(Dead)[rows]])):
-        world.add(fallen, Dead())
+    columns = world.column(Health.current), world.column(Health.maximum), world.mask(Dead)
+    if len(rows := _settle(world.mask(Health), *columns)):
+        fallen = world.entities(rows)
+        world.add(fallen, _DEAD)
         world.send(batch(Died, entity=fallen))
+
+
+@compiled_when_busy
+def _settle(mortal: Bools, health: Floats, maximum: Floats, dead: Bools) -> Ints:
+    """Clamp health, and give the rows that have newly run out of it."""
+    fallen, count = np.empty(len(mortal), np.int64), 0
+    for row in range(len(mortal)):
+        if mortal[row] & ((health[row] <= 0) | (health[row] > maximum[row])):
+            health[row] = max(min(health[row], maximum[row]), 0.0)
+            if health[row] == 0 and not dead[row]:
+                fallen[count] = row
+                count += 1
+    return fallen[:count]

@@ -1,8 +1,10 @@
 """Keeping bodies from overlapping. Props stand firm, unless they have a velocity."""
 
+import math
+
 import numpy as np
 
-from ecs_game import Phase, World
+from ecs_game import Bools, Floats, Ints, Phase, World, compiled
 from ecs_game.components import Body, Dead, Fighter, Neutral, Position, Velocity
 from ecs_game.neighbours import overlapping
 from ecs_game.rules import values_or
@@ -11,6 +13,7 @@ __all__ = ["plugin"]
 
 _CONTACTS = 12
 """The most overlaps that one body looks for, so that a heap costs no more than a crowd."""
+_ROUNDS = 4
 _GOLDEN_ANGLE = 2.399963229728653
 
 
@@ -23,22 +26,37 @@ def separate(world: World) -> None:
     solid = world.mask(Body) | world.mask(Fighter) | world.mask(Neutral)
     rows = (solid & world.mask(Position, without=[Dead])).nonzero()[0]
     radius = values_or(world, Body.radius)
-    first, second, dx, dy = overlapping(world, rows, radius, limit=_CONTACTS)
-    if not len(first):
-        return
-    distance = np.sqrt(dx * dx + dy * dy)
-    depth = radius[first] + radius[second] - distance
-    if len(coincident := (distance == 0).nonzero()[0]):
-        angle = world.entities(second[coincident]) * _GOLDEN_ANGLE
-        dx[coincident], dy[coincident], distance[coincident] = np.cos(angle), np.sin(angle), 1
+    first, second, _, _ = overlapping(world, rows, radius, limit=_CONTACTS)
+    if len(first):
+        movable = world.mask(Velocity) | world.mask(Body, without=[Neutral])
+        x, y = world.column(Position.x), world.column(Position.y)
+        _push_apart(first, second, world.entities(second), x, y, radius, movable)
 
-    movable = world.mask(Velocity) | world.mask(Body, without=[Neutral])
-    sharing = np.maximum(movable[first].astype(np.float64) + movable[second], 1)
-    push, size = depth / distance / sharing, len(radius)
-    # Pushes from many sides would add up to a leap, and the crowd would never settle.
-    contacts = np.bincount(first, minlength=size) + np.bincount(second, minlength=size)
-    give = movable / np.sqrt(np.maximum(contacts / 2, 1))
-    for field, offset in (Position.x, dx * push), (Position.y, dy * push):
-        shift = (np.bincount(second, offset, size) - np.bincount(first, offset, size)) * give
-        place = world.column(field)
-        place += np.clip(shift, -2 * radius, 2 * radius)
+
+@compiled
+def _push_apart(
+    first: Ints, second: Ints, ids: Ints, x: Floats, y: Floats, radius: Floats, movable: Bools
+) -> None:
+    """Each round works from the places before it, so the order of the pairs favours nobody."""
+    shift_x, shift_y, contacts = np.zeros(len(x)), np.zeros(len(x)), np.zeros(len(x))
+    for _ in range(_ROUNDS):
+        for index in range(len(first)):
+            one, other = first[index], second[index]
+            dx, dy = x[other] - x[one], y[other] - y[one]
+            distance = math.sqrt(dx * dx + dy * dy)
+            depth = max(radius[one] + radius[other] - distance, 0.0)
+            if distance == 0:
+                angle = ids[index] * _GOLDEN_ANGLE
+                dx, dy, distance = math.cos(angle), math.sin(angle), 1.0
+            push = depth / (distance * (2 if movable[one] and movable[other] else 1))
+            shift_x[one], shift_y[one] = shift_x[one] - dx * push, shift_y[one] - dy * push
+            shift_x[other], shift_y[other] = shift_x[other] + dx * push, shift_y[other] + dy * push
+            contacts[one] += depth > 0
+            contacts[other] += depth > 0
+        for row in range(len(x)):
+            if contacts[row] and movable[row]:
+                # Pushes from many sides would add up to a leap, and the crowd would never settle.
+                give, most = 1 / math.sqrt(max(contacts[row] / 2, 1.0)), 2 * radius[row] or math.inf
+                x[row] += min(max(shift_x[row] * give, -most), most)
+                y[row] += min(max(shift_y[row] * give, -most), most)
+            shift_x[row] = shift_y[row] = contacts[row] = 0

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Phase, World, compiled
+from ecs_game import Bools, Floats, Phase, World
 from ecs_game.components import Bounds, Dead, Edge, Position, Velocity
+from ecs_game.rules import compiled_when_busy
 
 __all__ = ["plugin"]
 
@@ -25,12 +26,12 @@ def move(world: World) -> None:
     )
 
 
-@compiled
+@compiled_when_busy
 def _advance(moving: Bools, x: Floats, y: Floats, vx: Floats, vy: Floats, dt: float) -> None:
     for row in range(len(moving)):
-        if moving[row]:
-            x[row] += vx[row] * dt
-            y[row] += vy[row] * dt
+        # A choice of values and not of paths, so that it compiles to vector instructions.
+        new_x, new_y = x[row] + vx[row] * dt, y[row] + vy[row] * dt
+        x[row], y[row] = new_x if moving[row] else x[row], new_y if moving[row] else y[row]
 
 
 def edges(world: World) -> None:

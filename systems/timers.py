@@ -2,54 +2,80 @@
 
 import numpy as np
 
-from ecs_game import NO_VALUE, Phase, World, batch
+from ecs_game import NO_VALUE, Bools, Floats, Ints, Phase, World, batch
 from ecs_game.components import Timer, TimerFired
+from ecs_game.rules import compiled_when_busy
 
 __all__ = ["plugin"]
 
 # 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to fire on the 55th.
 _ROUNDING = 1 + 1e-12
+_MOST_FIRINGS = 1_000_000
 
 
 def plugin(world: World) -> None:
-    world.add_system(orphans, Phase.INPUT)
-    world.add_system(count, Phase.INPUT, after=orphans)
-
-
-def orphans(world: World) -> None:
-    """Despawn the timers whose target has gone, and any that those in turn owned."""
-    if not len(rows := world.rows(Timer)):
-        return
-    targets = world.column(Timer.target)[rows]
-    if not len(owned := (targets != NO_VALUE).nonzero()[0]):
-        return
-    timers, targets = world.entities(rows[owned]), targets[owned]
-    gone = world.rows_of(targets) < 0
-    while np.count_nonzero(gone):
-        world.despawn(fallen := timers[gone])
-        timers, targets = timers[~gone], targets[~gone]
-        gone = np.isin(targets, fallen)
+    world.add_system(count, Phase.INPUT)
 
 
 def count(world: World) -> None:
     """Advance each running timer, and fire it once for each period that has ended."""
     if not len(rows := world.rows(Timer)):
         return
-    ticks, progress = world.column(Timer.ticks), world.column(Timer.progress)
-    repeats = world.column(Timer.repeat)
-    rows = rows[(repeats[rows] | (progress[rows] < 1)) > world.column(Timer.paused)[rows]]
-    period = world.column(Timer.seconds)[rows] * world.hz
-    ticks[rows] = elapsed = ticks[rows] + 1
-    progress[rows] = periods = elapsed / period
-    if not len(due := (periods * _ROUNDING >= 1).nonzero()[0]):
-        return
-
-    rows, period, elapsed, periods = rows[due], period[due], elapsed[due], periods[due]
-    ended, ended_before = (
-        np.floor(periods * _ROUNDING),
-        np.floor((elapsed - 1) / period * _ROUNDING),
+    column, targets = world.column, world.column(Timer.target)
+    settings = column(Timer.seconds), column(Timer.repeat), column(Timer.paused), targets
+    due, times, any_owned = _advance(
+        rows, *settings, column(Timer.ticks), column(Timer.progress), float(world.hz)
     )
-    progress[rows] = np.where(repeats[rows], np.maximum(periods - ended, 0), 1)
-    fired = rows.repeat(np.where(repeats[rows], ended - ended_before, 1).astype(np.int64))
-    target, name = world.column(Timer.target)[fired], world.column(Timer.name)[fired].decode()
-    world.send(batch(TimerFired, entity=world.entities(fired), target=target, name=name))
+    if any_owned and len(orphans := _orphans(world, rows[targets[rows] != NO_VALUE])):
+        world.despawn(orphans)
+        times[np.isin(world.entities(due), orphans)] = 0
+    if len(due):
+        if times[most := times.argmax()] >= _MOST_FIRINGS:
+            timer = world.entities(due)[most]
+            raise ValueError(f"the Timer of entity {timer} would fire a million times in one tick")
+        fired = due.repeat(times)
+        names = column(Timer.name)[fired].decode()
+        world.send(
+            batch(TimerFired, entity=world.entities(fired), target=targets[fired], name=names)
+        )
+
+
+@compiled_when_busy
+def _advance(
+    rows: Ints,
+    seconds: Floats,
+    repeat: Bools,
+    paused: Bools,
+    targets: Ints,
+    ticks: Ints,
+    progress: Floats,
+    hz: float,
+) -> tuple[Ints, Ints, bool]:
+    """The rows that are due, how many times each, and whether any timer has a target."""
+    due, times = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    found, any_owned = 0, False
+    for row in rows:
+        any_owned |= targets[row] != NO_VALUE
+        if paused[row] or (progress[row] >= 1 and not repeat[row]):
+            continue
+        ticks[row] += 1
+        period = seconds[row] * hz
+        progress[row] = periods = ticks[row] / period
+        if periods * _ROUNDING < 1:
+            continue
+        ended = np.floor(periods * _ROUNDING)
+        firings = ended - np.floor((ticks[row] - 1) / period * _ROUNDING) if repeat[row] else 1.0
+        progress[row] = max(periods - ended, 0.0) if repeat[row] else 1.0
+        if firings:
+            due[found], times[found] = row, firings if firings < _MOST_FIRINGS else _MOST_FIRINGS
+            found += 1
+    return due[:found], times[:found], any_owned
+
+
+def _orphans(world: World, owned: Ints) -> Ints:
+    """The timers whose target has gone, and any that those in turn own."""
+    timers, targets = world.entities(owned), world.column(Timer.target)[owned]
+    gone = world.rows_of(targets) < 0
+    while np.count_nonzero(gone) and (more := np.isin(targets, timers[gone]) & ~gone).any():
+        gone |= more
+    return timers[gone]

@@ -12,14 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game import Floats, Ints
+from ecs_game import Bools, Floats, Ints
 from ecs_game.core.compiled import inlined, jit
+from ecs_game.neighbours.lanes import LANES, nearest_in_lanes
 
-_POINTS_A_CELL = 1.3
+UNSETTLED = -2
+
+_POINTS_A_CELL = 1.2
 _BUDGET = 400
 """The candidates that one seeker may look at before it is left to the tree."""
 _SAMPLE = 33
-_UNSETTLED = -2
 _FARTHEST_CELL = 2.0**40
 
 
@@ -52,21 +54,27 @@ def _sample(values: Floats) -> Floats:
 
 @jit
 def _sort(xs: Floats, ys: Floats, rows: Ints, scale: float, stride: int, slots: int) -> Any:
-    """The points in order of slot, and where each slot's run starts. `slots` is a power of two."""
+    """The points in order of slot, and where each slot's run starts. `slots` is a power of two.
+
+    The arrays go on a little past their end, with points that are near to nothing.
+    """
     count = len(rows)
-    slot_of, starts = np.empty(count, np.int32), np.zeros(slots + 1, np.int32)
+    slot_of, starts = np.empty(count, np.uint32), np.zeros(slots + 3, np.int32)
     for index in range(count):
         slot_of[index] = (_cell(ys[index], scale) * stride + _cell(xs[index], scale)) & (slots - 1)
     for index in range(count):
         starts[slot_of[index]] += 1
     total = 0
-    for slot in range(slots + 1):
+    for slot in range(len(starts)):
         total += starts[slot]
         starts[slot] = total
-    sorted_x, sorted_y, sorted_rows = np.empty(count), np.empty(count), np.empty(count, np.int64)
+    size = count + LANES
+    sorted_x, sorted_y, sorted_rows = np.empty(size), np.empty(size), np.empty(size, np.int64)
+    for index in range(count, size):
+        sorted_x[index], sorted_y[index], sorted_rows[index] = np.nan, np.nan, -1
     for index in range(count - 1, -1, -1):
         starts[slot_of[index]] -= 1
-        place = starts[slot_of[index]]
+        place = np.uint32(starts[slot_of[index]])
         sorted_x[place], sorted_y[place], sorted_rows[place] = xs[index], ys[index], rows[index]
     return sorted_x, sorted_y, sorted_rows, starts
 
@@ -82,7 +90,7 @@ def _slots_for(count: int) -> int:
 @inlined
 def _run(starts: Any, first: int, cells: int) -> tuple[int, int]:
     """The points in `cells` cells from `first` on. Past the last point, a run goes on from 0."""
-    slots = len(starts) - 1
+    slots = len(starts) - 3
     first &= slots - 1
     last = first + min(cells, slots)
     if last <= slots:
@@ -92,46 +100,125 @@ def _run(starts: Any, first: int, cells: int) -> tuple[int, int]:
 
 @jit
 def nearest(
-    seekers: Ints, x: Floats, y: Floats, reach: Floats, xs: Floats, ys: Floats, rows: Ints
-) -> Ints:
-    """Each seeker's nearest other point: its row, -1 for none, or -2 if that was too much work."""
-    found, count = np.full(len(seekers), -1), len(rows)
+    found: Ints,
+    seekers: Ints,
+    x: Floats,
+    y: Floats,
+    reach: Floats,
+    xs: Floats,
+    ys: Floats,
+    rows: Ints,
+    side: Any,
+    grid_of: Ints,
+    accepts: Bools,
+    first: int,
+    step: int,
+) -> int:
+    """Fill in `found` for the seekers of every `step`th grid, and count those left UNSETTLED."""
+    ours, kept = np.empty(len(seekers), np.uint32), np.empty(len(rows), np.int64)
+    kept_x, kept_y, left = np.empty(len(rows)), np.empty(len(rows)), 0
+    for grid in range(first, len(accepts), step):
+        seeking, count = np.uint64(0), np.uint64(0)
+        for index in range(len(seekers)):
+            ours[seeking] = index
+            seeking += np.uint64(grid_of[np.uint32(side[np.uint64(seekers[index])])] == grid)
+        for index in range(len(rows) if seeking else 0):
+            kept_x[count], kept_y[count], kept[count] = xs[index], ys[index], rows[index]
+            count += np.uint64(accepts[grid, np.uint32(side[np.uint64(rows[index])])])
+        points = kept_x[:count], kept_y[:count], kept[:count]
+        left += _search(found, ours[:seeking], seekers, x, y, reach, *points)
+    return left
+
+
+@jit
+def _search(
+    found: Ints,
+    ours: Any,
+    seekers: Ints,
+    x: Floats,
+    y: Floats,
+    reach: Floats,
+    xs: Floats,
+    ys: Floats,
+    rows: Ints,
+) -> int:
+    count, left = len(rows), 0
     if not count:
-        return found
+        for index in ours:
+            found[index] = -1
+        return left
     # The cells suit the bulk of the points, whatever a few strays do.
     along, across = _sample(xs), _sample(ys)
-    width, height = 1.15 * (along[-2] - along[1]), 1.15 * (across[-2] - across[1])
+    width, height = 1.2 * (along[-2] - along[1]), 1.2 * (across[-2] - across[1])
     share = _POINTS_A_CELL / count
     size = min(max(math.sqrt(width * height * share), max(width, height) * share, 1e-9), 1e100)
-    scale, stride = 1 / size, int(min(width / size, count)) + 2 | 1
-    xs, ys, rows, starts = _sort(xs, ys, rows, scale, stride, _slots_for(count))
+    scale, stride, slots = 1 / size, int(min(width / size, count)) + 2 | 1, _slots_for(count)
+    west, east, south, north = xs[0], xs[0], ys[0], ys[0]
+    for index in range(count):
+        west, east = min(west, xs[index]), max(east, xs[index])
+        south, north = min(south, ys[index]), max(north, ys[index])
+    xs, ys, rows, starts = _sort(xs, ys, rows, scale, stride, slots)
 
-    for index, seeker in enumerate(seekers):
-        own_x, own_y, radius = x[seeker], y[seeker], reach[min(seeker, len(reach) - 1)]
-        best, best_row, searched, work = radius * radius, len(x), min(0.999 * size, radius), 0
-        while radius >= 0:
-            box = _padded(searched)
-            left, bottom = _cell(own_x - box, scale), _cell(own_y - box, scale)
-            cells = _cell(own_x + box, scale) - left + 1
-            for line in range(bottom, _cell(own_y + box, scale) + 1):
-                start, end = _run(starts, line * stride + left, cells)
-                work += end - start + 1
+    for index in ours:
+        me = seekers[index]
+        own_x, own_y = x[np.uint64(me)], y[np.uint64(me)]
+        radius = reach[np.uint64(min(me, len(reach) - 1))]
+        column, line = _cell(own_x, scale), _cell(own_y, scale)
+        slot = line * stride + column - 1
+        a, b, c = (slot - stride) & (slots - 1), slot & (slots - 1), (slot + stride) & (slots - 1)
+        # First the nine cells around the seeker: three runs, and reading past one does no harm.
+        low, middle, high = _start(starts, a), _start(starts, b), _start(starts, c)
+        ends = _start(starts, a + 3), _start(starts, b + 3), _start(starts, c + 3)
+        best, row = nearest_in_lanes(xs, ys, rows, (low, middle, high), own_x, own_y, me)
+        longest = max(ends[0] - low, ends[1] - middle, ends[2] - high)
+        for skip in range(LANES, min(longest, _BUDGET), LANES):
+            runs = min(low + skip, count), min(middle + skip, count), min(high + skip, count)
+            best, row = _better(best, row, nearest_in_lanes(xs, ys, rows, runs, own_x, own_y, me))
+        off_centre = max(abs(own_x * scale - column - 0.5), abs(own_y * scale - line - 0.5))
+        seen = max(1.499 - off_centre, 0.0) * size
+        if (longest <= _BUDGET) & (max(a, b, c) + 3 <= slots) & (best < seen * seen):
+            found[index] = row if (best <= radius * radius) & (radius >= 0) else -1
+            continue
+        dx, dy = max(west - own_x, own_x - east, 0.0), max(south - own_y, own_y - north, 0.0)
+        if not (radius >= 0 and dx * dx + dy * dy <= radius * radius):
+            found[index] = -1
+            continue
+
+        # Then ever larger boxes, until one holds the whole circle through the best so far.
+        best, row = _better(radius * radius, len(x), (best, row))
+        box, work = 0.0, 0
+        while work <= _BUDGET and (not work or box < math.sqrt(best)):
+            box = _padded(min(math.sqrt(best), 3 * max(box, size)))
+            column = _cell(own_x - box, scale)
+            cells = _cell(own_x + box, scale) - column + 1
+            for line in range(_cell(own_y - box, scale), _cell(own_y + box, scale) + 1):
+                start, end = _run(starts, line * stride + column, cells)
+                work += end - start + LANES
                 if work > _BUDGET:
                     break
-                for place in range(start, end):
-                    place = place if place < count else place - count
-                    dx, dy, row = xs[place] - own_x, ys[place] - own_y, rows[place]
-                    squared = dx * dx + dy * dy
-                    if (squared < best or (squared == best and row < best_row)) and row != seeker:
-                        best, best_row = squared, row
-            if work > _BUDGET:
-                found[index] = _UNSETTLED
-                break
-            if searched >= math.sqrt(best):
-                found[index] = best_row if best_row < len(x) else -1
-                break
-            searched = min(math.sqrt(best), 3 * searched + 1e-100)
-    return found
+                while start < end:
+                    if start >= count:
+                        start, end = 0, end - count
+                    other = nearest_in_lanes(xs, ys, rows, (start,), own_x, own_y, me)
+                    best, row = _better(best, row, other)
+                    start += LANES
+                    start = min(start, count) if end > count else start
+        finite = own_x - own_x == own_y - own_y
+        found[index] = UNSETTLED if work > _BUDGET else row if row < len(x) and finite else -1
+        left += work > _BUDGET
+    return left
+
+
+@inlined
+def _start(starts: Any, slot: int) -> int:
+    # Unsigned, so that Numba does not test for an index from the end.
+    return int(starts[np.uint64(slot)])
+
+
+@inlined
+def _better(best: float, row: int, other: tuple[float, int]) -> tuple[float, int]:
+    beaten = (other[0] < best) | ((other[0] == best) & (other[1] < row)) | (best != best)
+    return other[0] if beaten else best, other[1] if beaten else row
 
 
 @jit

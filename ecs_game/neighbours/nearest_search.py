@@ -1,20 +1,23 @@
 """The nearest search: a grid settles nearly every seeker, and a tree takes what is left."""
 
+import functools
 import math
+from typing import Any
 
 import numpy as np
 
-from ecs_game import Floats, Ints, World
-from ecs_game.alliances import sides_of
+from ecs_game import Bools, Floats, Ints, World
+from ecs_game.alliances import Sides, sides_of
 from ecs_game.core.arrays import read_only
-from ecs_game.neighbours.plane import Plane, Points, Rows
+from ecs_game.neighbours.plane import Plane, Rows
+from ecs_game.neighbours.threads import share_out
 
-_SMALL_SEARCH = 10_000
-"""Up to this many pairs, looking at them all is quicker than building anything."""
+_SMALL_SEARCH = 1_000
+"""Up to this many pairs, looking at them all is quicker than building a grid."""
+_THREADED_SEARCH = 12_000
+"""From this many seekers, a second thread saves more than waking it costs."""
 _FEW_SIDES = 8
-"""Up to this many, each side gets a grid of just the candidates that it accepts."""
 _NO_SCORES = read_only(np.zeros(1))
-_UNSETTLED = -2
 
 
 def nearest(
@@ -43,37 +46,50 @@ def nearest(
     if not len(seekers) or not len(candidates):
         return np.full(len(seekers), -1)
 
-    from ecs_game.neighbours import grid, tree
-
+    grid, tree = _loops()
     side, sides = sides_of(world)
-    wanted = -1 if allied is None else int(allied)
-    points = plane.points(candidates, reach)
-
-    def by_tree(rows: Ints, among: Points) -> Ints:
-        return tree.nearest(
-            read_only(rows), plane.x, plane.y, reach, *among, scores, side, *sides, wanted
-        )
-
-    def by_grid(rows: Ints, among: Points, all_accepted: bool) -> Ints:
-        found = grid.nearest(read_only(rows), plane.x, plane.y, reach, *among)
-        if not all_accepted:
-            found[(found >= 0) & (sides.allied(side[rows], side[found]) != allied)] = _UNSETTLED
-        if len(left := (found == _UNSETTLED).nonzero()[0]):
-            found[left] = by_tree(rows[left], among)
+    where = plane.x, plane.y, reach, *plane.points(candidates, reach)
+    filters = scores, side, sides.united, sides.bits, -1 if allied is None else int(allied)
+    if lowest is not None or len(seekers) * len(candidates) <= _SMALL_SEARCH:
+        found: Ints = tree.nearest(seekers, *where, *filters)
         return found
 
-    if lowest is not None or len(seekers) * len(candidates) <= _SMALL_SEARCH:
-        return by_tree(seekers, points)
-    if allied is None:
-        return by_grid(seekers, points, all_accepted=True)
-    seeker_sides = side[seekers]
-    present = np.bincount(seeker_sides).nonzero()[0].tolist()
-    if len(present) > _FEW_SIDES:
-        return by_grid(seekers, points, all_accepted=False)
+    # Each large side gets a grid of just the candidates that it accepts. The rest share one of all.
+    few = allied is None or len(sides.united) <= _FEW_SIDES + 1
+    grid_of, accepts = _a_grid_each(sides, allied) if few else _grids(sides, allied, side[seekers])
     found = np.empty(len(seekers), np.int64)
-    point_sides = side[points[2]]
-    for own in present:
-        ours, accepted = seeker_sides == own, sides.allied(own, point_sides) == allied
-        x, y, rows = (array[accepted] for array in points)
-        found[ours] = by_grid(seekers[ours], (x, y, rows), all_accepted=True)
+    search = functools.partial(grid.nearest, found, seekers, *where, side, grid_of, accepts)
+    left = search(0, 1) if len(seekers) < _THREADED_SEARCH else share_out(search, len(accepts))
+    if not few:
+        wrong = (found >= 0) & (sides.allied(side[seekers], side[found]) != allied)
+        found[wrong] = grid.UNSETTLED
+        left += np.count_nonzero(wrong)
+    if left:
+        unsettled = (found == grid.UNSETTLED).nonzero()[0]
+        found[unsettled] = tree.nearest(read_only(seekers[unsettled]), *where, *filters)
     return found
+
+
+@functools.cache
+def _loops() -> tuple[Any, Any]:
+    from ecs_game.neighbours import grid, tree  # They import Numba.
+
+    return grid, tree
+
+
+@functools.lru_cache(maxsize=16)
+def _a_grid_each(sides: Sides, allied: bool | None) -> tuple[Ints, Bools]:
+    """The grid that each side searches, and the sides that each grid holds."""
+    everyone = np.arange(len(sides.united))
+    if allied is None:
+        return np.zeros_like(everyone), np.ones((1, len(everyone)), bool)
+    return everyone, np.array([sides.allied(own, everyone) == allied for own in everyone])
+
+
+def _grids(sides: Sides, allied: bool | None, seeker_sides: Any) -> tuple[Ints, Bools]:
+    everyone = np.arange(len(sides.united))
+    large = (np.bincount(seeker_sides) > len(seeker_sides) // _FEW_SIDES).nonzero()[0]
+    grid_of = np.full_like(everyone, len(large))
+    grid_of[large] = np.arange(len(large))
+    accepts = [sides.allied(own, everyone) == allied for own in large]
+    return grid_of, np.array([*accepts, np.ones(len(everyone), bool)])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs_game import Ints, World
 from ecs_game.alliances import allied
-from ecs_game.components import Dead, FactionMember, Fighter, Health, Outcome, Position
+from ecs_game.components import Activity, Dead, FactionMember, Fighter, Outcome, Velocity
 from ecs_game.systems.tactics.targets import living
 
 _VICTORY, _DRAW = "victory", "draw"
@@ -20,14 +20,15 @@ def judge(world: World) -> None:
     """Set the `Outcome` while no two fighters are enemies. Another plugin's outcome is kept."""
     if Outcome in world and world[Outcome].reason not in (_VICTORY, _DRAW):
         return
-    fighters = world.rows(Fighter, Health, Position, without=[Dead])
-    column, health = world.column(FactionMember.factions), world.column(Health.current)
+    fighters, column = (
+        living(world, Fighter, Velocity, Activity),
+        world.column(FactionMember.factions),
+    )
     # The oldest and the youngest are nearly always enough to show that it goes on.
-    if len(fighters) > 1 and health[fighters[0]] > 0 and health[fighters[-1]] > 0:
+    if len(fighters) > 1:
         oldest, youngest = column[fighters[0]], column[fighters[-1]]
         if set(oldest or ()).isdisjoint(youngest or ()):
             return _reopen(world)
-    fighters = living(world, Fighter)
     sides = [set(column.values[code] or ()) for code in np.unique(column.codes[fighters]).tolist()]
     if sides and (shared := set.intersection(*sides)):
         world[Outcome] = Outcome(min(shared), _VICTORY)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, World, batch, compiled
+from ecs_game import Bools, Floats, Ints, World, compiled
 from ecs_game.components import (
     Activity,
     Attack,
@@ -16,10 +16,10 @@ from ecs_game.components import (
     Velocity,
     Weapon,
 )
-from ecs_game.rules import ticks_in, values_or
 from ecs_game.systems.tactics import targets
+from ecs_game.systems.tactics.acting import act
 
-_NEVER = 2.0**62
+_BARE_RANGE = Weapon().range
 
 
 def fight(world: World) -> None:
@@ -35,25 +35,15 @@ def fight(world: World) -> None:
     if len(lost := (enemy < 0).nonzero()[0]):
         goal = enemy.copy()
         goal[lost] = targets.enemies_to_march_on(world, fighters[lost], everyone)
-    ready, in_range = _close_in(
-        fighters,
-        goal,
-        enemy,
-        world.column(Position.x),
-        world.column(Position.y),
-        world.column(Velocity.x),
-        world.column(Velocity.y),
-        world.column(Fighter.speed),
-        values_or(world, Weapon.range),
-        world.column(Activity.ready_at),
-        world.ticks,
-        world.dt,
-    )
-    if len(striking := (ready & in_range).nonzero()[0]):
-        _act(world, Attack, fighters[striking], enemy[striking])
-    if len(world.rows(Neutral)) and len(idle := fighters[ready & ~in_range]):
+    column = world.column
+    motion = column(Position.x), column(Position.y), column(Velocity.x), column(Velocity.y)
+    traits = column(Fighter.speed), world.mask(Weapon), column(Weapon.range)
+    clock = column(Activity.ready_at), world.ticks, world.dt
+    striking, victims, idle = _close_in(fighters, goal, enemy, *motion, *traits, *clock)
+    act(world, Attack, striking, victims)
+    if len(idle) and len(world.rows(Neutral)):
         prop = targets.props_in_range(world, idle)
-        _act(world, Attack, idle[prop >= 0], prop[prop >= 0])
+        act(world, Attack, idle[prop >= 0], prop[prop >= 0])
 
 
 def _tend(world: World, fighters: Ints) -> Bools:
@@ -64,7 +54,7 @@ def _tend(world: World, fighters: Ints) -> Bools:
     healers, patient = healers[patient >= 0], patient[patient >= 0]
     world.column(Velocity.x)[healers] = world.column(Velocity.y)[healers] = 0
     ready = world.column(Activity.ready_at)[healers] <= world.ticks
-    _act(world, Heal, healers[ready], patient[ready])
+    act(world, Heal, healers[ready], patient[ready])
     return tending
 
 
@@ -78,39 +68,38 @@ def _close_in(
     vx: Floats,
     vy: Floats,
     speed: Floats,
-    reach: Floats,
+    armed: Bools,
+    ranges: Floats,
     ready_at: Ints,
     now: int,
     dt: float,
-) -> tuple[Bools, Bools]:
-    """Walk each fighter towards its goal until in range. Who is ready, and who has its enemy?"""
-    ready, in_range = np.empty(len(fighters), np.bool_), np.empty(len(fighters), np.bool_)
+) -> tuple[Ints, Ints, Ints]:
+    """Walk each fighter towards its goal until its enemy is in range.
+
+    Returns who strikes, whom they strike, and who is ready but has no enemy in range.
+    """
+    poised, idle = np.empty(len(fighters), np.int64), np.empty(len(fighters), np.int64)
+    poised_count = idle_count = 0
+    # No branches here: which way each would go is as good as random.
     for index, row in enumerate(fighters):
         other = goal[index] if goal[index] >= 0 else row
         dx, dy = x[other] - x[row], y[other] - y[row]
-        squared = dx * dx + dy * dy
-        arrived = (enemy[index] >= 0) & (squared <= reach[row] * reach[row])
+        squared, reach = dx * dx + dy * dy, ranges[row] if armed[row] else _BARE_RANGE
+        arrived, ready = (enemy[index] >= 0) & (squared <= reach * reach), ready_at[row] <= now
         # At most half the way, so that two who are fast meet and do not swap places.
-        pace = 0.0 if arrived | (squared == 0) else min(speed[row] / math.sqrt(squared), 0.5 / dt)
-        vx[row], vy[row] = dx * pace, dy * pace
-        ready[index], in_range[index] = ready_at[row] <= now, arrived
-    # Blows land after everyone has moved, and none is wasted on an enemy who is stepping away.
-    for index, row in enumerate(fighters):
-        if ready[index] & in_range[index]:
-            other = enemy[index]
-            dx, dy = x[other] + vx[other] * dt - x[row], y[other] + vy[other] * dt - y[row]
-            ready[index] = dx * dx + dy * dy <= reach[row] * reach[row]
-    return ready, in_range
+        pace = min(speed[row] / math.sqrt(squared or 1.0), 0.5 / dt) * (not arrived)
+        vx[row], vy[row] = dx * pace + 0.0, dy * pace + 0.0
+        poised[poised_count], idle[idle_count] = index, row
+        poised_count += ready & arrived
+        idle_count += ready & (not arrived)
 
-
-def _act(world: World, action: type[Attack | Heal], rows: Ints, aims: Ints) -> None:
-    if not len(rows):
-        return
-    world.send(batch(action, source=world.entities(rows), target=world.entities(aims)))
-    cooldown = values_or(world, Healer.cooldown if action is Heal else Weapon.cooldown, rows)
-    wait = np.minimum(ticks_in(cooldown, world.hz), _NEVER)
-    world.column(Activity.ready_at)[rows] = world.ticks + wait
-    world.column(Activity.acted_at)[rows] = world.ticks
-    world.column(Activity.aim_x)[rows] = world.column(Position.x)[aims]
-    world.column(Activity.aim_y)[rows] = world.column(Position.y)[aims]
-    world.column(Activity.healing)[rows] = action is Heal
+    striking, victims = np.empty(poised_count, np.int64), np.empty(poised_count, np.int64)
+    count = 0
+    for index in poised[:poised_count]:
+        row, other = fighters[index], enemy[index]
+        # Blows land after everyone has moved, and none is wasted on an enemy who is stepping away.
+        dx, dy = x[other] + vx[other] * dt - x[row], y[other] + vy[other] * dt - y[row]
+        reach = ranges[row] if armed[row] else _BARE_RANGE
+        striking[count], victims[count] = row, other
+        count += dx * dx + dy * dy <= reach * reach
+    return striking[:count], victims[:count], idle[:idle_count]

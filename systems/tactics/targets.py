@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_game import Ints, World
+from ecs_game import Bools, Floats, Ints, World, compiled
 from ecs_game.components import Dead, FactionMember, Fighter, Health, Neutral, Position, Weapon
 from ecs_game.neighbours import nearest
 from ecs_game.rules import values_or
@@ -13,9 +13,18 @@ _LANDMARKS = 256
 
 def living(world: World, *kinds: type) -> Ints:
     """The rows with these components that are placed and have health left."""
-    rows = world.rows(*kinds, Health, Position, without=[Dead])
-    health = world.column(Health.current)[rows]
-    return rows if not len(rows) or health.min() > 0 else rows[health > 0]
+    return _with_health(
+        world.mask(*kinds, Health, Position, without=[Dead]), world.column(Health.current)
+    )
+
+
+@compiled
+def _with_health(mask: Bools, health: Floats) -> Ints:
+    rows, count = np.empty(len(mask), np.int64), 0
+    for row in range(len(mask)):
+        rows[count] = row
+        count += mask[row] & (health[row] > 0)
+    return rows[:count]
 
 
 def enemies_in_sight(world: World, fighters: Ints) -> Ints:
