@@ -1,9 +1,16 @@
+import os
+import subprocess
+import sys
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ecs_game import World, batch
+from benchmarks.scenes import melee
+from ecs_game import InputError, World, batch
 from ecs_game.components import Bounds, FactionMember, Health, Position
 from ecs_game.neighbours import around, nearest, overlapping, within
 
@@ -87,3 +94,35 @@ def test_bad_arguments_are_named(seekers, radius, message):
     for search in nearest, within:
         with pytest.raises((TypeError, ValueError), match=message):
             search(world, seekers, [0], radius)
+
+
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    def digest(threads):
+        monkeypatch.setenv("ECS_GAME_THREADS", threads)
+        world = melee(14_000)
+        world.tick(5)
+        return world.digest()
+
+    with ThreadPoolExecutor(3) as worlds:
+        alone = digest("1")
+        assert list(worlds.map(digest, ["2", "3", "8"])) == [alone] * 3
+    assert any(thread.name.startswith("ecs_game") for thread in threading.enumerate())
+    with pytest.raises(InputError, match="ECS_GAME_THREADS must be a whole number"):
+        digest("many")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_forked_child_can_search_on_threads():
+    script = """if True:
+        import os, signal
+        from benchmarks.scenes import melee
+        world = melee(14_000)
+        world.tick()
+        if not os.fork():
+            signal.alarm(60)
+            world.tick()
+            os._exit(7)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    env, root = os.environ | {"ECS_GAME_THREADS": "2"}, Path(__file__).parents[2]
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, cwd=root) == b"7\n"
