@@ -1,0 +1,112 @@
+"""Set up a .venv beside this file, and run something in it. Needs only Python 3.11 or later.
+
+python3 make.py demo [SCENE] [OPTIONS]   watch the battle, or another scene
+python3 make.py test [PYTEST OPTIONS]    run the tests
+python3 make.py lint                     run ruff, mypy and import-linter
+python3 make.py bench [NAME [OPTIONS]]   run every benchmark, or one
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+BENCHMARKS = [
+    "melee",
+    "growth",
+    "peers",
+    "queries",
+    "frames",
+    "machines",
+    "saves",
+    "sweeps",
+    "endurance",
+]
+
+
+def run(*command: object, cwd: Path = ROOT) -> None:
+    """Run a command with the environment's programs first on PATH, and stop if it fails."""
+    path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
+    status = subprocess.call(list(map(str, command)), cwd=cwd, env={**os.environ, "PATH": path})
+    if status:
+        sys.exit(status)
+
+
+def usable() -> bool:
+    """False for an environment that is missing, half made, or has lost its interpreter."""
+    try:
+        return subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def prepare(extras: str) -> None:
+    """Install the project, unless that was done for this folder and this pyproject.toml."""
+    state = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / "installed.txt"
+    if not usable():
+        print(f"Making {VENV} ...", file=sys.stderr, flush=True)
+        run(sys.executable, "-m", "venv", "--clear", VENV)
+    elif stamp.exists() and stamp.read_text() in (state + extras, state + "[dev]"):
+        return
+    print("Installing the engine and its libraries. This takes a minute ...", file=sys.stderr)
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", f"-e.{extras}")
+    stamp.write_text(state + extras)
+
+
+def demo(arguments: list[str]) -> None:
+    prepare("")
+    scene = [] if arguments and not arguments[0].startswith("-") else ["battle"]
+    run(PYTHON, "-m", "ecs_game", "run", *scene, *arguments, cwd=Path.cwd())
+
+
+def test(arguments: list[str]) -> None:
+    prepare("[dev]")
+    run(PYTHON, "-m", "pytest", *(arguments or ["-n", "auto", "--dist", "worksteal"]))
+
+
+def lint(arguments: list[str]) -> None:
+    prepare("[dev]")
+    run(PYTHON, "-m", "ruff", "check", *arguments)
+    run(PYTHON, "-m", "ruff", "format", "--check")
+    run(PYTHON, "-m", "mypy", "--strict")
+    run(PROGRAMS / "lint-imports")
+
+
+def bench(arguments: list[str]) -> None:
+    if arguments and arguments[0] not in BENCHMARKS:
+        fail(f"no benchmark named {arguments[0]}; choose from {', '.join(BENCHMARKS)}")
+    prepare("[dev]")
+    for name in arguments[:1] or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        run(PYTHON, "-m", f"benchmarks.{name}", *arguments[1:])
+
+
+def fail(message: str) -> None:
+    print(message, file=sys.stderr)
+    sys.exit(2)
+
+
+def main() -> None:
+    tasks = {task.__name__: task for task in (demo, test, lint, bench)}
+    if sys.version_info < (3, 11):  # noqa: UP036 (this is what an older Python runs)
+        fail(f"This needs Python 3.11 or later, not {sys.version.split()[0]}.")
+    name = sys.argv[1] if sys.argv[1:] else "--help"
+    if name in ("-h", "--help"):
+        print(__doc__)
+    elif name not in tasks:
+        fail(f"There is no task named {name}.\n\n{__doc__}")
+    else:
+        try:
+            tasks[name](sys.argv[2:])
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()
