@@ -29,9 +29,10 @@ def move(world: World) -> None:
 @compiled_when_busy
 def _advance(moving: Bools, x: Floats, y: Floats, vx: Floats, vy: Floats, dt: float) -> None:
     for row in range(len(moving)):
-        # A choice of values and not of paths, so that it compiles to vector instructions.
-        new_x, new_y = x[row] + vx[row] * dt, y[row] + vy[row] * dt
-        x[row], y[row] = new_x if moving[row] else x[row], new_y if moving[row] else y[row]
+        # Adding -0.0 changes no number, and unlike a branch it compiles to plain vector code.
+        dx, dy = vx[row] * dt, vy[row] * dt
+        x[row] += dx if moving[row] else -0.0
+        y[row] += dy if moving[row] else -0.0
 
 
 def edges(world: World) -> None:

@@ -19,8 +19,11 @@ from ecs_game.neighbours.lanes import LANES, nearest_in_lanes
 UNSETTLED = -2
 
 _POINTS_A_CELL = 1.2
-_BUDGET = 400
+_BUDGET = 600
 """The candidates that one seeker may look at before it is left to the tree."""
+_LONGEST_RUN = 128
+_FEW_POINTS = 300
+"""Looking at this many costs about as much as choosing which to look at."""
 _SAMPLE = 33
 _FARTHEST_CELL = 2.0**40
 
@@ -163,50 +166,75 @@ def _search(
         me = seekers[index]
         own_x, own_y = x[np.uint64(me)], y[np.uint64(me)]
         radius = reach[np.uint64(min(me, len(reach) - 1))]
+        dx, dy = max(west - own_x, own_x - east, 0.0), max(south - own_y, own_y - north, 0.0)
+        if not (radius >= 0) & (dx * dx + dy * dy <= radius * radius):
+            found[index] = -1
+            continue
+        # First the nine cells around the seeker: three runs, and reading past one does no harm.
         column, line = _cell(own_x, scale), _cell(own_y, scale)
         slot = line * stride + column - 1
         a, b, c = (slot - stride) & (slots - 1), slot & (slots - 1), (slot + stride) & (slots - 1)
-        # First the nine cells around the seeker: three runs, and reading past one does no harm.
         low, middle, high = _start(starts, a), _start(starts, b), _start(starts, c)
         ends = _start(starts, a + 3), _start(starts, b + 3), _start(starts, c + 3)
         best, row = nearest_in_lanes(xs, ys, rows, (low, middle, high), own_x, own_y, me)
         longest = max(ends[0] - low, ends[1] - middle, ends[2] - high)
-        for skip in range(LANES, min(longest, _BUDGET), LANES):
+        for skip in range(LANES, longest if longest <= _LONGEST_RUN else 0, LANES):
             runs = min(low + skip, count), min(middle + skip, count), min(high + skip, count)
             best, row = _better(best, row, nearest_in_lanes(xs, ys, rows, runs, own_x, own_y, me))
         off_centre = max(abs(own_x * scale - column - 0.5), abs(own_y * scale - line - 0.5))
         seen = max(1.499 - off_centre, 0.0) * size
-        if (longest <= _BUDGET) & (max(a, b, c) + 3 <= slots) & (best < seen * seen):
-            found[index] = row if (best <= radius * radius) & (radius >= 0) else -1
+        if (longest <= _LONGEST_RUN) & (max(a, b, c) + 3 <= slots) & (best < seen * seen):
+            found[index] = row if best <= radius * radius else -1
             continue
-        dx, dy = max(west - own_x, own_x - east, 0.0), max(south - own_y, own_y - north, 0.0)
-        if not (radius >= 0 and dx * dx + dy * dy <= radius * radius):
-            found[index] = -1
-            continue
-
-        # Then ever larger boxes, until one holds the whole circle through the best so far.
         best, row = _better(radius * radius, len(x), (best, row))
-        box, work = 0.0, 0
-        while work <= _BUDGET and (not work or box < math.sqrt(best)):
-            box = _padded(min(math.sqrt(best), 3 * max(box, size)))
-            column = _cell(own_x - box, scale)
-            cells = _cell(own_x + box, scale) - column + 1
-            for line in range(_cell(own_y - box, scale), _cell(own_y + box, scale) + 1):
-                start, end = _run(starts, line * stride + column, cells)
-                work += end - start + LANES
-                if work > _BUDGET:
-                    break
-                while start < end:
-                    if start >= count:
-                        start, end = 0, end - count
-                    other = nearest_in_lanes(xs, ys, rows, (start,), own_x, own_y, me)
-                    best, row = _better(best, row, other)
-                    start += LANES
-                    start = min(start, count) if end > count else start
-        finite = own_x - own_x == own_y - own_y
-        found[index] = UNSETTLED if work > _BUDGET else row if row < len(x) and finite else -1
-        left += work > _BUDGET
+        row = _look_further(xs, ys, rows, starts, size, stride, own_x, own_y, me, best, row)
+        found[index] = row if row < len(x) and own_x - own_x == own_y - own_y else -1
+        left += found[index] == UNSETTLED
     return left
+
+
+@jit
+def _look_further(
+    xs: Floats,
+    ys: Floats,
+    rows: Ints,
+    starts: Any,
+    size: float,
+    stride: int,
+    x: float,
+    y: float,
+    me: int,
+    best: float,
+    row: int,
+) -> int:
+    """Search ever larger boxes, until one holds the whole circle through the best so far."""
+    count, scale, box, work = len(rows) - LANES, 1 / size, 0.0, 0
+    while count > _FEW_POINTS and work <= _BUDGET:
+        if work and box >= math.sqrt(best):
+            return row
+        box = _padded(min(math.sqrt(best), 3 * max(box, size)))
+        column = _cell(x - box, scale)
+        cells = _cell(x + box, scale) - column + 1
+        for line in range(_cell(y - box, scale), _cell(y + box, scale) + 1):
+            start, end = _run(starts, line * stride + column, cells)
+            work += end - start + 2 * LANES
+            if work > _BUDGET:
+                break
+            for run in range(start, min(end, count), LANES):
+                best, row = _better(best, row, nearest_in_lanes(xs, ys, rows, (run,), x, y, me))
+            for run in range(0, end - count, LANES):
+                best, row = _better(best, row, nearest_in_lanes(xs, ys, rows, (run,), x, y, me))
+    if count > 4 * _FEW_POINTS:
+        return UNSETTLED
+    for run in range(0, count, 4 * LANES):
+        runs = (
+            run,
+            min(run + LANES, count),
+            min(run + 2 * LANES, count),
+            min(run + 3 * LANES, count),
+        )
+        best, row = _better(best, row, nearest_in_lanes(xs, ys, rows, runs, x, y, me))
+    return row
 
 
 @inlined

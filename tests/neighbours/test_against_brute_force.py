@@ -49,7 +49,7 @@ def tiny(rng, count):
 
 
 LAYOUTS = [lattice, uniform, two_camps, one_far_away, one_point, line, clumps, tiny]
-CASES = list(itertools.product(LAYOUTS, [1, 9, 400], range(2)))
+CASES = list(itertools.product(LAYOUTS, [1, 9, 300], range(2)))
 case = pytest.mark.parametrize(("layout", "count", "seed"), CASES)
 
 
@@ -140,6 +140,15 @@ def check_pairs(field, wrap):
 @case
 def test_nearest_equals_brute_force(layout, count, seed):
     check_nearest(Field(layout, count, seed), wrap=False)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_so_it_does_with_more_candidates_than_are_ever_all_looked_at(layout):
+    field = Field(layout, 2600, 0)
+    seekers = field.some_rows()[:60]
+    for radius, allied in itertools.product([*field.radii(), np.inf], [None, False, True]):
+        found = nearest(field.world, seekers, field.rows, radius, allied=allied)
+        assert found.tolist() == list(field.nearest(seekers, field.rows, radius, allied, 0))
 
 
 @case
