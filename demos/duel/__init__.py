@@ -1,6 +1,8 @@
 """A party fight in turns, under the same combat and healing rules as the battles."""
 
-from ecs_game import Phase, World
+from typing import Annotated
+
+from ecs_game import Limits, Phase, World
 from ecs_game.components import FactionMember, Healer, Health, Neutral, Weapon
 from ecs_game.demos.duel import computer, look, rules
 from ecs_game.demos.duel.pieces import COLUMNS, PARTIES, ROWS, Duel, Figure, position_at
@@ -43,7 +45,7 @@ def plugin(world: World) -> None:
     world.add_system(rules.end_turn, Phase.CLEANUP, after=rules.bury)
 
 
-def scene(world: World, *, turns: int = 120) -> None:
+def scene(world: World, *, turns: Annotated[int, Limits(at_least=1)] = 120) -> None:
     """Two parties of three step, attack and heal in turns."""
     world[Duel].turns = turns
     for names, row, role in _ROLES:
@@ -52,5 +54,5 @@ def scene(world: World, *, turns: int = 120) -> None:
             world.spawn(Figure(name), FactionMember(party), position_at(cell), *role)
     # Turned half a circle, like the parties, so that neither has the better ground.
     column, row = world.rng.integers([1, 0], [COLUMNS // 2, ROWS]).tolist()
-    for cell in (column, row), (COLUMNS - 1 - column, ROWS - 1 - row):
-        world.spawn(Figure("Tree"), Neutral(), Health(maximum=14), position_at(cell))
+    for name, cell in ("Oak", (column, row)), ("Pine", (COLUMNS - 1 - column, ROWS - 1 - row)):
+        world.spawn(Figure(name), Neutral(), Health(maximum=14), position_at(cell))

@@ -19,8 +19,9 @@ _STORY_LINES = 4
 
 def narrate(world: World) -> None:
     def name(entity: int | None) -> str:
-        known = entity is not None and world.has(entity, Figure)
-        return world.get(entity, Figure).name if entity and known else "Something"
+        if entity is None or not world.has(entity, Figure):
+            return "Something"
+        return world.get(entity, Figure).name
 
     told = [f"{name(step.entity)} takes a step." for step in world.read(Step)]
     for hit in world.read(Damaged):

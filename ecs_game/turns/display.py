@@ -1,5 +1,6 @@
 """What a game shows, as plain values that a terminal, a window and a page can each draw."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -90,15 +91,27 @@ def as_lines(display: Display, hints: Mapping[Cell, str]) -> list[str]:
     ]
     lines = []
     if texts:
-        width = max(3, *map(len, texts))
+        width = max(3, *map(_width, texts))
         rule = f"+{'-' * width}" * display.columns + "+"
         lines.append(rule)
         for first in range(0, len(texts), display.columns):
             row = texts[first : first + display.columns]
-            lines += ["".join(f"|{text:^{width}}" for text in row) + "|", rule]
+            lines += ["".join(f"|{_centred(text, width)}" for text in row) + "|", rule]
     legends: dict[str | None, list[str]] = {}
     for piece in sorted(display.pieces, key=lambda piece: (piece.seat or "", piece.text)):
         if piece.caption:
             legends.setdefault(piece.seat, []).append(f"{piece.text} {piece.caption}")
     lines += [(f"{seat}: " if seat else "") + ", ".join(each) for seat, each in legends.items()]
     return [*lines, *display.notes]
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns, of which an emoji or a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    spacing = [each for each in text if unicodedata.category(each) not in ("Mn", "Cf")]
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+
+
+def _centred(text: str, width: int) -> str:
+    return f"{text:^{width + len(text) - _width(text)}}"

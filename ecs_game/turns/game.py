@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from ecs_game import InputError, World
 from ecs_game.components import Outcome
@@ -14,7 +15,7 @@ class Offer:
     """A move that the rules allow. Playing it sends `event` to the game's systems."""
 
     label: str
-    event: object
+    event: Any
     _: KW_ONLY
     cell: Cell | None = None
     """Where to click for it. Without one it is a button."""

@@ -45,7 +45,8 @@ class _Picture:
         if self.player is not None:
             text = status_of(self.world, self.player)
             label(self.canvas, text, _HEADING, 30, self.accent, bold=True)
-            below = self.hovered.label if self.hovered else self.game.help
+            # A button says what it does, and a cell cannot.
+            below = self.hovered.label if self.hovered and self.hovered.cell else self.game.help
             paragraphs(self.canvas, [below], _HELP, 15, _DIM, centred=True)
 
     def draw_board(self) -> None:

@@ -1,0 +1,79 @@
+"""The routes. Only POST changes anything, since chat programs and browsers GET links unasked."""
+
+from http import HTTPStatus
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ecs_game.web import bodies
+from ecs_game.web.lobby import Lobby
+from ecs_game.web.refusals import Refusal
+from ecs_game.web.replies import Replies
+from ecs_game.web.tokens import Kind
+
+
+def make_app(lobby: Lobby) -> Starlette:
+    async def front(request: Request) -> Response:
+        return Replies(request, lobby).front()
+
+    async def games(request: Request) -> Response:
+        if request.method != "POST":
+            return await front(request)
+        # The one POST that needs no secret, so any page on the web could fill the lobby by it.
+        if request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            raise Refusal(HTTPStatus.FORBIDDEN, "A page of another site cannot start a game.")
+        asked = bodies.new_game(await bodies.read(request), lobby.game.seats)
+        view = await run_in_threadpool(lobby.create, *asked)
+        return Replies(request, lobby).after_post(view, HTTPStatus.CREATED)
+
+    async def seat(request: Request) -> Response:
+        return Replies(request, lobby).seat(lobby.view(request.path_params["token"]))
+
+    async def invitation(request: Request) -> Response:
+        token = request.path_params["token"]
+        if request.method != "POST":
+            return Replies(request, lobby).invitation(token, lobby.invited_to(token))
+        await bodies.read(request)
+        return Replies(request, lobby).after_post(lobby.join(token), HTTPStatus.CREATED)
+
+    async def move(request: Request) -> Response:
+        token = request.path_params["token"]
+        if request.method != "POST":
+            lobby.require(Kind.MOVE, token)
+            message = "A move is played by POST."
+            raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, message, {"Allow": "POST"})
+        await bodies.read(request)
+        view = await run_in_threadpool(lobby.play, token)
+        return Replies(request, lobby).after_post(view, HTTPStatus.OK)
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        return Replies(request, lobby).refusal(_as_refusal(error))
+
+    app = Starlette(
+        routes=[
+            Route("/", front),
+            Route("/games", games, methods=["GET", "POST"]),
+            Route(f"/{Kind.SEAT}/{{token}}", seat),
+            Route(f"/{Kind.INVITATION}/{{token}}", invitation, methods=["GET", "POST"]),
+            Route(f"/{Kind.MOVE}/{{token}}", move, methods=["GET", "POST"]),
+            Mount("/static", StaticFiles(packages=[("ecs_game.web", "static")])),
+        ],
+        exception_handlers={Refusal: refuse, HTTPException: refuse, Exception: refuse},
+    )
+    app.router.redirect_slashes = False
+    return app
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, HTTPException):
+        status = HTTPStatus(error.status_code)
+        return Refusal(status, f"{status.description}.", error.headers)
+    # Starlette raises it again after this reply, and uvicorn logs the traceback.
+    return Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, "The game failed; the server's log says why.")

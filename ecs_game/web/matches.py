@@ -1,0 +1,96 @@
+"""A game being served, and the part of it that one seat may see."""
+
+import logging
+from collections.abc import MutableMapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from ecs_game.turns import Display, Turn
+from ecs_game.turns.display import Cell
+
+
+class Opponent(StrEnum):
+    """Who has the other seats."""
+
+    FRIEND = "friend"
+    COMPUTER = "computer"
+    SELF = "self"
+
+
+@dataclass(eq=False)
+class Match:
+    """Its tokens are listed here, so that they can all be revoked."""
+
+    turn: Turn
+    computers: frozenset[str]
+    used_at: float = 0.0
+    version: int = 0
+    broken: bool = False
+    seats: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each token, the seats that it holds."""
+    invitations: dict[str, str] = field(default_factory=dict)
+    """For each token, the seat that it offers."""
+    moves: list[str] = field(default_factory=list)
+    """A token for each of the turn's moves, or none while one is being played."""
+
+    @property
+    def tokens(self) -> list[str]:
+        return [*self.seats, *self.invitations, *self.moves]
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    token: str
+    cell: Cell | None = None
+
+
+@dataclass(frozen=True)
+class SeatView:
+    """All that is sent to a seat. Responses are made from this alone."""
+
+    token: str
+    seats: tuple[str, ...]
+    version: int
+    display: Display
+    status: str
+    player: str | None
+    winner: str | None
+    moves: list[Link]
+    invitations: list[Link]
+
+
+def view_of(match: Match, token: str) -> SeatView:
+    turn, seats = match.turn, match.seats[token]
+    own = zip(turn.moves, match.moves, strict=False) if turn.player in seats else ()
+    is_host = token == next(iter(match.seats))
+    invitations = match.invitations.items() if is_host and turn.player else ()
+    return SeatView(
+        token,
+        seats,
+        match.version,
+        turn.display,
+        turn.status,
+        turn.player,
+        turn.winner,
+        [Link(str(move.label), secret, move.cell) for move, secret in own],
+        [Link(seat, secret) for secret, seat in invitations],
+    )
+
+
+def after_computers(turn: Turn, computers: frozenset[str]) -> Turn:
+    while turn.player in computers:
+        turn = turn.suggest()()
+    return turn
+
+
+class MatchLog(logging.LoggerAdapter[logging.Logger]):
+    """Logs know a game by a number, which opens nothing."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(logging.getLogger("ecs_game.web"))
+        self._number = number
+
+    def process(self, msg: Any, kwargs: MutableMapping[str, Any]) -> Any:
+        return f"game {self._number}: {msg}", kwargs

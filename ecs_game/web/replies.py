@@ -1,0 +1,128 @@
+"""Each reply in two forms: JSON for programs, and a page for browsers."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+import jinja2
+from starlette.requests import Request
+from starlette.responses import Response
+
+from ecs_game.turns.colours import NOBODYS, seat_colours
+from ecs_game.turns.display import arrange, each_cell
+from ecs_game.web import bodies
+from ecs_game.web.lobby import Lobby
+from ecs_game.web.matches import SeatView
+from ecs_game.web.refusals import Refusal
+from ecs_game.web.tokens import Kind
+
+# Every address here is a secret, and no page has reason to load or run anything of another's.
+_HEADERS = {
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "Vary": "Accept",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+}
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("ecs_game.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Replies:
+    """The ways to answer one request."""
+
+    def __init__(self, request: Request, lobby: Lobby) -> None:
+        self._request, self._lobby = request, lobby
+        self._as_page = "text/html" in request.headers.get("accept", "")
+        self._root = str(request.base_url)
+
+    def front(self) -> Response:
+        fields = bodies.choices(self._lobby.game.seats)
+        start = {"method": "POST", "href": f"{self._root}games", "fields": fields}
+        return self._either("front", {"help": self._lobby.game.help, "start": start})
+
+    def invitation(self, token: str, seat: str) -> Response:
+        join = {"method": "POST", "href": self._uri(Kind.INVITATION, token)}
+        return self._either("invitation", {"seat": seat, "join": join})
+
+    def seat(self, view: SeatView) -> Response:
+        tag = f'"{view.version}{"p" if self._as_page else ""}"'
+        if tag in self._request.headers.get("if-none-match", ""):
+            return Response(None, HTTPStatus.NOT_MODIFIED, _HEADERS | {"ETag": tag})
+        return self._either("seat", self._state(view), headers={"ETag": tag}, view=view, tag=tag)
+
+    def after_post(self, view: SeatView, status: HTTPStatus) -> Response:
+        """A browser is sent on to the seat, so that reloading repeats nothing."""
+        if self._as_page:
+            place = {"Location": f"/{Kind.SEAT}/{view.token}"}
+            return Response(None, HTTPStatus.SEE_OTHER, _HEADERS | place)
+        header = "Location" if status is HTTPStatus.CREATED else "Content-Location"
+        place = {header: self._uri(Kind.SEAT, view.token)}
+        return self._either("seat", self._state(view), status, place)
+
+    def refusal(self, refusal: Refusal) -> Response:
+        told = {"error": str(refusal), "home": self._root}
+        return self._either("refusal", told, refusal.status, refusal.headers)
+
+    def _uri(self, kind: Kind, token: str) -> str:
+        return f"{self._root}{kind}/{token}"
+
+    def _state(self, view: SeatView) -> dict[str, Any]:
+        return {
+            "self": self._uri(Kind.SEAT, view.token),
+            "home": self._root,
+            "seats": view.seats,
+            "status": view.status,
+            "player": view.player,
+            "winner": view.winner,
+            "display": dataclasses.asdict(view.display) | {"text": str(view.display)},
+            "moves": [
+                {"label": move.label, "cell": move.cell, "href": self._uri(Kind.MOVE, move.token)}
+                for move in view.moves
+            ],
+            "invitations": [
+                {"seat": each.label, "href": self._uri(Kind.INVITATION, each.token)}
+                for each in view.invitations
+            ],
+        }
+
+    def _either(
+        self,
+        template: str,
+        data: dict[str, Any],
+        status: HTTPStatus = HTTPStatus.OK,
+        headers: Mapping[str, str] | None = None,
+        **context: Any,
+    ) -> Response:
+        data, headers = {"game": self._lobby.title} | data, {**_HEADERS, **(headers or {})}
+        if not self._as_page:
+            text = json.dumps(data, default=_plain_value)
+            return Response(text + "\n", status, headers, "application/json")
+        page = _TEMPLATES.get_template(f"{template}.html").render(
+            context,
+            data=data,
+            game=self._lobby.game,
+            colours=seat_colours(self._lobby.game.seats),
+            nobodys=NOBODYS,
+            arrange=arrange,
+            each_cell=each_cell,
+            is_local=self._request.url.hostname in ("127.0.0.1", "localhost", "::1"),
+        )
+        return Response(page.encode(errors="replace"), status, headers, "text/html")
+
+
+def _plain_value(value: Any) -> Any:
+    """A game that works on columns gives NumPy numbers."""
+    return value.item() if hasattr(value, "item") else str(value)
