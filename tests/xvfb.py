@@ -60,6 +60,13 @@ class Screen:
         assert not (check and done.returncode), f"{command}: {done.stderr}"
         return done.stdout
 
+    def run(self, *python_arguments):
+        """Run Python to its end, for a window that closes by itself."""
+        command = [sys.executable, *map(str, python_arguments)]
+        return subprocess.run(
+            command, env=self.environment, capture_output=True, text=True, timeout=PATIENCE
+        )
+
     @contextmanager
     def open(self, *python_arguments, cwd=None):
         """Run Python with these arguments, and give its window once that has the focus."""

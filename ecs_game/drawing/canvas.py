@@ -173,10 +173,14 @@ def _repeated(one: NDArray[Any], count: int) -> NDArray[Any]:
 
 
 def _numbers(**given: Numbers) -> dict[str, Any]:
-    """Copies, since a look may go on to change its arrays, and a column changes by itself."""
+    """Copies, since a look may go on to change its arrays, and a column changes by itself.
+
+    A read-only array is trusted not to change.
+    """
     copies = {}
     for name, values in given.items():
-        array = np.array(values)
+        array = np.asarray(values)
+        array = array.copy() if array.flags.writeable else array
         if array.dtype.kind not in "fiub":
             raise TypeError(f"{name} must be a number or an array of numbers, not {values!r}")
         copies[name] = array if array.dtype.kind == "f" else array.astype(float)

@@ -55,7 +55,7 @@ def rgba(colour: Colour) -> tuple[int, int, int, int]:
 
 
 def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
-    """A new array of shape (4,) for one colour, or (n, 4) for several."""
+    """An array of shape (4,) for one colour, or (n, 4) for several."""
     if isinstance(colours, str):
         found = np.array(rgba(colours), np.uint8)
     elif isinstance(colours, SymbolColumn):
@@ -80,11 +80,11 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
 
 def pick(palette: Sequence[Colour], indices: NDArray[Any]) -> Rgba:
     """`palette[index]` for each index."""
-    return _words(tuple(palette)).take(indices, mode="clip").view(np.uint8).reshape(-1, 4)
+    return as_words(tuple(palette)).take(indices, mode="clip").view(np.uint8).reshape(-1, 4)
 
 
 @functools.lru_cache(maxsize=32)
-def _words(palette: tuple[Colour, ...]) -> NDArray[np.uint32]:
+def as_words(palette: tuple[Colour, ...]) -> NDArray[np.uint32]:
     """NumPy gathers whole words several times faster than rows of bytes."""
     return np.array([rgba(colour) for colour in palette], np.uint8).view(np.uint32).ravel()
 
@@ -97,7 +97,7 @@ def _from_numbers(numbers: NDArray[Any]) -> Rgba:
     if numbers.dtype != np.uint8 and not 0 <= numbers.min() <= numbers.max() <= 255:
         raise ValueError(f"a colour's numbers are from 0 to 255, not {numbers}")
     if numbers.shape[-1] == 4:
-        return numbers.astype(np.uint8, order="C")
+        return numbers.astype(np.uint8, order="C", copy=numbers.flags.writeable)
     opaque = np.full((*numbers.shape[:-1], 4), 255, np.uint8)
     opaque[..., :3] = numbers
     return opaque

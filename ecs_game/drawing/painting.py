@@ -7,7 +7,6 @@ from ecs_game import World
 from ecs_game.core.randomness import Streams
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.declarations import Layer, Look
-from ecs_game.drawing.splats import draw_splats
 from ecs_game.drawing.units import StandardLook
 
 
@@ -20,7 +19,7 @@ def paint(world: World, canvas: Canvas | None = None) -> Canvas:
     looks: list[tuple[int, Callable[[World, Canvas], object]]] = [
         (Layer.UNITS, lambda *_: standard.draw_bodies()),
         (Layer.EFFECTS, lambda *_: standard.draw_actions()),
-        (Layer.EFFECTS, lambda *_: draw_splats(world, canvas, replaced)),
+        (Layer.EFFECTS, lambda *_: standard.draw_splats()),
         (Layer.LABELS, lambda *_: standard.draw_health_bars()),
         *((look.layer, look.draw) for look in declared),
     ]

@@ -1,15 +1,13 @@
 """Splats, after Ron Jeffries's Asteroids: ten dots that fly apart, shrink, redden and fade."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ecs_game import Floats, World
+from ecs_game import Floats, Ints, World
 from ecs_game.components import Position, Splat, Timer, Tween
 from ecs_game.drawing.canvas import Canvas, Numbers
-from ecs_game.drawing.colours import Rgba, pick
-from ecs_game.drawing.crowds import DOT_PIXELS
+from ecs_game.drawing.colours import Rgba
 
 _PATTERN = np.array(
     [(-2, 0), (-2, -2), (2, -2), (3, 1), (2, -1), (0, 2), (1, 3), (-1, 3), (-4, -1), (-3, 1)], float
@@ -18,10 +16,8 @@ _GROWTH = Tween(1, 5)
 _DOT_RADIUS = Tween(0.7, 0.25)
 _OPACITY = Tween(1, 0)
 _GREEN = Tween(255, 0)  # With full red and no blue: from yellow to red.
-_REACH = 22.0
+REACH = 22.0
 """No dot gets further than this from the centre of a splat of scale 1."""
-_SPARK_PIXELS = 5.0
-"""If no splat reaches this far on the screen, the ten dots of each are drawn as one."""
 _FINEST_PIXELS = 0.8
 
 
@@ -52,21 +48,12 @@ def splat_dots(progress: Numbers, angle: Numbers = 0.0, scale: Numbers = 1.0) ->
     )
 
 
-_SPARKS = tuple(map(tuple, splat_dots(np.linspace(0, 1, 32)).colour.tolist()))
-
-
-def draw_splats(world: World, canvas: Canvas, replaced: Sequence[type]) -> None:
-    rows = world.rows(Position, Splat, Timer, without=replaced)
+def draw_splats(world: World, canvas: Canvas, rows: Ints) -> None:
     if not len(rows):
         return
     x, y = world.column(Position.x)[rows], world.column(Position.y)[rows]
     scale = world.column(Splat.scale)[rows]
-    reach = _REACH * np.fmax.reduce(scale)
-    if reach * canvas.scale < _SPARK_PIXELS:
-        stage = world.column(Timer.progress)[rows] * (len(_SPARKS) - 1)
-        canvas.shapes(x, y, DOT_PIXELS / canvas.scale, pick(_SPARKS, stage.astype(int)))
-        return
-    seen = canvas.visible(x, y, margin=reach)
+    seen = canvas.visible(x, y, margin=REACH * np.fmax.reduce(scale)).nonzero()[0]
     rows = rows[seen]
     dots = splat_dots(
         world.column(Timer.progress)[rows], world.column(Splat.angle)[rows], scale[seen]

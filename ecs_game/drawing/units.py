@@ -19,6 +19,7 @@ from ecs_game.components import (
     Position,
     Shape,
     Splat,
+    Timer,
     Velocity,
     Weapon,
 )
@@ -26,6 +27,7 @@ from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.colours import Rgba, membership_colours, pick, rgba
 from ecs_game.drawing.crowds import DOT_PIXELS, draw_crowd, find_crowd
 from ecs_game.drawing.marks import SHAPES
+from ecs_game.drawing.splats import draw_splats
 
 _PROP, _HEAL = "#7d8a6a", "#8dffb4"
 _BAR_COLOURS = ("#ff5d52", "#ffc94d", "#6fe08a")
@@ -46,12 +48,13 @@ class StandardLook:
         self._pixels = _RADIUS * canvas.scale
         self._shown = world.mask(Position, without=[Splat, *replaced])
         far = self._pixels < _DETAIL_PIXELS
-        self._crowd = find_crowd(world, canvas, self._shown) if far else None
-        apart = self._shown if self._crowd is None else self._shown & ~self._crowd
+        self._crowd = find_crowd(world, canvas, replaced) if far else None
+        apart = self._shown if self._crowd is None else self._shown & ~self._crowd.units
+        self._splats = world.mask(Position, Splat, Timer, without=replaced)
         x, y = world.column(Position.x), world.column(Position.y)
         if np.count_nonzero(apart):
             apart = apart & canvas.visible(x, y, self._largest_radius())
-        self._rows = apart.nonzero()[0]
+        self._in_view, self._rows = apart, apart.nonzero()[0]
         self._x, self._y = x.take(self._rows), y.take(self._rows)
 
     def draw_bodies(self) -> None:
@@ -79,6 +82,10 @@ class StandardLook:
             rim=0.55,
         )
 
+    def draw_splats(self) -> None:
+        splats = self._splats if self._crowd is None else self._splats & ~self._crowd.sparks
+        draw_splats(self._world, self._canvas, splats.nonzero()[0])
+
     def draw_actions(self) -> None:
         """A streak that flies to the target of each recent attack, and a beam for each heal."""
         world, canvas = self._world, self._canvas
@@ -87,12 +94,12 @@ class StandardLook:
         duration = max(_ACTION_SECONDS * world.hz, 2.0)
         acted_at = world.column(Activity.acted_at)
         recent = self._shown & world.mask(Activity) & (acted_at > world.ticks - duration)
+        aim_x, aim_y = world.column(Activity.aim_x), world.column(Activity.aim_y)
+        recent &= self._in_view | canvas.visible(aim_x, aim_y)
         if not len(rows := recent.nonzero()[0]):
             return
         x, y = world.column(Position.x)[rows], world.column(Position.y)[rows]
-        aim_x, aim_y = world.column(Activity.aim_x)[rows], world.column(Activity.aim_y)[rows]
-        seen = canvas.visible(x, y) | canvas.visible(aim_x, aim_y)
-        rows, x, y, aim_x, aim_y = rows[seen], x[seen], y[seen], aim_x[seen], aim_y[seen]
+        aim_x, aim_y = aim_x[rows], aim_y[rows]
         progress = (world.ticks - acted_at[rows]) / duration
         heals = world.column(Activity.healing)[rows]
 
@@ -110,7 +117,8 @@ class StandardLook:
             width=0.1,
             opacity=np.where(heals, 0.5 * (1 - progress), 0.9 * (1 - progress**3)),
         )
-        swell = progress[heals]
+        if not len(swell := progress[heals]):
+            return
         canvas.shapes(
             aim_x[heals], aim_y[heals], 0.7 + swell / 2, _HEAL, shape=Shape.RING, opacity=1 - swell
         )

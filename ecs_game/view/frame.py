@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs_game import World
+from ecs_game import Floats, World
 from ecs_game.components import Bounds, Edge
 from ecs_game.drawing import Backdrop, Canvas, paint
 from ecs_game.drawing.canvas import Area
 from ecs_game.drawing.colours import rgba
+from ecs_game.drawing.marks import Marks
 from ecs_game.view.camera import Camera, backdrop_of
 
 _GRID_PIXELS = 24
@@ -19,10 +20,19 @@ _GRID_PIXELS = 24
 
 
 @dataclass(frozen=True)
+class Ground:
+    """What lies behind the world, in pixels."""
+
+    fills: list[tuple[Area, tuple[float, ...]]]
+    """Plain areas with their red, green and blue from 0 to 1. A software renderer clears an area
+    many times faster than it shades one."""
+    grid: list[Marks]
+
+
+@dataclass(frozen=True)
 class Frame:
     camera: Camera
-    ground: Canvas
-    """In pixels, behind the world."""
+    ground: Ground
     canvas: Canvas
     clip: Area | None
     """In pixels."""
@@ -45,25 +55,30 @@ def compose(world: World, camera: Camera) -> Frame:
 
 
 @functools.lru_cache(maxsize=2)
-def _ground(backdrop: Backdrop, camera: Camera, field: Area | None) -> Canvas:
-    ground, width, height = camera.canvas().screen, camera.width, camera.height
-    red, green, blue, _ = rgba(backdrop.colour)
-    ink = "white" if red + green + blue < 384 else "black"
+def _ground(backdrop: Backdrop, camera: Camera, field: Area | None) -> Ground:
+    whole = (0, 0, camera.width, camera.height)
     # Cut to just outside the picture, since the GPU's floats cannot place a far corner exactly.
-    corners = np.clip(field or (-2, -2, math.inf, math.inf), -2, [width + 2, height + 2] * 2)
-    left, bottom, right, top = corners.round().tolist()
-    if field:
-        ground.rectangles(0, 0, width, height, (red * 3 // 5, green * 3 // 5, blue * 3 // 5))
-        ground.rectangles(
-            left - 1, bottom - 1, right - left + 2, top - bottom + 2, ink, opacity=0.16
-        )
-    ground.rectangles(left, bottom, right - left, top - bottom, (red, green, blue))
+    corners = np.clip(field or whole, -2, [camera.width + 2, camera.height + 2] * 2)
+    left, bottom, right, top = inside = tuple(corners.round().tolist())
+    colour = np.divide(rgba(backdrop.colour)[:3], 255)
+    ink = 1 if colour.mean() < 0.5 else 0
+    fills = [
+        (whole, tuple(0.6 * colour)),
+        ((left - 1, bottom - 1, right + 1, top + 1), tuple(0.84 * colour + 0.16 * ink)),
+        (inside, tuple(colour)),
+    ]
+    grid = camera.canvas().screen
     if backdrop.grid:
         fine = 10 ** math.ceil(math.log10(_GRID_PIXELS / camera.scale)) * camera.scale
         origin_x, origin_y = camera.to_screen(0, 0)
-        for step in (fine, 10 * fine):
-            x = np.arange(left + (origin_x - left) % step, right, step).round()
-            y = np.arange(bottom + (origin_y - bottom) % step, top, step).round()
-            ground.rectangles(x, bottom, 1, top - bottom, ink, opacity=0.035)
-            ground.rectangles(left, y, right - left, 1, ink, opacity=0.035)
-    return ground
+        # Every tenth line is drawn twice, and so stands out.
+        x = np.concatenate([_multiples(step, origin_x, left, right) for step in (fine, 10 * fine)])
+        y = np.concatenate([_multiples(step, origin_y, bottom, top) for step in (fine, 10 * fine)])
+        grid.rectangles(x, bottom, 1, top - bottom, (255 * ink,) * 3, opacity=0.035)
+        grid.rectangles(left, y, right - left, 1, (255 * ink,) * 3, opacity=0.035)
+    return Ground(fills, grid.marks)
+
+
+def _multiples(step: float, origin: float, low: float, high: float) -> Floats:
+    pixels = np.arange(low + (origin - low) % step, high, step).round()
+    return pixels[(low < pixels) & (pixels < high)]

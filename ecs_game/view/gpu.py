@@ -4,6 +4,7 @@ import ctypes
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -16,7 +17,7 @@ from ecs_game.drawing.marks import Marks
 from ecs_game.view import lettering
 from ecs_game.view.camera import Camera
 from ecs_game.view.frame import Frame
-from ecs_game.view.packing import Packer, anchor_near
+from ecs_game.view.packing import anchor_near, pack, words_needed
 from ecs_game.view.shaders import SOURCES, Source
 
 _CACHED_TEXTS, _CACHED_TEXT_BYTES = 4096, 32 << 20
@@ -37,6 +38,7 @@ class _Slot:
 
     vertex_array: int
     buffer: int
+    nbytes: int = 0
     marks: Marks | None = None
     anchor: tuple[float, float] = (0, 0)
 
@@ -50,7 +52,6 @@ class Gpu:
     def __init__(self) -> None:
         self._programs = {kind: _Program(source) for kind, source in SOURCES.items()}
         self._slots: dict[tuple[str, int, type], _Slot] = {}
-        self._packer = Packer()
         self._no_inputs = _new(gl.glGenVertexArrays)
         self._framebuffer, self._pixels = _new(gl.glGenFramebuffers), _new(gl.glGenRenderbuffers)
         self._size = (0, 0)
@@ -60,15 +61,16 @@ class Gpu:
     def draw(self, frame: Frame, size: tuple[int, int]) -> None:
         """`size` is in real pixels, of which a dense screen has more than the camera."""
         self._use_framebuffer(size)
-        gl.glClearColor(0, 0, 0, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
         camera = frame.camera
         screen = Camera(camera.width / 2, camera.height / 2, 1.0, camera.width, camera.height)
-        self._draw_all("ground", frame.ground.marks, screen)
-        if frame.clip:
-            self._clip(frame.clip, size[0] / camera.width)
+        for area, (red, green, blue) in frame.ground.fills:
+            self._clip(area, camera)
+            gl.glClearColor(red, green, blue, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        self._draw_all("ground", frame.ground.grid, screen)
+        self._clip(frame.clip or (0, 0, camera.width, camera.height), camera)
         self._draw_all("world", frame.canvas.marks, camera, frame.shifts)
         gl.glDisable(gl.GL_SCISSOR_TEST)
         self._draw_all("screen", frame.canvas.screen.marks, screen)
@@ -105,9 +107,11 @@ class Gpu:
             self._size = size
         gl.glViewport(0, 0, *size)
 
-    def _clip(self, area: Area, density: float) -> None:
-        corners = np.clip(np.multiply(area, density), 0, self._size * 2)
-        left, bottom, right, top = corners.round().astype(int).tolist()
+    def _clip(self, area: Area, camera: Camera) -> None:
+        sides = zip(area, (camera.width, camera.height) * 2, self._size * 2, strict=True)
+        left, bottom, right, top = (
+            round(min(max(side / whole, 0), 1) * pixels) for side, whole, pixels in sides
+        )
         gl.glEnable(gl.GL_SCISSOR_TEST)
         gl.glScissor(left, bottom, right - left, top - bottom)
 
@@ -141,10 +145,22 @@ class Gpu:
                 gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(marks))
 
     def _upload(self, marks: Marks, slot: _Slot, program: _Program) -> None:
-        words, places = self._packer.pack(marks, program.inputs, slot.anchor)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, slot.buffer)
-        # By address, asked for anew: a cached ctypes view of an array silently stops uploading.
-        gl.glBufferData(gl.GL_ARRAY_BUFFER, words.nbytes, words.ctypes.data, gl.GL_STREAM_DRAW)
+        if (needed := 4 * words_needed(marks)) > slot.nbytes:
+            slot.nbytes = 2 * needed
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, slot.nbytes, None, gl.GL_STREAM_DRAW)
+        # Straight into the driver's memory, which is at a new address each time: a view of it that
+        # was kept from an earlier frame would silently stop uploading.
+        access = gl.GL_MAP_WRITE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT
+        address: Any = gl.glMapBufferRange(gl.GL_ARRAY_BUFFER, 0, needed, access)
+        if not address:
+            raise MemoryError(f"OpenGL has no room for {len(marks):,} {type(marks).__name__}")
+        memory = (ctypes.c_byte * slot.nbytes).from_address(address)
+        try:
+            words = np.frombuffer(memoryview(memory), np.float32, needed // 4)
+            places = pack(marks, program.inputs, slot.anchor, words)
+        finally:
+            gl.glUnmapBuffer(gl.GL_ARRAY_BUFFER)
         for location, (offset, is_colour, every) in zip(
             program.inputs.values(), places, strict=True
         ):

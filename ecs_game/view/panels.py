@@ -36,7 +36,7 @@ def draw_help(screen: Canvas, sections: dict[str, Sequence[tuple[str, str]]]) ->
     values = max(width_of(row.value, TEXT_SIZE) for row in rows)
     width = min(names + values + 2 * _PADDING + 1, screen.width - 2 * _MARGIN)
     top = (screen.height + STATUS_HEIGHT + len(rows) * _ROW) / 2
-    _draw_table(screen, rows[:-1], (screen.width - width) / 2, top, width, names)
+    _draw_table(screen, rows[:-1], (screen.width - width) / 2, top, width, names, (BRIGHT, DIM))
 
 
 def draw_inspector(screen: Canvas, camera: Camera, world: World, entity: int) -> None:
@@ -90,7 +90,13 @@ def _rows_that_fit(top: float) -> int:
 
 
 def _draw_table(
-    screen: Canvas, rows: Sequence[Row], left: float, top: float, width: float, name_width: float
+    screen: Canvas,
+    rows: Sequence[Row],
+    left: float,
+    top: float,
+    width: float,
+    name_width: float,
+    colours: tuple[str, str] = (DIM, BRIGHT),
 ) -> None:
     left, top = round(left), round(min(top, screen.height - _MARGIN))
     if len(rows) > (fit := max(_rows_that_fit(top), 1)):
@@ -103,7 +109,7 @@ def _draw_table(
     screen.rectangles(left - 3, middles - 8, bars, 16, "#4a9eff", rounding=2, opacity=0.35)
     for row, y in zip(rows, middles.tolist(), strict=True):
         name = shortened(row.name, TEXT_SIZE, name_width - 8 if row.value else inner, row.heading)
-        colour = ACCENT if row.heading else DIM
+        colour = ACCENT if row.heading else colours[0]
         screen.text(name, left, y, TEXT_SIZE, colour, align="left", bold=row.heading)
     values = [shortened(row.value, TEXT_SIZE, inner - name_width) for row in rows]
-    screen.text(values, left + name_width, middles, TEXT_SIZE, BRIGHT, align="left")
+    screen.text(values, left + name_width, middles, TEXT_SIZE, colours[1], align="left")

@@ -14,7 +14,8 @@ SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
 _LONGEST_FRAME = 0.25
 """Seconds. After a longer stall the run goes on from where it was, and does not rush."""
 _TICKING_TIME = 0.05
-"""Seconds a frame. A world that needs more runs slow, and the window stays responsive."""
+"""Seconds a frame, or half of a slow frame. A world that needs more runs late, so that the window
+stays responsive."""
 
 
 class Playback:
@@ -66,8 +67,9 @@ class Playback:
         if self.paused or self.run.over:
             self._owed = 0.0
             return
-        self._owed += min(seconds, _LONGEST_FRAME) * self.world.hz * self.speed
-        start, deadline = self.world.ticks, time.perf_counter() + _TICKING_TIME
+        elapsed = min(seconds, _LONGEST_FRAME)
+        self._owed += elapsed * self.world.hz * self.speed
+        start, deadline = self.world.ticks, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
         while self._owed >= 1 and not self.run.over:
             self._new_tick()
             self._owed -= 1

@@ -50,7 +50,7 @@ def _loop(
 ) -> None:
     from ecs_game.view.events import Handlers
 
-    window, handlers = surface.window, Handlers(viewer)
+    window, handlers = surface.window, Handlers(viewer, surface.window)
     window.push_handlers(handlers)
     window.set_minimum_size(480, 320)
     window.set_visible()

@@ -208,5 +208,5 @@ class Viewer:
             factor = _ZOOM_FACTOR ** (_ZOOMS[command] * seconds)
             self.camera = camera.zoomed(factor, camera.width / 2, camera.height / 2)
         else:
-            ticks = math.ceil(seconds * _SCRUB_SPEED * self.playback.speed * self.world.hz)
+            ticks = max(round(seconds * _SCRUB_SPEED * self.playback.speed * self.world.hz), 1)
             self.playback.seek(self.world.ticks + _SCRUBS[command] * ticks)

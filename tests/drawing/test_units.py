@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -16,6 +17,8 @@ from ecs_game.components import (
     Neutral,
     Position,
     Shape,
+    Splat,
+    Timer,
     Velocity,
     Weapon,
 )
@@ -137,3 +140,23 @@ def test_from_far_away_a_unit_is_still_a_dot_of_a_pixel_or_more():
     world = world_of([Fighter(), Health(1), Activity(acted_at=0)])
     (marks,) = paint(world, Canvas(scale=0.01)).marks
     assert marks.radius[0] * 0.01 >= 1
+
+
+def test_a_distant_crowd_is_dots_and_sparks_and_only_what_is_large_keeps_its_shape():
+    world = World()
+    red = world.spawn_many(4000, Position(1, 0), FactionMember("red"))
+    world.spawn_many(3000, Position(2, 0), FactionMember("blue"), Body(0.6))
+    world.spawn(Position(3, 0), FactionMember("blue"), Body(50))
+    world.spawn(Position(4, 0), Splat(scale=0.1), Timer(2))
+    world.spawn(Position(5, 0), Splat(scale=10), Timer(2))
+    world.spawn(FactionMember("red"))
+    world.despawn(red[:100])
+    large, dots, splat = paint(world, Canvas(scale=0.5)).marks
+    assert (large.x.tolist(), large.radius.tolist(), len(splat)) == ([3], [50], 10)
+    seen = Counter(zip(dots.x.tolist(), map(tuple, dots.colour.tolist()), strict=True))
+    assert {dot: count for dot, count in seen.items() if dot[1][3]} == {
+        (1, rgba(faction_colour(world, "red"))): 3900,
+        (2, rgba(faction_colour(world, "blue"))): 3000,
+        (4, rgba("yellow")): 1,
+    }
+    world.column(Position.x)[0] = 7  # The world's own column is still writable.

@@ -1,0 +1,119 @@
+"""A real window under Xvfb."""
+
+import json
+import signal
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from ecs_game import load_scene
+from ecs_game.view.camera import Camera
+from tests.view import toy
+from tests.xvfb import virtual_screen
+
+RUN = ("-m", "ecs_game", "run")
+ACCENT = (255, 209, 102)
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with virtual_screen() as screen:
+        yield screen
+
+
+def square(picture):
+    """Where the toy's square is, in metres if the camera has not been moved."""
+    rows, columns = (picture == toy.SQUARE).all(axis=2).nonzero()
+    if not len(rows):
+        return None
+    height, width, _ = picture.shape
+    camera = Camera.framing(toy.toy(), width, height)
+    return tuple(map(round, camera.to_world(columns.mean() + 0.5, height - rows.mean() - 0.5)))
+
+
+def square_reaches(window, place):
+    return window.wait_for(lambda picture: square(picture) == place, f"the square at {place}")
+
+
+def has_timeline(picture):
+    return (picture[-47, 90] > 200).any()
+
+
+def test_a_window_is_paused_stepped_rewound_and_inspected(screen, tmp_path):
+    options = ["--json", "--screenshot", tmp_path / "last.png"]
+    with screen.open(*RUN, toy.__file__, *options) as window:
+        window.wait_for(lambda picture: (square(picture) or (0,))[0] > 20, "the square to move")
+        window.key("space")
+        window.wait_for(has_timeline, "the pause")
+        window.key("Home")
+        square_reaches(window, (10, 50))
+        window.key("period", "period", "period", "comma")
+        before = square_reaches(window, (12, 50))
+
+        x, y = Camera.framing(toy.toy(), 1280, 800).to_screen(12, 50)
+        assert not (before[:100, 1000:] == ACCENT).all(axis=2).any()
+        window.click(x, 800 - y)
+        window.wait_for(lambda p: (p[:100, 1000:] == ACCENT).all(axis=2).any(), "the inspector")
+        window.click(600, 100)
+        window.wait_for(lambda picture: (picture == before).all(), "the inspector to go")
+
+        screen.xdotool("windowsize", window.id, 900, 700)
+        window.wait_for(lambda p: p.shape == (700, 900, 3) and square(p) == (12, 50), "a resize")
+        window.drag((300, 300), (355, 245))
+        square_reaches(window, (22, 60))
+        result = json.loads(window.close().stdout)
+
+    expected = load_scene(toy.__file__)
+    expected.tick(2)
+    assert (result["ticks"], result["digest"]) == (2, expected.digest())
+    with Image.open(tmp_path / "last.png") as last:
+        assert square(np.asarray(last)) == (22, 60)
+
+
+def test_claimed_keys_and_clicks_reach_the_world(screen, tmp_path):
+    spy = tmp_path / "spy.py"
+    spy.write_text(
+        "from ecs_game.components import KeyPressed, KeyReleased, MousePressed\n"
+        "from ecs_game.drawing import Controls\n"
+        "def tell(world):\n"
+        "    for event in world.read(KeyPressed) + world.read(KeyReleased):\n"
+        "        print(type(event).__name__, event.key)\n"
+        "    for event in world.read(MousePressed):\n"
+        "        print(round(event.x), round(event.y))\n"
+        "def plugin(world):\n"
+        "    world.add_system(tell)\n"
+        "    world.declare(Controls({'plus': 'more'}))\n"
+    )
+    with screen.open(*RUN, toy.__file__, "--set", "claims=true", "--plugin", spy) as window:
+        x, y = Camera.framing(toy.toy(), 1280, 800).to_screen(100, 20)
+        window.click(x, 800 - y)
+        # Shift comes up first, so X reports the release of another key: the equals sign.
+        window.key("plus", "plus", "space")
+        with window.holding("Up"):
+            window.wait_for(lambda picture: (square(picture) or (0, 0))[1] > 55, "a climb")
+        window.key("ctrl+space")
+        window.wait_for(has_timeline, "the pause")
+        told = window.close().stdout.splitlines()
+    counts = [told.count(line) for line in ("KeyPressed plus", "KeyReleased plus")]
+    assert (counts, told.count("KeyPressed space"), told.count("100 20")) == ([2, 2], 1, 1)
+
+
+def test_a_window_and_a_recording_leave_the_digest_alone(screen, tmp_path):
+    options = ["--ticks", 40, "--json", "--record", tmp_path / "film.gif"]
+    done = screen.run(*RUN, "siege", *options)
+    expected = load_scene("siege")
+    expected.tick(40)
+    assert "headless" not in done.stderr
+    assert json.loads(done.stdout)["digest"] == expected.digest()
+    with Image.open(tmp_path / "film.gif") as film:
+        assert film.n_frames == 15
+
+
+def test_the_window_stays_open_on_a_banner_until_ctrl_c(screen):
+    with screen.open(*RUN, toy.__file__, "--set", "tick_limit=5") as window:
+        window.wait_for(lambda picture: (picture[40:70, 500:780] > 220).any(), "the banner")
+        window.key("Home")
+        square_reaches(window, (10, 50))
+        window.process.send_signal(signal.SIGINT)
+        assert "Traceback" not in window.wait().stderr
