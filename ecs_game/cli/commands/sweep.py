@@ -1,0 +1,138 @@
+"""`ecs-game sweep`."""
+
+import contextlib
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ecs_game.cli import options, terminal
+from ecs_game.core.errors import InputError
+
+if TYPE_CHECKING:
+    from ecs_game.sweep import Results, Sweep
+
+FAILED, INTERRUPTED = 1, 130
+
+Seeds = Annotated[int, typer.Option(min=1, metavar="N", help="Play each setting with N seeds.")]
+FirstSeed = Annotated[int, typer.Option(min=0, metavar="N", help="Count the seeds from N.")]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=VALUES", help="Try A,B,C or START:STOP:STEP. Several of these make a grid."
+    ),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="CSV", help="The file to write or resume. By default, SCENE-ID.csv."),
+]
+Plot = Annotated[Path | None, typer.Option(metavar="PNG|SVG|PDF", help="Draw the win rates.")]
+Processes = Annotated[
+    int | None,
+    typer.Option(
+        min=0, metavar="N", help="Use N workers, not one for each core. 0 plays in this process."
+    ),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+]
+
+
+def command(
+    scene: options.Scene,
+    seeds: Seeds,
+    vary: Vary = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    ticks: options.Ticks = None,
+    first_seed: FirstSeed = 0,
+    out: Out = None,
+    plot: Plot = None,
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Play a scene over many seeds and settings, and report the win rates."""
+    from ecs_game.sweep import Sweep
+    from ecs_game.sweep.plot import check_plot
+
+    # What a plugin prints must not spoil the table.
+    with contextlib.redirect_stdout(sys.stderr):
+        with terminal.progress("Checking the settings", None):
+            sweep = Sweep(
+                scene,
+                *options.plugins_of(plugins),
+                seeds=range(first_seed, first_seed + seeds),
+                vary=_varied(vary or []),
+                set=options.settings_of(settings),
+                ticks=ticks,
+            )
+        name = re.sub(r"\W+", "_", Path(scene).stem)[:100]
+        out = out or Path(f"{name}-{sweep.id}.csv")
+        if plot:
+            if os.path.realpath(plot) == os.path.realpath(out):
+                raise InputError(f"--out and --plot are both {plot}; give each its own file")
+            check_plot(plot, sweep._layout.grid)
+        if sweep._survey.endless and ticks is None:
+            terminal.note(
+                "This scene has no end, so runs stop after ten minutes of play; see --ticks."
+            )
+        results = _run(sweep, out, processes, scheduler)
+
+    terminal.say(results.table())
+    if plot:
+        results.plot(plot)
+    terminal.note(f"{results.done:,} runs are in {out}.")
+    if results.errors:
+        shared = [f"--plugin={each}" for each in plugins or ()]
+        shared += [f"--set={each}" for each in settings or ()]
+        _report_errors(results, [scene, *shared, *([] if ticks is None else [f"--ticks={ticks}"])])
+        raise typer.Exit(FAILED)
+
+
+def _varied(given: list[str]) -> dict[str, str]:
+    vary: dict[str, str] = {}
+    for text in given:
+        key, equals, values = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise InputError(f"--vary takes KEY=A,B,C or KEY=START:STOP:STEP, not {text!r}")
+        if key in vary:
+            raise InputError(f"{key} is varied twice; give all its values in one --vary")
+        vary[key] = values
+    return vary
+
+
+def _run(sweep: "Sweep", out: Path, processes: int | None, scheduler: str | None) -> "Results":
+    latest = None
+    try:
+        with terminal.progress(sweep._survey.title, sweep.total) as show:
+
+            def update(results: "Results") -> None:
+                nonlocal latest
+                if latest is None and results.resumed:
+                    terminal.note(f"{out} already has {results.done:,} of {results.total:,} runs.")
+                latest = results
+                errors = f", {results.errors:,} failed" if results.errors else ""
+                show(results.done, f"{results.done:,} of {results.total:,} runs{errors}")
+
+            return sweep.run(out, processes=processes, scheduler=scheduler, progress=update)
+    except KeyboardInterrupt:
+        if latest and latest.done:
+            terminal.say(latest.table())
+            terminal.note(f"Stopped. The runs so far are in {out}; the same command does the rest.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _report_errors(results: "Results", arguments: list[str]) -> None:
+    from ecs_game.sweep.values import spelt
+
+    row = results.first_error
+    assert row
+    varied = [f"--set={key}={spelt(value)}" for key, value in row.settings.items()]
+    again = shlex.join(["ecs-game", "run", *arguments, *varied, f"--seed={row.seed}", "--headless"])
+    terminal.note(f"{results.errors:,} of them failed. The first:")
+    terminal.note(results.traceback.rstrip() or str(row.error))
+    terminal.note(f"To repeat it: {again}")

@@ -1,0 +1,70 @@
+"""One run, the same wherever it is played."""
+
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ecs_game import World
+from ecs_game.components import TickLimit
+from ecs_game.runs import Run, summary
+from ecs_game.runs.summary import TICK_LIMIT
+from ecs_game.scenes import load_scene
+from ecs_game.sweep.measures import readings
+from ecs_game.sweep.rows import Report
+
+# As `ecs-game run --headless` does, so that it gives the row's digest.
+_ENDLESS_SECONDS = 600
+
+
+class Task(NamedTuple):
+    seed: int
+    setting: int
+    """Its number in the grid."""
+    varied: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Player:
+    """What all the runs of a sweep share."""
+
+    scene: Any
+    plugins: tuple[Any, ...]
+    settings: Mapping[str, Any]
+    ticks: int | None
+    measures: tuple[str, ...]
+
+    def play(self, task: Task) -> Report:
+        try:
+            return self._play(task)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return Report(error=_described(error), traceback=traceback.format_exc())
+
+    def _play(self, task: Task) -> Report:
+        settings = {**self.settings, **task.varied}
+        world = load_scene(self.scene, *self.plugins, seed=task.seed, set=settings)
+        needs_end = self.ticks is None and is_endless(world)
+        run = Run(world, round(_ENDLESS_SECONDS * world.hz) if needs_end else self.ticks)
+        while not run.over:
+            run.step()
+        # Before the measures, so that one which changes the world cannot change the digest.
+        result = summary(world)
+        return Report(
+            winner=None if result["winner"] is None else str(result["winner"]),
+            ended=TICK_LIMIT if result["ended"] is None else str(result["ended"]),
+            ticks=result["ticks"],
+            digest=result["digest"],
+            measures=readings(world, self.measures),
+        )
+
+
+def is_endless(world: World) -> bool:
+    return TickLimit not in world or world[TickLimit].ticks is None
+
+
+def _described(error: BaseException) -> str:
+    message = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    notes = "; ".join(getattr(error, "__notes__", ()))
+    return f"{message} ({notes})" if notes else message

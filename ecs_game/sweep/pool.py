@@ -1,0 +1,41 @@
+"""Playing the runs on this machine."""
+
+import itertools
+import os
+import queue
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from ecs_game.sweep.crew import Crew
+from ecs_game.sweep.job import Job
+from ecs_game.sweep.playing import Task
+from ecs_game.sweep.rows import Report
+
+Finished = Generator[tuple[Task, Report], None, None]
+
+IN_FLIGHT_A_WORKER = 2
+"""One being played and one waiting, so that no worker stands idle."""
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def play_in_pool(job: Job, tasks: Iterator[Task], processes: int) -> Finished:
+    """Each task with its report, as they finish. Closing this ends the workers."""
+    crew, threads = Crew(job), ThreadPoolExecutor(processes, "ecs-game-sweep")
+    in_flight: dict[Future[Report], Task] = {}
+    finished: queue.SimpleQueue[Future[Report]] = queue.SimpleQueue()
+    try:
+        while True:
+            for task in itertools.islice(tasks, IN_FLIGHT_A_WORKER * processes - len(in_flight)):
+                in_flight[future := threads.submit(crew.play, task)] = task
+                future.add_done_callback(finished.put)
+            if not in_flight:
+                return
+            future = finished.get()
+            yield in_flight.pop(future), future.result()
+    finally:
+        crew.close()
+        threads.shutdown(cancel_futures=True)

@@ -1,0 +1,169 @@
+"""A sweep: checked whole when it is made, and then run as often as it takes to finish."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import ecs_game
+from ecs_game import InputError
+from ecs_game.core.plugins import PluginLike
+from ecs_game.scenes import find_scene
+from ecs_game.scenes.catalogue import SceneLike
+from ecs_game.scenes.places import plain
+from ecs_game.sweep import references
+from ecs_game.sweep.cluster import play_on_cluster
+from ecs_game.sweep.grid import Grid
+from ecs_game.sweep.job import Job
+from ecs_game.sweep.output import open_output
+from ecs_game.sweep.playing import Player, Task
+from ecs_game.sweep.pool import Finished, cores, play_in_pool
+from ecs_game.sweep.results import Results
+from ecs_game.sweep.rows import Layout
+from ecs_game.sweep.sources import Sources, code_digest, digest_of
+from ecs_game.sweep.survey import survey
+from ecs_game.sweep.values import as_data, spelt
+from ecs_game.sweep.worker import refuse_sweep_on_import
+
+_MAX_SEEDS = 10**12
+_MAX_PROCESSES = 1024
+
+
+class Sweep:
+    """A scene, to be played with each of `seeds` at each combination of the values in `vary`.
+
+    `seeds` is a count from 0, or a range. A key in `vary` takes a list, or text such as
+    "0.1:0.5:0.1". The scene, plugins and `set` are as for `load_scene`. A bad one raises here.
+    """
+
+    def __init__(
+        self,
+        scene: SceneLike,
+        *plugins: PluginLike,
+        seeds: int | range,
+        vary: Mapping[str, str | Iterable[object]] | None = None,
+        set: Mapping[str, Any] | None = None,
+        ticks: int | None = None,
+    ) -> None:
+        refuse_sweep_on_import()
+        self._seeds, grid = _as_seeds(seeds), Grid(vary or {})
+        ticks = None if ticks is None else _whole("ticks", ticks, 0, 2**63)
+        fixed = {key: as_data(value) for key, value in (set or {}).items()}
+        for key in fixed.keys() & (vary or {}).keys():
+            raise InputError(plain(f"{key} is both set and varied; keep one"))
+        source = find_scene(scene)
+        if source.path.exists() and not source.path.is_file():
+            raise InputError(plain(f"{source.label}: a sweep's scene must be an ordinary file"))
+        self._survey = survey(scene, source, plugins, self._seeds[0], fixed, grid)
+        self._player = Player(scene, plugins, fixed, ticks, tuple(self._survey.measures))
+
+        self._sources = Sources()
+        self._references = [references.to_scene(scene, source, self._sources)]
+        self._references += [references.to_plugin(each, self._sources) for each in plugins]
+        modules = [*self._survey.modules.values(), *filter(None, [source.module])]
+        self._installed = {
+            module.__name__: code_digest(module)
+            for module in modules
+            if references.is_library(module, self._sources)
+        }
+
+        self.id = self._identity(grid)
+        """The same for the same scene, code and settings. More seeds do not change it."""
+        self.total = len(self._seeds) * len(grid)
+        """The number of runs."""
+        self._layout = Layout(grid, self._player.measures, self.id)
+
+    def run(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        processes: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[Results], object] | None = None,
+    ) -> Results:
+        """Play the runs that the CSV file `out` lacks. Without `out`, a temporary file serves.
+
+        They go to a Dask `scheduler`, or to `processes` workers: by default one for each core,
+        and with 0, this process plays them. `progress` is called at the start and after each.
+        """
+        play = self._backend(processes, scheduler)
+        path = Path(tempfile.mkdtemp(prefix="ecs-game-"), "rows.csv") if out is None else Path(out)
+        title, factions, grid = self._survey.title, self._survey.factions, self._layout.grid
+        results = Results(title, self._layout, factions, self.total, path.absolute())
+        if out is None:
+            weakref.finalize(results, shutil.rmtree, path.parent, ignore_errors=True)
+        tell = progress or (lambda results: None)
+        with open_output(path, self._layout, self._seeds) as output:
+            for setting, row in output.earlier_rows():
+                results._add(setting, row)
+            results.resumed = results.done
+            tell(results)
+            if results.done == self.total:
+                return results
+            tasks = (Task(seed, number, grid.settings(number)) for seed, number in output.missing())
+            with contextlib.closing(play(tasks)) as finished:
+                for task, report in finished:
+                    row = output.add(task.seed, task.setting, report)
+                    results._add(task.setting, row, report.traceback)
+                    tell(results)
+        return results
+
+    def _backend(
+        self, processes: int | None, scheduler: str | None
+    ) -> Callable[[Iterator[Task]], Finished]:
+        if scheduler is not None:
+            if processes is not None:
+                raise InputError("give a number of processes or a scheduler, not both")
+            if not isinstance(scheduler, str) or not scheduler.strip():
+                raise InputError(f"a scheduler is an address, tcp://HOST:PORT, not {scheduler!r}")
+            job = self._job(shipped=True)
+            return lambda tasks: play_on_cluster(job, tasks, scheduler)
+        count = cores() if processes is None else _whole("processes", processes, 0, _MAX_PROCESSES)
+        if count == 0:
+            return lambda tasks: ((task, self._player.play(task)) for task in tasks)
+        job = self._job(shipped=False)
+        return lambda tasks: play_in_pool(job, tasks, count)
+
+    def _job(self, shipped: bool) -> Job:
+        player = self._player
+        if None in self._references:
+            lost = (player.scene, *player.plugins)[self._references.index(None)]
+            raise InputError(
+                f"a worker cannot import {getattr(lost, '__name__', lost)}; define it at the top "
+                "level of a .py file, or pass processes=0 to play the runs in this process"
+            )
+        scene, *plugins = filter(None, self._references)
+        shared = dict(player.settings), player.ticks, player.measures
+        return Job(scene, tuple(plugins), self._sources, self._installed, *shared, shipped)
+
+    def _identity(self, grid: Grid) -> str:
+        """One half for the code and one for the settings, so that a refusal can say which."""
+        names: list[object] = [ecs_game.__version__, sorted(self._installed.items())]
+        names += self._sources.files
+        # What has no file cannot be recognised again.
+        names += [each or secrets.token_hex() for each in self._references]
+        fixed = sorted((key, spelt(value)) for key, value in self._player.settings.items())
+        settings = fixed, [(axis.key, axis.texts) for axis in grid.axes], self._player.ticks
+        code = digest_of([ascii(names).encode(), *self._sources.files.values()])
+        return f"{code}-{digest_of([ascii(settings).encode()])}"
+
+
+def _as_seeds(seeds: int | range) -> range:
+    if not isinstance(seeds, range):
+        return range(_whole("seeds", seeds, 1, _MAX_SEEDS))
+    if not seeds or seeds[_MAX_SEEDS:]:
+        raise InputError(f"a sweep takes from 1 to {_MAX_SEEDS:,} seeds")
+    for end in (seeds[0], seeds[-1]):
+        _whole("a seed", end, 0, 2**63 - 1)
+    return seeds
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
+    return int(value)

@@ -1,0 +1,53 @@
+"""The win rates as plain text."""
+
+from collections.abc import Callable, Sequence
+
+from ecs_game.scenes.places import plain, shortened
+from ecs_game.sweep.rows import Layout
+from ecs_game.sweep.tallies import Rate, Tally
+
+
+def table_of(layout: Layout, tallies: Sequence[Tally], factions: list[str], more: bool) -> str:
+    from rich.cells import cell_len  # Slow to import, and a worker never needs it.
+
+    texts = [layout.grid.texts(number) for number in range(len(tallies))]
+    columns = [[axis.key, *(each[n] for each in texts)] for n, axis in enumerate(layout.grid.axes)]
+
+    def add(heading: str, cell: Callable[[Tally], str]) -> None:
+        columns.append([heading, *map(cell, tallies)])
+
+    add("runs", lambda tally: f"{tally.runs:,}")
+    for name in factions:
+        columns.append([f"{name} wins (95%)", *(_rate(each.win_rate(name)) for each in tallies)])
+    if more:
+        add("other wins", lambda t: f"{t.wins.total() - sum(t.wins[f] for f in factions):,}")
+    add("draws", lambda tally: f"{tally.draws:,}")
+    add("tick limit", lambda tally: f"{tally.tick_limits:,}")
+    if any(tally.errors for tally in tallies):
+        add("errors", lambda tally: f"{tally.errors:,}")
+    for name in ("ticks", *layout.measures):
+        means = [tally.mean(name) for tally in tallies]
+        if any(mean is not None for mean in means):
+            columns.append([f"mean {name}", *_aligned(means)])
+
+    columns = [[plain(shortened(cell)) for cell in column] for column in columns]
+    widths = [max(map(cell_len, column)) for column in columns]
+    return "\n".join(
+        "  ".join(" " * (w - cell_len(cell)) + cell for cell, w in zip(line, widths, strict=True))
+        for line in zip(*columns, strict=True)
+    )
+
+
+def _rate(rate: Rate) -> str:
+    if not rate.total:
+        return "-"
+    interval = f"({100 * rate.low:.1f}-{100 * rate.high:.1f})"
+    return f"{rate.value:.1%} {interval:>12}"
+
+
+def _aligned(means: Sequence[float | None]) -> list[str]:
+    """About three figures, with the same decimal places all down the column."""
+    largest = max(abs(mean or 0) for mean in means)
+    places = sum(largest < limit for limit in (100, 10, 1))
+    form = ".3g" if largest >= 1e12 or 0 < largest < 0.01 else f",.{places}f"
+    return ["-" if mean is None else format(mean, form) for mean in means]
