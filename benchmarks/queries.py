@@ -1,9 +1,11 @@
 """A loop over `world.query` beside the same loop in plain esper: `python -m benchmarks.queries`."""
 
 import argparse
+import itertools
 import random
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Protocol
@@ -13,6 +15,8 @@ import esper
 from ecs_game import World, components
 
 DT = 1 / 60
+TICKS = 36
+"""Under 1% churn the engine closes its holes once in about 34 ticks."""
 
 
 @dataclass(slots=True)
@@ -27,6 +31,27 @@ class Velocity:
     y: float
 
 
+@dataclass(slots=True)
+class Health:
+    current: float
+    maximum: float
+
+
+@dataclass(slots=True)
+class Level:
+    value: int
+
+
+Kinds = tuple[type[Any], ...]
+PLAIN: Kinds = Position, Velocity, Health, Level
+COLUMNS: Kinds = components.Position, components.Velocity, components.Health, components.Level
+
+
+def parts(kinds: Kinds, draw: Callable[[], float]) -> tuple[object, ...]:
+    position, velocity, health, level = kinds
+    return position(draw(), draw()), velocity(draw(), draw()), health(draw(), 1.0), level(1)
+
+
 class Contender(Protocol):
     def tick(self) -> None: ...
     def places(self) -> list[tuple[float, float]]: ...
@@ -39,8 +64,7 @@ class PlainEsper:
         self.ids = [self.spawn() for _ in range(count)]
 
     def spawn(self) -> int:
-        draw = self.random.random
-        return esper.create_entity(Position(draw(), draw()), Velocity(draw(), draw()))
+        return esper.create_entity(*parts(PLAIN, self.random.random))
 
     def tick(self) -> None:
         for place in self.random.sample(range(len(self.ids)), self.churn):
@@ -58,8 +82,8 @@ class PlainEsper:
 class Engine:
     """The same code as two systems, for plain dataclasses and column components alike."""
 
-    def __init__(self, count: int, churn: int, position: type[Any], velocity: type[Any]) -> None:
-        self.world, self.position, self.velocity = World(hz=1 / DT), position, velocity
+    def __init__(self, count: int, churn: int, kinds: Kinds) -> None:
+        self.world, self.kinds = World(hz=1 / DT), kinds
         self.random, self.churn = random.Random(1), churn
         self.ids = [self.spawn() for _ in range(count)]
         self.world.add_system(self.replace)
@@ -67,8 +91,7 @@ class Engine:
         self.tick = self.world.tick
 
     def spawn(self) -> int:
-        draw = self.random.random
-        return self.world.spawn(self.position(draw(), draw()), self.velocity(draw(), draw()))
+        return self.world.spawn(*parts(self.kinds, self.random.random))
 
     def replace(self, world: World) -> None:
         for place in self.random.sample(range(len(self.ids)), self.churn):
@@ -77,52 +100,49 @@ class Engine:
 
     def move(self, world: World) -> None:
         dt = world.dt
-        for _, position, velocity in world.query(self.position, self.velocity):
+        for _, position, velocity in world.query(self.kinds[0], self.kinds[1]):
             position.x += velocity.x * dt
             position.y += velocity.y * dt
 
     def places(self) -> list[tuple[float, float]]:
-        return [(p.x, p.y) for _, p in self.world.query(self.position)]
+        return [(p.x, p.y) for _, p in self.world.query(self.kinds[0])]
 
 
-def seconds_a_tick(contenders: list[Contender], ticks: int, churning: bool) -> list[float]:
-    """They tick by turns, so that a busy moment on the machine falls on all alike."""
-    samples: list[list[float]] = [[] for _ in contenders]
-    for _ in range(1 + ticks):
+def seconds_a_tick(count: int, kinds: Kinds, churn: int) -> list[float]:
+    """Esper's and the engine's. They tick by turns, so that a busy moment falls on both alike."""
+    contenders: list[Contender] = [PlainEsper(count, churn), Engine(count, churn, kinds)]
+    samples: list[list[float]] = [[], []]
+    for _ in range(1 + TICKS * max(1, 10_000 // count)):
         for contender, times in zip(contenders, samples, strict=True):
             start = perf_counter()
             contender.tick()
             times.append(perf_counter() - start)
     if contenders[0].places() != contenders[1].places():
-        raise SystemExit("esper and the engine computed different positions")
-    # Under churn the engine closes its holes now and then, which a median would leave out.
-    average = statistics.fmean if churning else statistics.median
+        raise AssertionError("esper and the engine computed different positions")
+    # A median would leave out the ticks on which the engine closes its holes.
+    average = statistics.fmean if churn else statistics.median
     return [average(times[1:]) for times in samples]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.queries", description=__doc__)
     parser.add_argument("--entities", type=int, nargs="+", default=[1_000, 100_000])
-    parser.add_argument("--ticks", type=int, default=70)
+    parser.add_argument("--churn", type=int, nargs="+", default=[0, 1], help="per cent a tick")
     options = parser.parse_args(arguments)
-    kinds: dict[str, tuple[type, type]] = {
-        "plain dataclasses": (Position, Velocity),
-        "column components": (components.Position, components.Velocity),
-    }
-    print("position += velocity * dt for each entity, in ms a tick. Both gave the same positions.")
+    stores = {"plain dataclasses": PLAIN, "column components": COLUMNS}
+    print("position += velocity * dt for each entity of four components, in ms a tick")
     print(
         f"{'entities':>9}  {'engine has':<19}{'churn':>5}{'esper':>10}{'engine':>10}  engine/esper"
     )
-    for count in options.entities:
-        for name, classes in kinds.items():
-            for percent in (0, 1):
-                churn = count * percent // 100
-                pair: list[Contender] = [PlainEsper(count, churn), Engine(count, churn, *classes)]
-                theirs, ours = seconds_a_tick(pair, options.ticks, bool(churn))
-                print(
-                    f"{count:>9,}  {name:<19}{percent:>4}%"
-                    f"{theirs * 1e3:>10.3f}{ours * 1e3:>10.3f}{ours / theirs:>14.2f}"
-                )
+    # A process for each line: a heap that earlier lines had scattered would slow both sides.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for count, name, percent in itertools.product(options.entities, stores, options.churn):
+            job = pool.submit(seconds_a_tick, count, stores[name], count * percent // 100)
+            theirs, ours = job.result()
+            print(
+                f"{count:>9,}  {name:<19}{percent:>4}%"
+                f"{theirs * 1e3:>10.3f}{ours * 1e3:>10.3f}{ours / theirs:>14.2f}"
+            )
 
 
 if __name__ == "__main__":

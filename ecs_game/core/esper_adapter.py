@@ -111,10 +111,13 @@ class EsperContext:
         self.entities[entity] = {}
         self._bare.add(entity)
 
-    def drop(self, entity: int) -> None:
-        """Forget an entity that holds nothing."""
-        del self.entities[entity]
+    def drop(self, entity: int) -> Held:
+        held = self.entities.pop(entity)
+        for kind in held:
+            set.discard(self._index[kind], entity)
         self._bare.discard(entity)
+        self._caches_stale = True
+        return held
 
     def put(self, entity: int, kind: type, value: object) -> None:
         if kind not in self._index:
@@ -125,8 +128,7 @@ class EsperContext:
         self._caches_stale = True
 
     def take(self, entity: int, kind: type) -> Any:
-        if kind in self._index:
-            set.discard(self._index[kind], entity)
+        set.discard(self._index[kind], entity)
         self._caches_stale = True
         held = self.entities[entity]
         if len(held) == 1:
@@ -220,8 +222,6 @@ class EsperContext:
             after = self.entities.get(entity)
             wanted[entity] = None if after is None or entity in self._doomed else dict(after)
             if after is not None:
-                for kind in list(after):
-                    self.take(entity, kind)
                 self.drop(entity)
             if before is not None:
                 self.enter(entity)

@@ -3,6 +3,7 @@
 import math
 import numbers
 import reprlib
+import sys
 import types
 import typing
 from collections.abc import Callable, Iterable
@@ -83,10 +84,6 @@ class Field:
     def _wrong_type(self, expected: str, value: object) -> TypeError:
         return TypeError(f"{self} must be {expected}, not {reprlib.repr(value)}")
 
-    def _within_limits(self, value: float) -> None:
-        if self.limits and (limit := self.limits.broken_by(value)):
-            raise ValueError(f"{self} must be {limit}, not {value!r}")
-
     def _as_array(self, values: Any, kinds: str) -> Array:
         array = np.asarray(values)
         if array.dtype is self._native and array.ndim == 1 and not self.convert:
@@ -99,16 +96,39 @@ class Field:
             return self.to_array([self.check(value) for value in each]).reshape(array.shape)
         return array if array.dtype == self.dtype else array.astype(self.dtype)
 
+
+class NumberField(Field):
+    python_type: type
+    widest: tuple[float, float]
+
+    def __init__(self, owner: type, name: str, hint: Any, notes: Iterable[object]) -> None:
+        super().__init__(owner, name, hint, notes)
+        limits = self.limits or Limits()
+        # A `python_type` from `low` to `high` is kept as it is, and most values are such.
+        self.low = max(self.widest[0], limits.at_least, math.nextafter(limits.above, math.inf))
+        self.high = min(self.widest[1], limits.at_most)
+        if self.convert:
+            self.low, self.high = self.widest[::-1]
+
     def _check_extremes(self, array: Array) -> None:
-        if array.size:
-            self.check(lowest(array))
-            self.check(highest(array))
+        if array.size and not self.convert:
+            least, most = lowest(array), highest(array)
+            if not self.low <= least <= most <= self.high:
+                self.check(least)
+                self.check(most)
+
+    def _within_limits(self, value: float) -> None:
+        if self.limits and (limit := self.limits.broken_by(value)):
+            raise ValueError(f"{self} must be {limit}, not {value!r}")
 
 
-class FloatField(Field):
-    dtype = np.float64
+class FloatField(NumberField):
+    dtype, python_type = np.float64, float
+    widest = -sys.float_info.max, sys.float_info.max
 
     def check(self, value: Any) -> float:
+        if type(value) is float and self.low <= value <= self.high:
+            return value
         if self.convert:
             value = self.convert(value)
         if type(value) is not float:
@@ -120,22 +140,23 @@ class FloatField(Field):
                 value = math.inf
         if not math.isfinite(value):
             raise ValueError(f"{self} must be a finite number, not {value}")
-        if self.limits:
-            self._within_limits(value)
+        self._within_limits(value)
         checked: float = value
         return checked
 
     def check_many(self, values: Any) -> Array:
         array = self._as_array(values, "fiu")
-        if not self.convert:
-            self._check_extremes(array)
+        self._check_extremes(array)
         return array
 
 
-class IntField(Field):
-    dtype = np.int64
+class IntField(NumberField):
+    dtype, python_type = np.int64, int
+    widest = NO_VALUE + 1, -NO_VALUE - 1
 
     def check(self, value: Any) -> int | None:
+        if type(value) is int and self.low <= value <= self.high:
+            return value
         if self.convert:
             value = self.convert(value)
         if type(value) is not int:
@@ -145,21 +166,20 @@ class IntField(Field):
             value = int(value)
         if not NO_VALUE < value < -NO_VALUE:
             raise ValueError(f"{self} must fit in 64 bits")
-        if self.limits:
-            self._within_limits(value)
+        self._within_limits(value)
         checked: int = value
         return checked
 
     def check_many(self, values: Any) -> Array:
         array = self._as_array(values, "i")
-        if self.limits and not self.convert:
+        if self.limits:
             self._check_extremes(array)
         return array
 
 
 class OptionalIntField(IntField):
     def check(self, value: Any) -> int | None:
-        if value is None or (isinstance(value, int | np.integer) and value == NO_VALUE):
+        if value is None or (isinstance(value, (int, np.integer)) and value == NO_VALUE):
             return None
         return super().check(value)
 

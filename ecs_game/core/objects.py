@@ -6,7 +6,6 @@ An entity is entered in esper, whole, when something first needs it as an object
 from typing import Any
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.component import schema_of
 from ecs_game.core.esper_adapter import EsperContext
 from ecs_game.core.store import Store
 from ecs_game.core.table import Table
@@ -56,17 +55,12 @@ class Objects:
             self._context.put(entity, store.kind, _view(store, row, None))
 
     def take(self, entity: int, kind: type) -> None:
-        value = self._context.take(entity, kind)
-        if schema_of(kind):
-            value._row = STALE_ROW
-        elif self.owners.get(id(value)) == entity:
-            del self.owners[id(value)]
+        self._release(entity, kind, self._context.take(entity, kind))
 
     def drop(self, row: int) -> None:
         if (entity := self._table.id_at[row]) in self.held:
-            for kind in list(self.held[entity]):
-                self.take(entity, kind)
-            self._context.drop(entity)
+            for kind, value in self._context.drop(entity).items():
+                self._release(entity, kind, value)
             self._table.entered[row] = False
 
     def follow_rows(self) -> None:
@@ -77,6 +71,12 @@ class Objects:
                 rows = (store.mask & table.entered).nonzero()[0]
                 for row, entity in zip(rows.tolist(), table.ids[rows].tolist(), strict=True):
                     held[entity][store.kind]._row = row
+
+    def _release(self, entity: int, kind: type, value: Any) -> None:
+        if self._table.stores[kind].schema:
+            value._row = STALE_ROW
+        elif self.owners.get(id(value)) == entity:
+            del self.owners[id(value)]
 
 
 def _view(store: Store, row: int, adopted: Any) -> object:

@@ -21,7 +21,7 @@ SYSTEMS_PACKAGE = "ecs_game.systems"
 DEMOS_PACKAGE = "ecs_game.demos"
 
 PluginLike: TypeAlias = Callable[[Any], object] | ModuleType | str | Path
-"""A function of the world, a module with `plugin(world)`, a name, or the Path of a .py file."""
+"""A function of the world, a module with `plugin(world)`, a name, or the Path of a module."""
 
 _IMPORTING = threading.RLock()
 
@@ -39,7 +39,8 @@ def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
     if isinstance(plugin, str):
         name, found = plugin, _load_named(plugin, in_use)
     elif isinstance(plugin, Path):
-        name, found = plugin.stem, import_file(plugin)
+        found = import_file(plugin)
+        name = _home(plugin).stem
     if isinstance(found, ModuleType):
         function = getattr(found, "plugin", None)
         if not callable(function):
@@ -81,27 +82,30 @@ def each_name() -> Iterator[str]:
 
 
 def import_file(path: Path) -> ModuleType:
-    """Import a Python file, once, under a name that cannot shadow another module."""
+    """Import a Python file or package, once, under a name that cannot shadow another module."""
+    if path.is_dir():
+        path /= "__init__.py"
     if not path.is_file():
         raise PluginError(f"{path}: no such file")
     if path.suffix != ".py":
         raise PluginError(f"{path}: not a .py file")
     location = path.resolve()
-    folder = hashlib.sha256(bytes(location.parent)).hexdigest()[:8]
-    name = f"_ecs_game_{folder}_{location.stem.replace('.', '_')}"
+    home = _home(location)
+    folder = hashlib.sha256(bytes(home.parent)).hexdigest()[:8]
+    name = f"_ecs_game_{folder}_{home.stem.replace('.', '_')}"
     with _IMPORTING:
-        for module in (sys.modules.get(location.stem), sys.modules.get(name)):
+        for module in (sys.modules.get(home.stem), sys.modules.get(name)):
             if (file := getattr(module, "__file__", None)) and Path(file).resolve() == location:
                 assert module
                 return module
         # As for a script, the files beside it can be imported. Last, so that they shadow nothing.
-        if str(location.parent) not in sys.path:
-            sys.path.append(str(location.parent))
+        if str(home.parent) not in sys.path:
+            sys.path.append(str(home.parent))
         # Its own name, if that leads here, so that a sibling importing it gets the same classes.
-        if location.stem.isidentifier() and location.stem not in sys.modules:
-            found = importlib.util.find_spec(location.stem)
+        if home.stem.isidentifier() and home.stem not in sys.modules:
+            found = importlib.util.find_spec(home.stem)
             if found and found.origin and Path(found.origin).resolve() == location:
-                name = location.stem
+                name = home.stem
         spec = importlib.util.spec_from_file_location(name, location)
         assert spec and spec.loader
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -111,6 +115,13 @@ def import_file(path: Path) -> ModuleType:
             sys.modules.pop(name, None)
             raise _broken(str(path), error) from error
         return module
+
+
+def _home(path: Path) -> Path:
+    """What a module is named after: its file, or for a package its folder."""
+    if path.name == "__init__.py":
+        return path.resolve().parent
+    return path.resolve() if path.is_dir() else path
 
 
 def _load_named(name: str, in_use: Collection[str]) -> Any:
@@ -140,6 +151,6 @@ def _broken(name: str, error: BaseException) -> PluginError:
 
 def _name_of(module: ModuleType) -> str:
     if module.__name__.startswith(("_ecs_game_", "__main__")) and getattr(module, "__file__", None):
-        return Path(str(module.__file__)).stem
+        return _home(Path(str(module.__file__))).stem
     parts = module.__name__.split(".")
     return parts[-2] if parts[-1] == "plugin" and len(parts) > 1 else parts[-1]

@@ -43,6 +43,8 @@ class System:
 class Schedule:
     def __init__(self) -> None:
         self.systems: dict[str, System] = {}
+        self.removed: set[str] = set()
+        """The names ever taken out, which a save tells apart from systems that are new."""
         self.order: tuple[System, ...] | None = ()
         """None after a change. A tick under way keeps the order it began with."""
 
@@ -60,6 +62,7 @@ class Schedule:
         if len(kept) == len(self.systems):
             name = which if isinstance(which, str) else getattr(which, "__name__", repr(which))
             raise ScheduleError(f"no system {name} to remove{suggestion(name, self.systems)}")
+        self.removed = self.removed | (self.systems.keys() - kept.keys())
         self.replace(kept)
 
     def replace(self, systems: dict[str, System]) -> None:

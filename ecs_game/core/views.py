@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecs_game.core.errors import StaleViewError
-from ecs_game.core.fields import NO_VALUE, Field, FloatField, OptionalIntField, SymbolField
+from ecs_game.core.fields import NO_VALUE, Field, NumberField, OptionalIntField, SymbolField
 
 STALE_ROW = sys.maxsize
 """Past the end of any column, so that a live view pays nothing for the staleness check."""
@@ -34,6 +34,7 @@ def write(self, value):
 
 
 def _accessors(index: int, field: Field) -> property:
+    names: dict[str, Any] = {"check": field.check}
     read, stored, needs_check = f"self._cells.column_{index}[self._row]", "value", "True"
     if isinstance(field, SymbolField):
         read = f"self._cells.symbols_{index}.values[{read}]"
@@ -41,9 +42,10 @@ def _accessors(index: int, field: Field) -> property:
     elif isinstance(field, OptionalIntField):
         read = f"None if (value := {read}) == {NO_VALUE} else value"
         stored = f"{NO_VALUE} if value is None else value"
-    elif isinstance(field, FloatField) and not field.limits and not field.convert:
-        # The difference is nan, which is true, for nan and the infinities alone.
-        needs_check = "type(value) is not float or value - value"
+    if isinstance(field, NumberField):
+        names.update(low=field.low, high=field.high)
+        usual = field.python_type.__name__
+        needs_check = f"type(value) is not {usual} or not low <= value <= high"
 
     def stale() -> StaleViewError:
         return StaleViewError(
@@ -51,7 +53,7 @@ def _accessors(index: int, field: Field) -> property:
             "despawned, or the world was restored; get it from the world again"
         )
 
-    names: dict[str, Any] = {"check": field.check, "stale": stale}
+    names["stale"] = stale
     source = _ACCESSORS.format(index=index, read=read, stored=stored, needs_check=needs_check)
     exec(compile(source, f"<view of {field}>", "exec"), names)
     return property(names["read"], names["write"])

@@ -203,11 +203,8 @@ class World(State):
 
         If it made a structural change, that takes a restore, so earlier views become stale.
         """
-        storage, version, systems = (
-            self._storage,
-            self._storage.table.version,
-            self._schedule.systems,
-        )
+        storage, version = self._storage, self._storage.table.version
+        systems, removed = self._schedule.systems, self._schedule.removed
         sent, state = self._events.mark(), self._state()
         names = "_plugins", "_resources", "_registered", "_declared", "_processors"
         before = {name: copy.copy(getattr(self, name)) for name in names}
@@ -219,6 +216,7 @@ class World(State):
                 self._context.remove_processor(self._processors[name])
             vars(self).update(before)
             self._schedule.replace(systems)
+            self._schedule.removed = removed
             self._streams.restore(state.seed, state.streams)
             if self._storage is storage and storage.table.version == version:
                 storage.rewrite(state)

@@ -108,6 +108,22 @@ def test_one_bad_number_anywhere_spoils_a_batch(place, bad):
         batch(Point, x=xs)
 
 
+@pytest.mark.parametrize("give", [lambda kind, x: kind(x).x, lambda kind, x: batch(kind, x=[x]).x])
+def test_limits_hold_to_the_last_bit_and_a_converter_sees_every_number(give):
+    @component
+    class Share:
+        x: Annotated[float, Limits(above=0, at_most=1)]
+
+    @component
+    class Size:
+        x: Annotated[float, Convert(abs)]
+
+    assert [give(Share, 5e-324), give(Share, 1.0), give(Size, -2.0)] == [5e-324, 1, 2]
+    for outside in (0.0, math.nextafter(1, 2)):
+        with pytest.raises(ValueError, match=r"Share\.x must be"):
+            give(Share, outside)
+
+
 def test_defaults_are_checked_like_any_value():
     assert repr(Everything()).startswith("Everything(size=0.0,")
     assert Everything().name == "nobody"

@@ -84,6 +84,15 @@ def test_a_file_is_a_plugin_and_its_dataclasses_become_known(folder):
     assert "Rain" in [kind.__name__ for kind in world._known_types()]
 
 
+@pytest.mark.parametrize("name", ["storm", "esper"])
+@pytest.mark.parametrize("file", ["", "__init__.py"])
+def test_a_package_is_a_plugin_named_after_its_folder(folder, name, file):
+    (package := folder / name).mkdir()
+    (package / "rain.py").write_text(SOURCE)
+    (package / "__init__.py").write_text("from .rain import plugin")
+    assert names(World(package / file)) == [f"{name}.fall"]
+
+
 def test_a_file_named_like_another_module_does_not_replace_it(folder):
     (path := folder / "esper.py").write_text(SOURCE)
     assert names(World(path)) == ["esper.fall"]

@@ -33,7 +33,8 @@ class Simulation(Base):
         world = self.world
         world.remove(old, Tag)
         world.add(new, Tag())
-        world.column(Health.current)[world.rows(Health, Tag)] -= 1
+        health = world.column(Health.current)
+        health -= world.mask(Health, Tag)
 
     def totals(self) -> Totals:
         world, fields = self.world, (Position.x, Position.y, Health.current)

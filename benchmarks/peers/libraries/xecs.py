@@ -79,7 +79,7 @@ class Simulation(Base):
         on = tag.on.numpy()
         on[old], on[new] = False, True
         tag.on.fill(on)
-        health[on].current -= 1.0
+        health.current -= on.astype(np.float32)
 
     def totals(self) -> Totals:
         position, health = self.app.world.get_view(Position), self.app.world.get_view(Health)
