@@ -7,12 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from ecs_game import World, view
 from ecs_game.cli import terminal
 from ecs_game.components import TickLimit
 from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT
+
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
 
 _ENDLESS_SECONDS = 600
 _PROGRESS_SECONDS = 0.1
@@ -26,25 +30,27 @@ def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None)
         headless = True
     if screenshot:
         view.check_screenshot(screenshot)
-    with ExitStack() as stack:
+    with held_interrupt() as interrupted, ExitStack() as stack:
         recording = stack.enter_context(view.Recording(record)) if record else None
-        if not headless:
-            view.show(run, screenshot=screenshot, recording=recording)
-            return True
-        finished = _play_headless(run, recording)
-    if screenshot:
+        if headless:
+            _play_headless(run, recording, interrupted)
+        else:
+            view.show(run, screenshot=screenshot, recording=recording, stop=interrupted)
+    if headless and screenshot:
         view.screenshot(run.world, screenshot)
-    return finished
+    return not interrupted.is_set()
 
 
-def _play_headless(run: Run, recording: "view.Recording | None") -> bool:
+def _play_headless(
+    run: Run, recording: "view.Recording | None", interrupted: threading.Event
+) -> None:
     world, first = run.world, run.world.ticks
-    if run.last_tick is None and (TickLimit not in world or world[TickLimit].ticks is None):
-        run.last_tick = first + round(_ENDLESS_SECONDS * world.hz)
-        terminal.note("This scene has no end, so it stops after ten minutes of play; see --ticks.")
     total = None if run.last_tick is None else run.last_tick - first
+    endless = total is None and (TickLimit not in world or world[TickLimit].ticks is None)
+    if endless:
+        run.last_tick = first + round(_ENDLESS_SECONDS * world.hz)
     shown_at = 0.0
-    with _held_interrupt() as interrupted, terminal.progress(run.title, total) as show:
+    with terminal.progress(run.title, total) as show:
         if recording:
             recording.capture(world)
         while not run.over and not interrupted.is_set():
@@ -54,11 +60,12 @@ def _play_headless(run: Run, recording: "view.Recording | None") -> bool:
             if time.monotonic() - shown_at > _PROGRESS_SECONDS:
                 shown_at = time.monotonic()
                 show(world.ticks - first, f"tick {world.ticks:,}  {_counts(survivors(world))}")
-    return not interrupted.is_set()
+    if endless and run.spent and run.outcome is None:
+        terminal.note("This scene has no end, so it stopped after ten minutes; see --ticks.")
 
 
 @contextmanager
-def _held_interrupt() -> Iterator[threading.Event]:
+def held_interrupt() -> Iterator[threading.Event]:
     """Let the first Ctrl-C wait for the end of the tick, so that the world can still be saved."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():
@@ -76,8 +83,9 @@ def _held_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, previous)
 
 
-def report(run: Run, as_json: bool) -> None:
-    result = summary(run.world)
+def report(run: Run, as_json: bool, **more: Any) -> None:
+    """Print how the run stands. `more` goes only into the JSON."""
+    result = summary(run.world) | more
     if as_json:
         print(json.dumps(result))
         return

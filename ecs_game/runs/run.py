@@ -1,20 +1,47 @@
 """The one way that front ends tick a world and give it input."""
 
+import os
+
 from ecs_game import Snapshot, World
 from ecs_game.components import Outcome
+from ecs_game.core.plugins import PluginLike
+from ecs_game.runs.journal import Journal
 from ecs_game.runs.summary import outcome_of, scene_of
+from ecs_game.saves.logs import Log
+from ecs_game.saves.reading import load_run
+from ecs_game.saves.writing import save_run
 
 
 class Run:
-    """A world, played until its scene ends or `ticks` more ticks have passed."""
+    """A world, played until its scene ends or `ticks` more ticks have passed.
+
+    A `logged` run keeps its start and its inputs, so that its save can be replayed.
+    """
 
     interactive = True
     """Whether it takes input from the user."""
 
-    def __init__(self, world: World, ticks: int | None = None) -> None:
+    def __init__(self, world: World, ticks: int | None = None, *, logged: bool = False) -> None:
         self.world = world
         self.title = scene_of(world).title
         self.last_tick = None if ticks is None else world.ticks + ticks
+        self._journal = Journal(Log.starting_at(world), world) if logged else None
+
+    @staticmethod
+    def resume(
+        path: str | os.PathLike[str], *plugins: PluginLike, ticks: int | None = None
+    ) -> "Run":
+        """A logged run that goes on from a save. Its log leads on from the save's, if it can."""
+        saved = load_run(path, plugins, at_start=False)
+        world, log = saved.world, saved.log
+        # With one more plugin, the first part would no longer go as it did.
+        if log is None or saved.extended:
+            return Run(world, ticks, logged=True)
+        if saved.classes.changed() or world.digest() != saved.last_digest:
+            log.digests.clear()
+        run = Run(world, ticks)
+        run._journal = Journal(log, world)
+        return run
 
     @property
     def outcome(self) -> Outcome | None:
@@ -30,13 +57,32 @@ class Run:
     def over(self) -> bool:
         return self.spent or self.outcome is not None
 
+    @property
+    def logged_from(self) -> int | None:
+        """The tick at which a replay of it would start."""
+        return self._journal.first_tick if self._journal else None
+
     def send(self, event: object) -> None:
         """Give the world an input, between ticks."""
         self.world.send(event)
+        if self._journal:
+            self._journal.sent(event)
 
     def step(self) -> None:
+        if self._journal:
+            self._journal.stepping()
         self.world.tick()
+        if self._journal:
+            self._journal.stepped()
 
     def rewind(self, snapshot: Snapshot) -> None:
-        """Go to a snapshot of this run. The next step goes on from there."""
+        """Go to a snapshot from this run's present course. The next step goes on from there."""
         self.world.restore(snapshot)
+        if self._journal and self._journal.reaches(snapshot):
+            self._journal.rewound()
+        elif self._journal:
+            self._journal = Journal(Log.starting_at(self.world), self.world)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the world, and with it the log of a logged run."""
+        save_run(self.world, self._journal.log() if self._journal else None, path)

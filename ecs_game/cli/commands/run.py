@@ -2,16 +2,26 @@
 
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ecs_game.cli import options
+from ecs_game.cli import options, saving, terminal
+from ecs_game.core.errors import InputError
 
-INTERRUPTED = 130
+if TYPE_CHECKING:
+    from ecs_game import World
+    from ecs_game.runs import Run
+
+Save = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Save the run when it stops, to go on with or replay."),
+]
 
 
 def command(
-    scene: options.Scene,
+    scene: saving.SceneOrSave,
     headless: options.Headless = False,
     ticks: options.Ticks = None,
     seed: options.Seed = None,
@@ -20,15 +30,76 @@ def command(
     as_json: options.Json = False,
     screenshot: options.Screenshot = None,
     record: options.Record = None,
+    save: Save = None,
 ) -> None:
-    """Run a scene in a window, or headless, until it ends."""
-    from ecs_game.cli.playing import play, report
+    """Run a scene, or go on from a save, in a window or headless, until it ends."""
+    from ecs_game.cli.playing import INTERRUPTED, held_interrupt, play, report
     from ecs_game.runs import Run
+    from ecs_game.saves.recognising import is_save
 
+    pictures: dict[str, str | Path | None] = {"--screenshot": screenshot, "--record": record}
+    saving.refuse_clashes({"--save": save, **pictures})
+    if save:
+        _check_path(save)
     # What a plugin prints must not spoil the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        run = Run(options.open_scene(scene, plugins, seed, settings), ticks)
-        finished = play(run, headless, screenshot, record)
-    report(run, as_json)
+        if is_save(scene):
+            saving.refuse_scene_options(scene, seed, settings)
+            saving.refuse_clashes({"the save": scene, **pictures})
+            run = _resumed(scene, plugins, ticks, logged=bool(save))
+        else:
+            world = options.open_scene(scene, plugins, seed, settings)
+            if save:
+                _check_world(world)
+            run = Run(world, ticks, logged=bool(save))
+        first = run.world.ticks
+        try:
+            finished = play(run, headless, screenshot, record)
+        except Exception:
+            # A picture that cannot be made must not cost the run as well.
+            if save and run.world.ticks != first and not run.world._failure:
+                run.save(save)
+            raise
+    with held_interrupt():
+        try:
+            if save:
+                run.save(save)
+        finally:
+            report(run, as_json)
     if not finished:
         raise typer.Exit(INTERRUPTED)
+
+
+def _resumed(path: str, plugins: list[str] | None, ticks: int | None, logged: bool) -> "Run":
+    from ecs_game.runs import Run
+    from ecs_game.saves import load_world
+
+    with saving.warnings_as_notes():
+        if not logged:
+            return Run(load_world(path, *options.plugins_of(plugins)), ticks)
+        run = Run.resume(path, *options.plugins_of(plugins), ticks=ticks)
+    _check_world(run.world)
+    if run.logged_from == run.world.ticks > 0:
+        terminal.note(f"A replay of the new save will start here, at tick {run.logged_from:,}.")
+    return run
+
+
+def _check_path(path: Path) -> None:
+    from ecs_game.files import require_writable
+    from ecs_game.saves.recognising import SCENE_SUFFIXES
+
+    if path.suffix.lower() in SCENE_SUFFIXES:
+        raise InputError(f"--save {path}: that is the name of a scene or plugin; try NAME.save")
+    require_writable(path)
+
+
+def _check_world(world: "World") -> None:
+    """Say now, and not after the run, what stands in the way of saving or loading it."""
+    from ecs_game.saves.writing import check_savable
+
+    check_savable(world)
+    if direct := [system.name for system in world.systems if not system.plugin]:
+        terminal.note(
+            f"warning: loading never calls a scene, so it will lack {', '.join(direct)}; "
+            "add systems in the scene's plugin(world), and load with --plugin FILE"
+        )

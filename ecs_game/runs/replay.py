@@ -1,0 +1,110 @@
+"""Playing a saved run again, and checking that it goes as it did."""
+
+import copy
+import dataclasses
+import os
+from collections import defaultdict
+from typing import Any
+
+import ecs_game
+from ecs_game import Batch, Snapshot
+from ecs_game.core.plugins import PluginLike
+from ecs_game.runs.run import Run
+from ecs_game.saves.reading import load_run
+from ecs_game.verify.differences import first_difference
+from ecs_game.verify.pictures import Painter
+
+
+class Replay(Run):
+    """A run that takes its inputs from a save, and stops at the first sign of a difference."""
+
+    interactive = False
+
+    def __init__(self, path: str | os.PathLike[str], *plugins: PluginLike) -> None:
+        self._saved = saved = load_run(path, plugins, at_start=True)
+        assert saved.log
+        world, self._digests = saved.world, saved.log.digests
+        super().__init__(world, saved.end.ticks - world.ticks)
+        self.mismatch: str | None = None
+        """What went otherwise than in the save."""
+        self.matched: set[int] = set()
+        """The ticks at which it was found to agree."""
+        at_start = world.digest()
+        self.compares_digests = (
+            not saved.classes.changed() and self._digests.get(world.ticks, at_start) == at_start
+        )
+        """False once classes have changed, as every digest then has: only the end is compared."""
+        self._inputs: dict[int, list[Any]] = defaultdict(list)
+        for tick, events in saved.log.inputs:
+            self._inputs[tick] += [events] if isinstance(events, Batch) else events
+        self._check()
+
+    @property
+    def spent(self) -> bool:
+        return self.mismatch is not None or super().spent
+
+    @property
+    def over(self) -> bool:
+        # The saved run may have gone on past its outcome.
+        return self.spent
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has reached the saved end, and found it the same."""
+        return self.mismatch is None and self._saved.end.ticks in self.matched and super().spent
+
+    def send(self, event: object) -> None:
+        raise RuntimeError("a replay takes its inputs from the save")
+
+    def step(self) -> None:
+        self._send_inputs()
+        self.world.tick()
+        self._check()
+
+    def _send_inputs(self) -> None:
+        for event in self._inputs.get(self.world.ticks, ()):
+            # A copy, since a system may change it and the tick may be played again.
+            self.world.send(copy.deepcopy(event))
+
+    def _check(self) -> None:
+        world, tick = self.world, self.world.ticks
+        if tick == self.last_tick:
+            self._send_inputs()
+            found = self._difference_at_end()
+        elif self.compares_digests and tick in self._digests:
+            found = _unequal(self._digests[tick], world.digest())
+        else:
+            return
+        if not found:
+            self.matched.add(tick)
+            return
+        agreed = max((each for each in self.matched if each < tick), default=None)
+        since = "" if agreed is None else f", having agreed at tick {agreed:,}"
+        self.mismatch = f"The replay differs from the save at tick {tick:,}{since}.\n{found}"
+        if self._saved.engine != ecs_game.__version__:
+            self.mismatch += (
+                f"\nIt was saved by release {self._saved.engine!r}, whose rules may differ."
+            )
+
+    def _difference_at_end(self) -> str:
+        saved, state = self._saved, self.world.snapshot()
+        if not self.compares_digests:
+            state = self._without_new_classes(state)
+        added = saved.classes.added_fields()
+        pictures = (Painter(added).picture(each) for each in (saved.end, state))
+        if difference := first_difference(*pictures):
+            return "  {}\n    saved:     {}\n    replayed:  {}".format(*difference)
+        return _unequal(saved.last_digest, self.world.digest()) if self.compares_digests else ""
+
+    def _without_new_classes(self, state: Snapshot) -> Snapshot:
+        is_new, streams = self._saved.classes.is_new, self._saved.end.streams
+        parts: dict[str, Any] = {
+            part: {kind: held for kind, held in getattr(state, part).items() if not is_new(kind)}
+            for part in ("columns", "objects", "resources", "events")
+        }
+        parts["streams"] = {name: each for name, each in state.streams.items() if name in streams}
+        return dataclasses.replace(state, **parts)
+
+
+def _unequal(saved: str, found: str) -> str:
+    return "" if saved == found else f"  digest\n    saved:     {saved}\n    replayed:  {found}"

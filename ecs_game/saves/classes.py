@@ -1,0 +1,162 @@
+"""What a save calls each class, and which class a name in a save means. Nothing is imported."""
+
+import collections
+import dataclasses
+import functools
+import sys
+from collections.abc import Mapping
+from types import MemberDescriptorType, ModuleType
+from typing import Any
+
+from ecs_game.core import registry
+from ecs_game.core.world import World
+from ecs_game.saves.documents import Class
+from ecs_game.saves.errors import Refusal, damaged
+
+ENGINE = "ecs_game"
+"""The owner of the built-in classes."""
+HOW_TO_SUPPLY = "pass the plugin that defines it, or the class: World.load(path, {name})"
+
+
+def owners_in(world: World, *modules: ModuleType) -> dict[type, str]:
+    """Every class that a save may name, with the plugin it comes from; "" if only registered."""
+    owners = dict.fromkeys(registry.known_types([], []), ENGINE)
+    homes = {name: used.module for name, used in sorted(world._plugins.items()) if used.module}
+    for kind in world._known_types(*modules):
+        if kind not in owners:
+            owners[kind] = _owner(kind, homes)
+    for module in dict.fromkeys(
+        [*homes.values(), *(sys.modules.get(k.__module__) for k in owners)]
+    ):
+        for kind in filter(is_named_tuple, list(getattr(module, "__dict__", {}).values())):
+            owners.setdefault(kind, _owner(kind, homes))
+    return owners
+
+
+def _owner(kind: type, homes: Mapping[str, ModuleType]) -> str:
+    """The plugin that defines a class, or else the first that imports it."""
+    module = kind.__module__
+    ranked = (
+        [name for name, home in homes.items() if module == home.__name__],
+        [name for name, home in homes.items() if module.startswith(f"{home.__name__}.")],
+        [name for name, home in homes.items() if vars(home).get(kind.__name__) is kind],
+        [name for name, home in homes.items() if module.startswith(f"{home.__package__}.")],
+    )
+    return next((names[0] for names in ranked if names), "")
+
+
+def is_named_tuple(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, tuple) and hasattr(kind, "_fields")
+
+
+def name_of(kind: type) -> str:
+    """`Door.State` for a class within a class, and never the module or function around it."""
+    return kind.__qualname__.rpartition("<locals>.")[2]
+
+
+@functools.lru_cache(maxsize=1024)
+def field_names(kind: Any) -> tuple[str, ...]:
+    if dataclasses.is_dataclass(kind):
+        return tuple(field.name for field in dataclasses.fields(kind))
+    return tuple(kind._fields) if is_named_tuple(kind) else ()
+
+
+@functools.lru_cache(maxsize=1024)
+def slot_names(kind: type) -> tuple[str, ...]:
+    members = (item for base in kind.__mro__[:-1] for item in vars(base).items())
+    return tuple(name for name, member in members if isinstance(member, MemberDescriptorType))
+
+
+@functools.lru_cache(maxsize=1024)
+def is_record(kind: type) -> bool:
+    """Whether a class is a dataclass whose attributes are all its state, unlike a kind of list."""
+    native = any(base.__module__ in ("builtins", "collections") for base in kind.__mro__[:-1])
+    return dataclasses.is_dataclass(kind) and not native
+
+
+class Names:
+    """For saving: the key of each class."""
+
+    def __init__(self, owners: Mapping[type, str]) -> None:
+        names = collections.Counter(map(name_of, owners))
+        self._keys = {
+            kind: name if names[name := name_of(kind)] == 1 else f"{owner}:{name}"
+            for kind, owner in owners.items()
+        }
+        self._uses = collections.Counter(self._keys.values())
+        self.table = {
+            key: Class(name_of(kind), owners[kind], list(field_names(kind)))
+            for kind, key in sorted(self._keys.items(), key=lambda item: item[1])
+        }
+
+    def __contains__(self, kind: type) -> bool:
+        return self._uses[self._keys.get(kind, "")] == 1
+
+    def key(self, kind: type) -> str:
+        if kind in self:
+            return self._keys[kind]
+        name = name_of(kind)
+        if kind in self._keys:
+            raise Refusal(f"two classes named {name} come from the same place; rename one")
+        if registry.is_data(kind):
+            raise Refusal(
+                f"loading could not find the class {name}; "
+                f"define it in a plugin's module, or call world.register({name})"
+            )
+        raise Refusal(
+            f"a save cannot hold a {name}; it holds dataclasses, enums, numbers, text, bytes, "
+            "NumPy arrays and the standard containers"
+        )
+
+
+class Classes:
+    """For loading: the class of each key."""
+
+    def __init__(self, saved: Mapping[str, Class], owners: Mapping[type, str]) -> None:
+        self.saved, self.owners = saved, owners
+        by_name = collections.defaultdict(list)
+        for kind in owners:
+            by_name[name_of(kind)].append(kind)
+        namesakes = collections.defaultdict(set)
+        for entry in saved.values():
+            namesakes[entry.name].add(entry.owner)
+        self.found: dict[str, type] = {}
+        for key, entry in saved.items():
+            named = by_name[entry.name]
+            # A class may have moved, though never into the place of its namesake.
+            moved = [kind for kind in named if owners[kind] not in namesakes[entry.name]]
+            match (
+                [kind for kind in named if owners[kind] == entry.owner]
+                or [kind for kind in moved if owners[kind] != ENGINE]
+                or moved
+            ):
+                case [kind] if kind not in self.found.values():
+                    self.found[key] = kind
+
+    def __getitem__(self, key: str) -> Any:
+        if key in self.found:
+            return self.found[key]
+        if key not in self.saved:
+            raise damaged("it names a class that it does not list")
+        name, owner = self.saved[key].name, self.saved[key].owner
+        if owner == ENGINE:
+            raise Refusal(f"this release has no class {name}")
+        origin = f"which the plugin {owner} no longer has" if owner else "which was registered"
+        raise Refusal(f"it needs the class {name}, {origin}; {HOW_TO_SUPPLY.format(name=name)}")
+
+    def is_new(self, kind: type) -> bool:
+        """Whether a class has been written since the save was made."""
+        return kind in self.owners and kind not in self.found.values()
+
+    def added_fields(self) -> set[tuple[type, str]]:
+        return {
+            (kind, name)
+            for key, kind in self.found.items()
+            for name in field_names(kind)
+            if name not in self.saved[key].fields
+        }
+
+    def changed(self) -> list[str]:
+        """The classes whose fields are no longer the same, in the same order."""
+        found = self.found.items()
+        return [key for key, kind in found if list(field_names(kind)) != self.saved[key].fields]

@@ -1,0 +1,156 @@
+"""The plugins and systems of a world: noting them in a save, and setting them up again."""
+
+import dataclasses
+import importlib
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import ModuleType
+
+from ecs_game.core import plugins
+from ecs_game.core.errors import PluginError
+from ecs_game.core.plugins import Plugin, PluginLike
+from ecs_game.core.schedule import System
+from ecs_game.core.world import World
+from ecs_game.saves import documents
+from ecs_game.saves.documents import Setup
+from ecs_game.saves.errors import Refusal
+
+_PACKAGES = (plugins.SYSTEMS_PACKAGE, plugins.DEMOS_PACKAGE)
+
+
+class ChangedPluginWarning(UserWarning):
+    """A plugin no longer has a system that it had when the world was saved."""
+
+
+def setup_of(world: World) -> Setup:
+    systems = world._schedule.systems
+    return Setup(
+        # In the order of use, so that a plugin comes before those that it brings.
+        [_noted(name, plugin) for name, plugin in world._plugins.items()],
+        [documents.System(system.name, system.plugin) for system in systems.values()],
+        sorted(world._schedule.removed - systems.keys()),
+    )
+
+
+def _noted(name: str, plugin: Plugin) -> documents.Plugin:
+    module, own_name = plugin.module, _unnumbered(name)
+    is_whole_module = getattr(module, "plugin", None) is plugin.function
+    if module and is_whole_module and module.__name__ in (f"{p}.{own_name}" for p in _PACKAGES):
+        return documents.Plugin(name, "engine")
+    try:
+        if (
+            own_name in plugins.installed()
+            and plugins.resolve(own_name).function == plugin.function
+        ):
+            return documents.Plugin(name, "installed")
+    except PluginError:
+        pass  # A broken namesake.
+    file = getattr(module, "__file__", None) if is_whole_module else None
+    return documents.Plugin(name, "user", Path(file).name if file else None)
+
+
+def _unnumbered(name: str) -> str:
+    return name.partition("#")[0]
+
+
+def use_saved_plugins(
+    world: World, setup: Setup, given: Sequence[PluginLike], prepare: Callable[[Plugin], None]
+) -> list[PluginLike]:
+    """Use each of the save's plugins that can be found. Return the given ones that are left."""
+    left = [(each, plugins.resolve(each)) for each in given]
+    for saved in setup.plugins:
+        name = _unnumbered(saved.name)
+        if saved.name in world._plugins:
+            continue
+        if saved.source == "engine":
+            if module := _built_in(name):
+                world.use(module)
+        elif match := next((pair for pair in left if pair[1].name == name), None):
+            left.remove(match)
+            prepare(match[1])
+            world.use(match[0])
+        elif saved.source == "installed" and name in plugins.installed():
+            prepare(plugins.resolve(name))
+            world.use(name)
+    used = [plugin.function for plugin in world._plugins.values()]
+    return [each for each, found in left if found.function not in used]
+
+
+def _built_in(name: str) -> ModuleType | None:
+    homes = (package for package in _PACKAGES if name in plugins.modules_in(package))
+    return next((importlib.import_module(f"{package}.{name}") for package in homes), None)
+
+
+def adopt_systems(world: World, setup: Setup) -> None:
+    """Give back its name to each system that was added directly and now comes from a plugin.
+
+    The name keys its random stream and its place among the events, and the plugin its turn.
+    """
+    saved = {(system.name, system.plugin) for system in setup.systems}
+    systems: dict[str, System] = {}
+    for name, system in world._schedule.systems.items():
+        own = name.removeprefix(f"{system.plugin}.")
+        free = own == name or own not in (*systems, *world._schedule.systems)
+        if (name, system.plugin) not in saved:
+            if (name, "") in saved and system.plugin not in plugins.modules_in(_PACKAGES[0]):
+                system = dataclasses.replace(system, plugin="")
+            elif (own, "") in saved and free:
+                system = dataclasses.replace(system, name=own, plugin="")
+                if name in world._processors:
+                    world._processors[own] = world._processors.pop(name)
+        systems[system.name] = system
+    world._schedule.replace(systems)
+
+
+def lack(world: World, setup: Setup) -> Refusal | None:
+    """What the saved world had and this one does not, and how to supply it."""
+    if absent := [saved for saved in setup.plugins if saved.name not in world._plugins]:
+        others = ", ".join(_unnumbered(saved.name) for saved in absent[1:10])
+        return Refusal(_plugin_advice(absent[0]) + (f". Also missing: {others}" if others else ""))
+    present = {name for name, system in world._schedule.systems.items() if not system.plugin}
+    if direct := [name for name in direct_systems(setup) if name not in present]:
+        return Refusal(
+            f"it needs systems that were added outside any plugin: {', '.join(direct[:10])}. "
+            "Pass a plugin that adds them: --plugin FILE with a plugin(world), "
+            "or World.load(path, function)"
+        )
+    return None
+
+
+def direct_systems(setup: Setup) -> list[str]:
+    return [system.name for system in setup.systems if not system.plugin]
+
+
+def _plugin_advice(saved: documents.Plugin) -> str:
+    name = _unnumbered(saved.name)
+    if saved.source == "engine":
+        return f"it needs the built-in plugin {name}, which this release does not have"
+    if saved.source == "installed":
+        return f"it needs the plugin {name}, which is not installed; install it, or pass its file"
+    if saved.file and saved.file != "__init__.py":
+        return (
+            f"it needs the plugin {name}, and a save never runs a file by itself; "
+            f"pass it: --plugin {saved.file}, or World.load(path, {name})"
+        )
+    return (
+        f"it needs the plugin {name}; pass it, or a plugin that uses it: World.load(path, {name})"
+    )
+
+
+def match_schedule(world: World, setup: Setup) -> None:
+    """Take out the systems that had been removed, and warn of any that a plugin has lost."""
+    for name in setup.removed_systems:
+        if name in world._schedule.systems:
+            world.remove_system(name)
+    world._schedule.removed.update(setup.removed_systems)
+    # The engine's own systems may come and go between releases.
+    theirs = {saved.name for saved in setup.plugins if saved.source != "engine"}
+    for system in setup.systems:
+        if system.plugin in theirs and system.name not in world._schedule.systems:
+            warnings.warn(
+                f"the saved world had the system {system.name!r}, which the plugin "
+                f"{system.plugin!r} no longer adds; it goes on without",
+                ChangedPluginWarning,
+                stacklevel=2,
+            )

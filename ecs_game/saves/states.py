@@ -1,0 +1,199 @@
+"""A snapshot as a document, and back. Rows, holes and intern codes stay out of the file."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from ecs_game.core.arrays import Ints
+from ecs_game.core.batch import Batch
+from ecs_game.core.component import Schema, schema_of
+from ecs_game.core.snapshot import Columns, Pending, Snapshot
+from ecs_game.saves import documents, limits, tables
+from ecs_game.saves.classes import Classes, Names
+from ecs_game.saves.decoding import Decoder
+from ecs_game.saves.documents import Components, Events, Ids, Setup, State, Stream, Table
+from ecs_game.saves.encoding import Encoder
+from ecs_game.saves.errors import Refusal, damaged, inside, reading_values
+from ecs_game.saves.tables import Values
+
+
+def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, bytes]:
+    encoder = Encoder(names)
+    entities = _write_ids(snapshot.ids[snapshot.alive], encoder)
+    components, resources, events = {}, {}, {}
+    for kind in _in_order([*snapshot.columns, *snapshot.objects]):
+        key, saved = _write_components(kind, snapshot, encoder)
+        components[key] = saved
+    for kind in _in_order(snapshot.resources):
+        with inside(f"the resource {kind.__name__}"):
+            resources[names.key(kind)] = encoder.encode(snapshot.resources[kind])
+    for kind in _in_order(snapshot.events):
+        pending, seen = snapshot.events[kind]
+        key, table = write_events(kind, pending, encoder)
+        events[key] = Events(table, dict(sorted(seen.items())))
+    state = State(
+        setup=setup,
+        ticks=snapshot.ticks,
+        seed=snapshot.seed,
+        hz=snapshot.hz,
+        next_id=snapshot.next_id,
+        entities=entities,
+        components=components,
+        resources=resources,
+        events=events,
+        streams={name: _write_stream(each) for name, each in sorted(snapshot.streams.items())},
+        shared=encoder.finish(),
+        array_bytes=encoder.arrays.size,
+    )
+    return state, encoder.arrays.content()
+
+
+def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Snapshot:
+    decoder = Decoder(classes, state.shared, arrays)
+    with reading_values():
+        ids = _read_ids(state.entities, state.next_id, decoder)
+        columns, objects, events = {}, {}, {}
+        for key, saved in state.components.items():
+            if not saved.values.count and key not in classes.found:
+                continue
+            kind, owners = classes[key], _read_ids(saved.entities, state.next_id, decoder)
+            rows = ids.searchsorted(owners)
+            if len(owners) != saved.values.count or not np.array_equal(ids[rows], owners):
+                raise damaged(f"the entities with {kind.__name__} are wrong")
+            if schema := schema_of(kind):
+                columns[kind] = _read_columns(schema, saved.values, rows, len(ids), decoder)
+            elif len(owners):
+                values = tables.read_objects(kind, saved.values, _owner(owners, kind), decoder)
+                objects[kind] = dict(zip(owners.tolist(), values, strict=True))
+        resources = {classes[key]: read_resource(key, state, decoder) for key in state.resources}
+        for key, pending in state.events.items():
+            if not all(0 < seen <= pending.values.count for seen in pending.read_by.values()):
+                raise damaged("a system has read more events than there are")
+            events[classes[key]] = Pending(
+                read_events(key, pending.values, decoder), pending.read_by
+            )
+    return Snapshot(
+        ticks=state.ticks,
+        seed=state.seed,
+        hz=int(state.hz) if state.hz == int(state.hz) else state.hz,
+        next_id=state.next_id,
+        ids=ids,
+        alive=np.ones(len(ids), bool),
+        columns=columns,
+        objects=objects,
+        resources=resources,
+        events=events,
+        streams={name: _read_stream(stream) for name, stream in state.streams.items()},
+    )
+
+
+def read_resource(key: str, state: State, decoder: Decoder) -> Any:
+    kind = decoder.classes[key]
+    with inside(f"the resource {kind.__name__}"):
+        if not isinstance(resource := decoder.decode(state.resources[key]), kind):
+            raise Refusal(f"a {type(resource).__name__} is not a {kind.__name__}")
+    return resource
+
+
+def write_events(kind: type, events: Batch[Any] | list[Any], encoder: Encoder) -> tuple[str, Table]:
+    with inside(f"the event {kind.__name__}"):
+        key = encoder.names.key(kind)
+        if len(events) > limits.EVENTS:
+            raise Refusal(f"a save holds at most {limits.EVENTS:,} events of one class")
+    if isinstance(events, Batch):
+        return key, tables.write_batch(events, encoder)
+    # An event is gone in a tick or two, so the value of a live component in it is enough.
+    encoder.copies_views = True
+    return key, tables.write_objects(events, lambda _: f"the event {kind.__name__}", encoder)
+
+
+def read_events(key: str, table: Table, decoder: Decoder) -> Batch[Any] | list[Any]:
+    kind = decoder.classes[key]
+    if schema := schema_of(kind):
+        return tables.read_batch(schema, table, decoder)
+    events: list[Any] = tables.read_objects(
+        kind, table, lambda _: f"the event {kind.__name__}", decoder
+    )
+    return events
+
+
+def _in_order(kinds: Any) -> list[type]:
+    return sorted(kinds, key=lambda kind: (kind.__name__, kind.__module__))
+
+
+def _owner(entities: Ints, kind: type) -> Any:
+    return lambda index: f"entity {entities[index]}, {kind.__name__}"
+
+
+def _write_components(kind: type, snapshot: Snapshot, encoder: Encoder) -> tuple[str, Components]:
+    schema = schema_of(kind)
+    if schema:
+        owners = snapshot.ids[snapshot.columns[kind].mask]
+    else:
+        owners = np.fromiter(snapshot.objects[kind], np.int64)
+    place = _owner(owners, kind)
+    with inside(place(0) if len(owners) else kind.__name__):
+        key = encoder.names.key(kind)
+    if schema:
+        table = _write_columns(schema, snapshot.columns[kind], encoder)
+    else:
+        table = tables.write_objects(snapshot.objects[kind].values(), place, encoder)
+    return key, Components(_write_ids(owners, encoder), table)
+
+
+def _write_columns(schema: Schema, columns: Columns, encoder: Encoder) -> Table:
+    mask, arrays, symbols = columns
+    values = {name: Values(array[mask]) for name, array in arrays.items()}
+    for name, table in symbols.items():
+        codes = values[name].array
+        if codes.size and not 0 < codes.min() <= codes.max() < len(table):
+            raise Refusal(f"{schema.kind.__name__}.{name} holds a code that stands for no value")
+        # Names that no entity has any more are kept: that is how a wiped-out faction is listed.
+        # Not so an enum's members, which would then be needed for ever.
+        kept = np.array([not isinstance(value, Enum) for value in table])
+        kept[codes], kept[0] = True, False
+        choices = [value for value, keep in zip(table, kept, strict=True) if keep]
+        values[name] = Values((kept.cumsum() - 1)[codes], choices)
+    return tables.write_columns(schema, int(np.count_nonzero(mask)), values, encoder)
+
+
+def _read_columns(schema: Schema, table: Table, rows: Ints, size: int, decoder: Decoder) -> Columns:
+    columns = Columns(np.zeros(size, bool), {}, {})
+    columns.mask[rows] = True
+    values = tables.read_columns(schema, table, decoder)
+    for field in schema.fields:
+        array, choices = values[field.name]
+        column = columns.arrays[field.name] = np.zeros(size, field.dtype)
+        column[rows] = array if choices is None else array + 1
+        if choices is not None:
+            columns.symbols[field.name] = [None, *choices]
+    return columns
+
+
+def _write_ids(ids: Ints, encoder: Encoder) -> Ids:
+    # As steps, which are mostly 1 and so pack to nothing.
+    return Ids(len(ids), encoder.arrays.put(np.diff(ids, prepend=0), "<i8"))
+
+
+def _read_ids(saved: documents.Ids, next_id: int, decoder: Decoder) -> Ints:
+    steps = decoder.arrays.take(saved.offset, saved.count, "<i8")
+    ids: Ints = steps.cumsum(dtype=np.int64)
+    if len(ids) and not (steps.min() > 0 and ids.min() > 0 and ids.max() < next_id):
+        raise damaged("its entity ids are out of order")
+    return ids
+
+
+def _write_stream(stream: Mapping[str, Any]) -> Stream:
+    state, increment = (f"{stream['state'][part]:032x}" for part in ("state", "inc"))
+    return Stream(state, increment, bool(stream["has_uint32"]), stream["uinteger"])
+
+
+def _read_stream(stream: Stream) -> Mapping[str, Any]:
+    return {
+        "bit_generator": "PCG64",
+        "state": {"state": int(stream.state, 16), "inc": int(stream.increment, 16)},
+        "has_uint32": int(stream.has_spare),
+        "uinteger": stream.spare,
+    }

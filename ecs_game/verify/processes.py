@@ -1,0 +1,105 @@
+"""Running a scene in other processes, each with its own hash seed, and so its own order of sets."""
+
+import json
+import marshal
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ecs_game.core.world import World
+from ecs_game.saves import load_world
+from ecs_game.saves.recognising import is_save
+from ecs_game.scenes import load_scene, parse_settings
+from ecs_game.verify.differences import Difference
+from ecs_game.verify.watching import SET_UP, Mismatch, Step, Trial, Watcher, compare
+
+_CHILD = "ecs_game.verify.child"
+_ADVICE = (
+    "Look for a loop over a set of strings, and sort it; or for hash(), id(), the clock, or "
+    "anything else that is read from outside the world."
+)
+_MOST_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make one world in any process, from what was typed on the command line."""
+
+    scene: str
+    plugins: list[str] = field(default_factory=list)
+    files: list[bool] = field(default_factory=list)
+    """For each plugin, whether it is a file and not a name."""
+    seed: int | None = None
+    settings: list[str] = field(default_factory=list)
+
+    def make_world(self) -> World:
+        pairs = zip(self.plugins, self.files, strict=True)
+        plugins = [Path(plugin) if is_file else plugin for plugin, is_file in pairs]
+        if is_save(self.scene):
+            return load_world(self.scene, *plugins)
+        return load_scene(self.scene, *plugins, seed=self.seed, set=parse_settings(self.settings))
+
+
+def steps_of_tick(world: World, count: int) -> list[Step]:
+    """The steps that lead to a new world's digest number `count`; 0 is the one at its start."""
+    if not count:
+        return [Watcher(world).look()]
+    world.tick(count - 1)
+    watcher = Watcher(world)
+    return [watcher.look(), *watcher.tick()]
+
+
+def compare_processes(
+    recipe: Recipe,
+    digests: Sequence[str],
+    count: int,
+    after_each: Callable[[int], object] = lambda done: None,
+) -> Mismatch | None:
+    """The earliest difference between the first run, which gave these digests, and the others."""
+    own = os.environ.get("PYTHONHASHSEED")
+    hash_seeds = [seed for seed in range(1, count + 2) if str(seed) != own][:count]
+    request = json.dumps({"recipe": asdict(recipe), "digests": list(digests)})
+    failures = []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        try:
+            answers = pool.map(lambda hash_seed: _ask(request, hash_seed), hash_seeds)
+            for done, (hash_seed, answer) in enumerate(zip(hash_seeds, answers, strict=True), 1):
+                if answer:
+                    failures.append((answer, hash_seed))
+                after_each(done)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if not failures:
+        return None
+    (index, found, steps), hash_seed = min(failures, key=lambda failure: failure[0][0])
+    trial = Trial(f"another process, hash seed {hash_seed}", _ADVICE)
+    world = recipe.make_world()
+    tick = world.ticks + max(index - 1, 0)
+    located = steps and compare(tick, steps_of_tick(world, index), [Step(*s) for s in steps], trial)
+    return located or Mismatch(tick, SET_UP, Difference("the digest", digests[index], found), trial)
+
+
+def _ask(request: str, hash_seed: int) -> Any:
+    """None if the process agrees; else which digest it did not, its own, and that tick's steps."""
+    # It must find the same modules as this process, however this one was started.
+    paths = os.pathsep.join(each or os.curdir for each in sys.path)
+    environment = {**os.environ, "PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": paths}
+    with tempfile.TemporaryDirectory(prefix="ecs-game-") as folder:
+        answer = Path(folder, "answer")
+        ended = subprocess.run(
+            [sys.executable, "-P", "-m", _CHILD, str(answer)],
+            input=request.encode(),
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        if ended.returncode == 0 and answer.exists():
+            return marshal.loads(answer.read_bytes())
+    last_words = ended.stderr.decode(errors="replace").strip().splitlines()[-3:]
+    return 0, f"none: it exited with status {ended.returncode}: {' / '.join(last_words)}", []
