@@ -1,0 +1,40 @@
+import pytest
+
+from ecs_game import InputError
+from ecs_game.extras import require
+from ecs_game.files import replacing, require_writable
+
+
+def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("earlier")
+    with pytest.raises(ZeroDivisionError), replacing(path) as temporary:
+        temporary.write_text("half")
+        raise ZeroDivisionError
+    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "earlier")]
+
+
+def test_a_write_goes_through_a_link_and_keeps_the_mode(tmp_path):
+    path, link = tmp_path / "a.txt", tmp_path / "link.txt"
+    path.touch(0o600)
+    link.symlink_to(path)
+    with replacing(link) as temporary:
+        temporary.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == (
+        "new",
+        0o600,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [(".", "it is a folder"), ("x/a", "there is no folder")]
+)
+def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        require_writable(tmp_path / name)
+
+
+def test_a_missing_extra_gives_a_command_with_a_path_or_url():
+    with pytest.raises(InputError, match=r"pip install .*/.*\[web\]|pip install .*\[web\] @ \w"):
+        require("a_library_that_is_not_here", "web")
