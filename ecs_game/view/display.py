@@ -25,7 +25,7 @@ sys.exit(0 if version >= (3, 3) else "OpenGL %d.%d is too old" % version)
 
 def has_display() -> bool:
     """Whether a window can be opened."""
-    return _why_no_window() is None
+    return why_no_window() is None
 
 
 def prepare_pyglet(*, window: bool) -> None:
@@ -37,7 +37,7 @@ def prepare_pyglet(*, window: bool) -> None:
             raise InputError("cannot open a window: this process has started drawing without one")
         return
     # With a display, pictures are drawn in a hidden window, so that a real one can follow.
-    no_window = _why_no_window()
+    no_window = why_no_window()
     if no_window and (window or not _USES_X11):
         raise InputError(f"cannot open a window: {no_window}")
     if no_window and (no_egl := _probe("headless", None)):
@@ -51,7 +51,8 @@ def prepare_pyglet(*, window: bool) -> None:
     pyglet.options.dpi_scaling = "stretch"
 
 
-def _why_no_window() -> str | None:
+def why_no_window() -> str | None:
+    """The reason in a few words, or None if a window can be opened."""
     display = os.environ.get("DISPLAY")
     return "DISPLAY is not set" if _USES_X11 and not display else _probe("window", display)
 

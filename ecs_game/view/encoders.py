@@ -8,34 +8,33 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
 from ecs_game.extras import require
 
 AddFrame: TypeAlias = Callable[[Image.Image], None]
 
-_UNCHANGED = 255
+_EXACT, _BLENDED = 15, 112
+"""Colours in a frame: the commonest as they are, so that flat areas stay clean, and the rest."""
+_UNCHANGED = _EXACT + _BLENDED
 """The transparent index: such a pixel keeps the frame before it, and costs almost nothing."""
-_NOTICEABLE = 10
-"""A pixel is written again once a channel is further than this from when it last was."""
 
 
 @contextmanager
 def gif(path: Path, size: tuple[int, int], fps: int) -> Iterator[AddFrame]:
     """Pillow's `save_all` would hold every frame. `fps` must divide 100."""
-    written = np.full((size[1], size[0], 3), -256, np.int16)
+    previous = np.zeros((size[1], size[0]), np.uint32)  # No pixel's word, as its X byte is 255.
 
     def add(picture: Image.Image) -> None:
-        pixels = np.asarray(picture)
-        noticeable = abs(pixels - written) > _NOTICEABLE
-        changed = noticeable[..., 0] | noticeable[..., 1] | noticeable[..., 2]
-        changed[0, 0] = True  # So that there is something to make a palette from.
-        fresh = written[changed] = pixels[changed]
-        few = Image.fromarray(fresh[None]).quantize(_UNCHANGED, Image.Quantize.FASTOCTREE)
-        indices = np.full(changed.shape, _UNCHANGED, np.uint8)
-        indices[changed] = np.asarray(few)[0]
+        words = np.frombuffer(picture.convert("RGBX").tobytes(), np.uint32).reshape(previous.shape)
+        changed = words != previous
+        previous[:] = words
+        palette, indices = b"", np.full(words.shape, _UNCHANGED, np.uint8)
+        if changed.any():
+            palette, indices[changed] = _quantised(words[changed])
         frame = Image.fromarray(indices)
-        frame.putpalette(bytes(few.getpalette() or ()).ljust(768, b"\0"))
+        frame.putpalette(palette.ljust(3 * (_UNCHANGED + 1), b"\0"))
         if not file.tell():
             file.writelines(GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0])
         pieces = GifImagePlugin.getdata(
@@ -47,6 +46,18 @@ def gif(path: Path, size: tuple[int, int], fps: int) -> Iterator[AddFrame]:
     with path.open("wb") as file:
         yield add
         file.write(b";")
+
+
+def _quantised(words: NDArray[np.uint32]) -> tuple[bytes, NDArray[np.uint8]]:
+    """A palette, and each pixel's index in it."""
+    colours, places, counts = np.unique(words, return_inverse=True, return_counts=True)
+    channels = colours.view(np.uint8).reshape(-1, 4)[:, :3]
+    few = Image.fromarray(channels[None]).quantize(_BLENDED, Image.Quantize.FASTOCTREE)
+    indices = np.asarray(few)[0] + np.uint8(_EXACT)
+    commonest = counts.argsort()[-_EXACT:]
+    indices[commonest] = np.arange(len(commonest))
+    palette = channels[commonest].tobytes().ljust(3 * _EXACT, b"\0")
+    return palette + bytes(few.getpalette() or ())[: 3 * _BLENDED], indices[places]
 
 
 def ffmpeg() -> str:

@@ -61,6 +61,18 @@ def test_frames_are_repeated_or_left_out_to_keep_the_pace(tmp_path, hz, speed, f
         assert film.n_frames == frames
 
 
+def test_what_moves_in_a_gif_leaves_no_trail(tmp_path):
+    record(tmp_path / "film.gif", 60)
+    world = toy()
+    world.tick(60)
+    screenshot(world, tmp_path / "last.png", size=SIZE)
+    with Image.open(tmp_path / "film.gif") as film, Image.open(tmp_path / "last.png") as last:
+        film.seek(film.n_frames - 1)
+        error = abs(np.asarray(film.convert("RGB"), int) - last).max(axis=2)
+    assert not error[:200, :120].any()
+    assert error.max() < 48
+
+
 def test_an_mp4_holds_the_run(tmp_path):
     ffmpeg = pytest.importorskip("imageio_ffmpeg")
     record(tmp_path / "film.mp4", 20)

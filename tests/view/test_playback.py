@@ -7,10 +7,11 @@ import pytest
 
 from ecs_game.components import KeyPressed, KeyReleased, Keys, MouseMoved, Outcome
 from ecs_game.runs import Run
+from ecs_game.runs.replay import Replay
 from ecs_game.view import history, playback
 from ecs_game.view.history import History
 from ecs_game.view.playback import Playback
-from tests.view.toy import toy
+from tests.view.toy import plugin, toy
 
 
 @pytest.fixture(autouse=True)
@@ -167,3 +168,23 @@ def test_each_system_is_timed_in_running_order():
     assert list(seconds) == [system.name for system in world.systems]
     assert seconds["dawdle"] >= 0.005
     assert world._after_system == []
+
+
+def test_a_run_that_was_scrubbed_and_went_on_otherwise_replays_to_the_same_end(tmp_path):
+    chance, player = random.Random(2), Playback(Run(toy(), logged=True))
+    for _ in range(12):
+        player.seek(chance.randrange(player.history.last + 1))
+        player.seek(player.history.last - chance.randrange(25))
+        player.paused = False
+        for _ in range(10):
+            player.send(chance.choice([KeyPressed, KeyReleased])("up"))
+            player.advance(0.05)
+    player.seek(player.world.ticks - 7)
+    player.run.save(tmp_path / "run.save")
+
+    replay = Replay(tmp_path / "run.save", plugin)
+    watcher = Playback(replay)
+    play(watcher, 70)
+    watcher.seek(20)
+    play(watcher, player.world.ticks)
+    assert (replay.finished, replay.world.digest()) == (True, player.world.digest())
