@@ -4,10 +4,11 @@ import argparse
 import itertools
 import random
 import statistics
+import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from time import perf_counter
 from typing import Any, Protocol
 
 import esper
@@ -17,6 +18,9 @@ from ecs_game import World, components
 DT = 1 / 60
 TICKS = 36
 """Under 1% churn the engine closes its holes once in about 34 ticks."""
+
+# Processor time leaves out other programs' turns, but on Windows it is too coarse.
+clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 @dataclass(slots=True)
@@ -114,9 +118,9 @@ def seconds_a_tick(count: int, kinds: Kinds, churn: int) -> list[float]:
     samples: list[list[float]] = [[], []]
     for _ in range(1 + TICKS * max(1, 10_000 // count)):
         for contender, times in zip(contenders, samples, strict=True):
-            start = perf_counter()
+            start = clock()
             contender.tick()
-            times.append(perf_counter() - start)
+            times.append(clock() - start)
     if contenders[0].places() != contenders[1].places():
         raise AssertionError("esper and the engine computed different positions")
     # A median would leave out the ticks on which the engine closes its holes.

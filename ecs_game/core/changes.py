@@ -201,8 +201,8 @@ class Changes:
             value = part.objects[0]
             if id(value) in self._given:
                 owner, kind = self._given[id(value)]
-            elif id(value) in owners:
-                owner, kind = table.directory.row_of(owners[id(value)]), part.kind
+            elif entity := owners[value]:
+                owner, kind = table.directory.row_of(entity), part.kind
             else:
                 continue
             if (

@@ -7,6 +7,7 @@ from typing import Any
 
 from ecs_game.core.arrays import Ints
 from ecs_game.core.esper_adapter import EsperContext
+from ecs_game.core.owners import Owners
 from ecs_game.core.store import Store
 from ecs_game.core.table import Table
 from ecs_game.core.views import STALE_ROW
@@ -16,15 +17,17 @@ class Objects:
     def __init__(self, table: Table, context: EsperContext) -> None:
         self._table, self._context = table, context
         self.held = context.entities
+        self._latest = 0
         self.retired = False
         """True once a restore has replaced these objects."""
-        self.owners: dict[int, int] = {}
-        """The entity that was last given each plain object, by the object's id."""
+        self.owners = Owners()
 
     def enter(self, row: int) -> int:
         """Have esper hold the row's entity, and return its id."""
         table = self._table
         entity: int = table.id_at[row]
+        # One int object for all that is put in a row, for the reason given in `Owners`.
+        entity = self._latest = self._latest if entity == self._latest else entity
         if not table.entered[row]:
             table.entered[row] = True
             self._context.enter(entity)
@@ -45,7 +48,7 @@ class Objects:
         if store.schema:
             value = _view(store, row, value)
         else:
-            self.owners[id(value)] = entity
+            self.owners[value] = entity
         self._context.put(entity, store.kind, value)
 
     def show(self, row: int, store: Store) -> None:
@@ -75,8 +78,8 @@ class Objects:
     def _release(self, entity: int, kind: type, value: Any) -> None:
         if self._table.stores[kind].schema:
             value._row = STALE_ROW
-        elif self.owners.get(id(value)) == entity:
-            del self.owners[id(value)]
+        elif self.owners[value] == entity:
+            self.owners[value] = 0
 
 
 def _view(store: Store, row: int, adopted: Any) -> object:
