@@ -6,7 +6,7 @@ After Scott Wlaschin's capability-centric version. Squares count from 0 in readi
 import functools
 from dataclasses import dataclass
 
-from ecs_game import Phase, World
+from ecs_game import InputError, Phase, World
 from ecs_game.components import Outcome
 from ecs_game.turns import Display, Game, Offer, Piece, Turn, add_game, start
 
@@ -23,9 +23,10 @@ LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 
 
 @dataclass
-class Mark:
-    square: int
-    player: str
+class Board:
+    """A character for each square."""
+
+    marks: str = EMPTY * 9
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,14 @@ OFFERS = [
 
 def new_game() -> Turn:
     """The first turn of a game. X moves first."""
-    return start(World(plugin))
+    world = World(plugin)
+    scene(world)
+    return start(world)
 
 
 def scene(world: World) -> None:
     """Tic-tac-toe, against a computer that never loses."""
-    world.use(plugin)
+    world.spawn(Board())
 
 
 def plugin(world: World) -> None:
@@ -60,9 +63,9 @@ def plugin(world: World) -> None:
 def place(world: World) -> None:
     """Mark the first square asked for, if it is free."""
     for asked in world.read(Place)[:1]:
-        board = board_of(world)
-        if asked.square in free_squares(board) and Outcome not in world:
-            world.spawn(Mark(asked.square, next_player(board)))
+        for _, board in world.query(Board):
+            if asked.square in free_squares(board.marks) and Outcome not in world:
+                board.marks = marked(board.marks, asked.square)
 
 
 def judge(world: World) -> None:
@@ -75,30 +78,35 @@ def judge(world: World) -> None:
 
 
 def board_of(world: World) -> str:
-    """A character for each square."""
-    board = [EMPTY] * 9
-    for _, mark in world.query(Mark):
-        board[mark.square] = mark.player
-    return "".join(board)
+    for _, board in world.query(Board):
+        return board.marks
+    raise InputError("tictactoe has no board here: run it as a scene, not as another's plugin")
+
+
+def marked(board: str, square: int) -> str:
+    return board[:square] + next_player(board) + board[square + 1 :]
 
 
 def next_player(board: str) -> str:
     return "X" if board.count("X") == board.count("O") else "O"
 
 
-def free_squares(board: str) -> list[int]:
-    return [square for square, mark in enumerate(board) if mark == EMPTY]
+# There are only 5,478 boards, so each question about one is worked out once.
+@functools.cache
+def free_squares(board: str) -> tuple[int, ...]:
+    return tuple(square for square, mark in enumerate(board) if mark == EMPTY)
 
 
-def winning_squares(board: str) -> list[int]:
+@functools.cache
+def winning_squares(board: str) -> tuple[int, ...]:
     lines = [(a, b, c) for a, b, c in LINES if board[a] == board[b] == board[c] != EMPTY]
-    return [square for line in lines for square in line]
+    return tuple(square for line in lines for square in line)
 
 
 @functools.cache
 def worth(board: str, square: int) -> int:
     """Above 0 if marking this square wins with best play, below if it loses; sooner counts more."""
-    after = board[:square] + next_player(board) + board[square + 1 :]
+    after = marked(board, square)
     if winning_squares(after):
         return 1 + after.count(EMPTY)
     return -max((worth(after, reply) for reply in free_squares(after)), default=0)
