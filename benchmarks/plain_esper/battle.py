@@ -1,5 +1,6 @@
 """Copying an engine world into esper, and comparing the two afterwards."""
 
+import gc
 import itertools
 import math
 from typing import Any
@@ -40,8 +41,13 @@ class Battle:
         return self._shared.over
 
     def tick(self, count: int = 1) -> None:
-        for _ in range(count):
-            esper.process(1 / self._shared.hz)
+        # Nothing here makes cycles, and the collector would add more than half at 10,000 units.
+        gc.disable()
+        try:
+            for _ in range(count):
+                esper.process(1 / self._shared.hz)
+        finally:
+            gc.enable()
 
     def require_same_as(self, world: World) -> None:
         """Raise unless every unit and splat is exactly as in the engine's world."""
