@@ -59,6 +59,13 @@ def test_a_restored_world_repeats_itself_any_number_of_times():
         assert digests(target, 20) == expected
 
 
+def test_a_loaded_save_goes_on_as_the_world_would(tmp_path):
+    world = World(busy, seed=3)
+    world.tick(10)
+    world.save(tmp_path / "busy.save")
+    assert digests(World.load(tmp_path / "busy.save", busy), 10) == digests(world, 10)
+
+
 def test_looking_at_a_world_does_not_change_its_course():
     watched, unwatched = World(busy), World(busy)
     for _ in range(20):
