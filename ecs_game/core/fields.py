@@ -244,7 +244,11 @@ class SymbolField(Field):
     def _conformer(self, hint: Any) -> Callable[[Any], Any]:
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
         if origin is Annotated or hint in _NUMBERS:
-            return make_field(self.owner, self.name, hint).check
+            field = make_field(self.owner, self.name, hint)
+            if isinstance(field, FloatField):
+                # -0.0 equals 0.0, so whichever was interned first would stand for both.
+                return lambda value: field.check(value) + 0.0
+            return field.check
         if hint is str:
             return self._text
         if isinstance(hint, type) and issubclass(hint, Enum):

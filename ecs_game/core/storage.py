@@ -32,7 +32,9 @@ class Storage:
                 symbols = {name: each.values[:] for name, each in store.symbols.items()}
                 columns[kind] = Columns(mask.copy(), arrays, symbols)
             else:
-                objects[kind] = {e: held[e][kind] for e in table.ids[:size][mask].tolist()}
+                # Only while esper code is running can the table list an object that is not held.
+                ids = table.ids[:size][mask].tolist()
+                objects[kind] = {e: held[e][kind] for e in ids if kind in held.get(e, ())}
         return columns, objects
 
     def replaced(self, context: EsperContext, snapshot: Snapshot) -> "Storage":

@@ -1,6 +1,6 @@
 """Interned values: how names, tuples and enum members fit in a column of integers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
@@ -14,14 +14,17 @@ from ecs_game.core.fields import SymbolField
 class Symbols:
     """The values that one field has held in one world. Code 0 is a row without the component."""
 
-    def __init__(self, field: SymbolField, values: Iterable[object] = ()) -> None:
+    def __init__(self, field: SymbolField) -> None:
         self.field = field
-        self.values: list[Any] = [None]
-        self.derived: dict[object, Any] = {}
-        """Tables computed from `values`; emptied whenever it grows."""
-        self._codes: dict[object, int] = {}
-        for value in (*field.members, *values):
-            self.intern(value)
+        self._start_afresh()
+
+    def keep_only(self, codes: Array) -> None:
+        """Forget the values that these codes do not use, and renumber the codes in place."""
+        values, renumbered = self.values, np.zeros(len(self.values), np.int32)
+        self._start_afresh()
+        for code in np.unique(codes[codes > 0]).tolist():
+            renumbered[code] = self.intern(values[code])
+        codes[:] = renumbered[codes]
 
     def intern(self, checked: object) -> int:
         code = self._codes.get(key := _key(checked))
@@ -44,6 +47,14 @@ class Symbols:
             self.derived["objects"] = self.field.to_array(self.values)
         decoded: Array = self.derived["objects"][codes]
         return decoded
+
+    def _start_afresh(self) -> None:
+        self.values: list[Any] = [None]
+        self.derived: dict[object, Any] = {}
+        """Tables computed from `values`; emptied whenever it changes."""
+        self._codes: dict[object, int] = {}
+        for member in self.field.members:
+            self.intern(member)
 
 
 def _key(value: object) -> object:
@@ -69,7 +80,10 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
 
     @property
     def codes(self) -> NDArray[np.int32]:
-        """The live integers. An enum's members count from 1, in the order they are declared."""
+        """The live integers. An enum's members count from 1, in the order they are declared.
+
+        The codes of other values can change from one tick to the next.
+        """
         return self.view(np.ndarray)
 
     @property

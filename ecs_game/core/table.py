@@ -21,6 +21,7 @@ MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
 _FEW_HOLES = 32
 """Closing holes has a fixed cost, which a small world should seldom pay."""
+_SPARE_VALUES = 1024
 _INT64 = np.dtype(np.int64)
 
 
@@ -134,6 +135,14 @@ class Table:
             self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
         self.reindex()
         return True
+
+    def forget_unused_values(self) -> None:
+        """Bound the memory of interned fields that keep taking new values."""
+        for store in self.stores.values():
+            for name, symbols in store.symbols.items():
+                if len(symbols.values) > 2 * self.size + _SPARE_VALUES:
+                    symbols.keep_only(store.columns[name][: self.size])
+                    self.version += 1
 
     def _reallocate(self, capacity: int) -> None:
         def moved(array: Array) -> Array:

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 # Imported by name, on first use: saves are built on the core.
 _SAVES = "ecs_game.saves"
+_TIDY_EVERY = 16
 
 
 class World(State):
@@ -170,6 +171,8 @@ class World(State):
                 self._running, self._installing, changes.deferring = None, installing, False
             events.end_tick()
             self._ticks += 1
+            if not self._ticks % _TIDY_EVERY:
+                self._storage.table.forget_unused_values()
 
     def run_until(self, predicate: Callable[["World"], object], max_ticks: int) -> int:
         """Tick until `predicate(world)` holds; return the ticks taken, or raise TimeoutError."""

@@ -212,3 +212,28 @@ def test_a_column_of_names_is_compared_and_assigned_by_value():
     assert moods.tolist() == [Mood.ANGRY, Mood.CALM, Mood.ANGRY]
     assert (texts[1], world.get(2, Label).text) == ("c", "c")
     assert not (texts == "never used").any()
+
+
+def test_a_field_that_keeps_taking_new_values_forgets_the_old_ones():
+    def rename(world):
+        for entity, label in world.query(Label):
+            label.text = f"{entity} at {world.ticks}" if entity > 1 else label.text
+
+    world = World()
+    world.spawn(Label("first", Mood.ANGRY)), world.spawn(), world.spawn_many(20, Label())
+    texts = world.column(Label.text)
+    world.add_system(rename)
+    world.tick(320)
+    assert len(texts.values) < 1500
+    assert texts[:3].tolist() == ["first", None, "3 at 319"]
+    assert world.get(1, Label) == Label("first", Mood.ANGRY)
+
+
+def test_an_interned_zero_does_not_take_the_sign_of_an_earlier_one():
+    @component
+    class Aim:
+        x: float | None
+
+    world = World()
+    world.spawn(Aim(-0.0))
+    assert repr(world.get(world.spawn(Aim(0.0)), Aim).x) == "0.0"

@@ -182,6 +182,14 @@ def test_the_worlds_own_calls_inside_a_block_do_not_bring_back_the_deleted(world
     assert (list(world), ids(world.query(Point))) == ([2, 3], [3])
 
 
+def test_a_plugin_can_be_used_inside_a_block_that_has_deleted_something(world):
+    entity = world.spawn(Note())
+    with world.esper():
+        esper.delete_entity(entity, immediate=True)
+        world.use("timers")
+    assert (len(world), world.plugins) == (0, ("timers",))
+
+
 def test_esper_takes_the_numpy_ids_that_spawn_many_gives(world):
     made = world.spawn_many(2, Point())
     assert isinstance(made[0], np.integer)
