@@ -25,14 +25,14 @@ class Environment:
             for name in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
                 _borrow(Path(distribution.locate_file(name)), self.site / name)
 
-    def run(self, program, *arguments, cwd, **variables):
+    def run(self, program, *arguments, cwd):
         """What the program printed. It must succeed."""
         ours = ("PYTHON", "PYTEST", "VIRTUAL_ENV", "DISPLAY", "WAYLAND_DISPLAY")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         result = subprocess.run(
             [self.scripts / program, *map(str, arguments)],
             cwd=cwd,
-            env=inherited | variables,
+            env=inherited,
             capture_output=True,
             text=True,
         )

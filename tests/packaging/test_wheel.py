@@ -56,6 +56,20 @@ def home(tmp_path):
     return folder
 
 
+def share_compiled_loops(environment):
+    """Lend the checkout's Numba cache to identical files, to save most of the tests' time."""
+    for installed in (environment.site / "ecs_game").rglob("*.py"):
+        inside = installed.relative_to(environment.site / "ecs_game")
+        source = ROOT / inside if inside.parts[0] in FOLDERS else ROOT / "ecs_game" / inside
+        cached = list(source.parent.glob(f"__pycache__/{source.stem}.*.nb[ic]"))
+        if cached and source.read_bytes() == installed.read_bytes():
+            # Numba trusts its cache only for a source file of the same age.
+            shutil.copystat(source, installed)
+            (installed.parent / "__pycache__").mkdir(exist_ok=True)
+            for file in cached:
+                shutil.copy(file, installed.parent / "__pycache__")
+
+
 def test_the_wheel_holds_every_source_and_data_file_and_only_under_ecs_game(checkout, wheel):
     expected = set()
     for name in ("ecs_game", *FOLDERS):
@@ -77,6 +91,7 @@ def test_a_new_plugin_installs_passes_its_tests_and_runs_by_name(wheel, home, tm
     where = clean.run("python", "-c", "import ecs_game; print(ecs_game.__file__)", cwd=home)
     assert Path(where.strip()).is_relative_to(clean.site)
 
+    share_compiled_loops(clean)
     clean.run("ecs-game", "new", "troll-bridge", cwd=home)
     clean.install("--editable", ".[test]", cwd=home / "troll-bridge")
     assert "3 passed" in clean.run("python", "-m", "pytest", cwd=home / "troll-bridge")
@@ -104,8 +119,9 @@ def test_an_install_from_a_git_url_runs_the_battle(checkout, home, tmp_path):
     clean = Environment(tmp_path / "venv", [*DEPENDENCIES, *TOOLS])
     clean.install(f"git+{checkout.as_uri()}", cwd=home)
 
-    run = "run", "battle", "--headless", "--ticks", 1, "--json"
-    # Compiling takes longer than an interpreted tick, and the wheel's test has covered it.
-    installed = json.loads(clean.run("ecs-game", *run, cwd=home, NUMBA_DISABLE_JIT="1"))
-    assert installed["digest"] == json.loads(ecs_game(*run).stdout)["digest"]
-    assert installed["ticks"] == 1
+    run = "run", "battle", "--headless", "--ticks", 60, "--json"
+    expected = json.loads(ecs_game(*run).stdout)
+    share_compiled_loops(clean)
+    installed = json.loads(clean.run("ecs-game", *run, cwd=home))
+    assert installed["digest"] == expected["digest"]
+    assert installed["ticks"] == 60
