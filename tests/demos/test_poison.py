@@ -1,9 +1,11 @@
 import pytest
 
+from ecs_game import World
 from ecs_game.components import Attack, Damaged, Died, Health, Neutral, Position, Timer, Weapon
 from ecs_game.demos import poison
 from ecs_game.demos.poison import Poisoned
 from ecs_game.drawing import Shapes, paint
+from ecs_game.testing import assert_deterministic
 
 
 @pytest.fixture
@@ -71,6 +73,16 @@ def test_the_timer_goes_with_a_cure_or_with_its_victim(world, orc, end):
     hits = world.record(Damaged)
     world.tick(61)
     assert (hits, len(world.rows(Timer))) == ([], 0)
+
+
+def test_it_repeats_exactly_across_rewinds_and_saves():
+    def volley():
+        world = World(poison)
+        for orc in world.spawn_many(3, Health(100), Position(1, 0)):
+            strike(world, orc)
+        return world
+
+    assert_deterministic(volley, ticks=70)
 
 
 def test_a_victim_is_ringed(world, orc):
