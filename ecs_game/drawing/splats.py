@@ -19,6 +19,7 @@ _GREEN = Tween(255, 0)  # With full red and no blue: from yellow to red.
 REACH = 22.0
 """No dot gets further than this from the centre of a splat of scale 1."""
 _FINEST_PIXELS = 0.8
+"""A dot of a smaller radius on the screen is drawn up to twice its size."""
 
 
 class SplatDots(NamedTuple):
@@ -61,6 +62,6 @@ def draw_splats(world: World, canvas: Canvas, rows: Ints) -> None:
     canvas.shapes(
         (dots.x + x[seen, None]).ravel(),
         (dots.y + y[seen, None]).ravel(),
-        np.maximum(dots.radius, _FINEST_PIXELS / canvas.scale).repeat(len(_PATTERN)),
+        np.clip(_FINEST_PIXELS / canvas.scale, dots.radius, 2 * dots.radius).repeat(len(_PATTERN)),
         dots.colour.repeat(len(_PATTERN), axis=0),
     )

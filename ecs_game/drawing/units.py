@@ -25,7 +25,7 @@ from ecs_game.components import (
 )
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.colours import Rgba, membership_colours, pick, rgba
-from ecs_game.drawing.crowds import DOT_PIXELS, draw_crowd, find_crowd
+from ecs_game.drawing.crowds import dot_radius, draw_crowd, find_crowd
 from ecs_game.drawing.marks import SHAPES
 from ecs_game.drawing.splats import draw_splats
 
@@ -157,7 +157,7 @@ class StandardLook:
         for kind in (Body, Appearance):
             if len(world.rows(kind)):
                 radius = np.where(self._has(kind, rows), world.column(kind.radius)[rows], radius)
-        visible: Floats | float = np.maximum(radius, DOT_PIXELS / self._canvas.scale)
+        visible: Floats | float = np.maximum(radius, dot_radius(self._canvas))
         return visible
 
     def _shapes(self) -> NDArray[np.uint8]:

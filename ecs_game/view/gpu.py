@@ -17,7 +17,7 @@ from ecs_game.drawing.marks import Marks
 from ecs_game.view import lettering
 from ecs_game.view.camera import Camera
 from ecs_game.view.frame import Frame
-from ecs_game.view.packing import anchor_near, pack, words_needed
+from ecs_game.view.packing import anchor_near, pack, pixel_box, words_needed
 from ecs_game.view.shaders import SOURCES, Source
 
 _CACHED_TEXTS, _CACHED_TEXT_BYTES = 4096, 32 << 20
@@ -65,6 +65,7 @@ class Gpu:
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
         camera = frame.camera
         screen = Camera(camera.width / 2, camera.height / 2, 1.0, camera.width, camera.height)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
         for area, (red, green, blue) in frame.ground.fills:
             self._clip(area, camera)
             gl.glClearColor(red, green, blue, 1)
@@ -108,12 +109,7 @@ class Gpu:
         gl.glViewport(0, 0, *size)
 
     def _clip(self, area: Area, camera: Camera) -> None:
-        sides = zip(area, (camera.width, camera.height) * 2, self._size * 2, strict=True)
-        left, bottom, right, top = (
-            round(min(max(side / whole, 0), 1) * pixels) for side, whole, pixels in sides
-        )
-        gl.glEnable(gl.GL_SCISSOR_TEST)
-        gl.glScissor(left, bottom, right - left, top - bottom)
+        gl.glScissor(*pixel_box(area, (camera.width, camera.height), self._size))
 
     def _draw_all(
         self,

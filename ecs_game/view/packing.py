@@ -1,10 +1,12 @@
 """Marks as the GPU takes them: each field a run of 32-bit words, all in one array."""
 
+import functools
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_game.drawing.canvas import Area
 from ecs_game.drawing.marks import Marks
 from ecs_game.view.camera import Camera
 
@@ -19,6 +21,16 @@ def anchor_near(camera: Camera) -> tuple[float, float]:
     """A point to measure from, close enough for 32-bit floats to place things within a pixel."""
     step = _EXACT_PIXELS / camera.scale
     return round(camera.x / step) * step, round(camera.y / step) * step
+
+
+@functools.lru_cache(maxsize=16)
+def pixel_box(area: Area, size: tuple[int, int], real: tuple[int, int]) -> tuple[int, ...]:
+    """The left, bottom, width and height, in real pixels, of an area's part in the picture."""
+    sides = zip(area, size * 2, real * 2, strict=True)
+    left, bottom, right, top = (
+        round(min(max(side / whole, 0), 1) * pixels) for side, whole, pixels in sides
+    )
+    return left, bottom, right - left, top - bottom
 
 
 def words_needed(marks: Marks) -> int:
