@@ -110,7 +110,9 @@ class Asked(Guard):
                 f"the guard '{self}' must give one bool, or one for each of its {len(rows)} "
                 f"rows, not {answers.dtype} of shape {answers.shape}"
             )
-        return bits_of(rows[answers], among)
+        if answers.ndim:
+            return bits_of(rows[answers], among)
+        return among if answers else among ^ among
 
 
 class _Always(Guard):

@@ -23,10 +23,13 @@ class Guard(ABC):
     """A condition on entities, made by `when`. Join guards with `&`, `|` and `~`."""
 
     def __and__(self, other: "Guard") -> "Guard":
-        return Both(self, other) if isinstance(other, Guard) else NotImplemented
+        return Both(self, _joinable(other))
 
     def __or__(self, other: "Guard") -> "Guard":
-        return Either(self, other) if isinstance(other, Guard) else NotImplemented
+        return Either(self, _joinable(other))
+
+    # Reached only with something else on the left, to give the same message.
+    __rand__, __ror__ = __and__, __or__
 
     def __invert__(self) -> "Guard":
         return Not(self)
@@ -101,6 +104,14 @@ class Either(_Pair):
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return self.first._suppose(cases) | self.second._suppose(cases)
+
+
+def _joinable(other: object) -> Guard:
+    if not isinstance(other, Guard):
+        raise TypeError(
+            f"{other!r} is not a guard; use when(...), and put each comparison in brackets"
+        )
+    return other
 
 
 def _bracketed(guard: Guard, kind: type) -> str:

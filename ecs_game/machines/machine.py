@@ -44,7 +44,7 @@ class Machine:
         self.during = _behaviours(column.hint, during)
         self.on_exit = _behaviours(column.hint, on_exit)
         self.on_enter = _behaviours(column.hint, on_enter)
-        self.without = tuple(without)
+        self.without = (without,) if isinstance(without, type) else tuple(without)
         for kind in self.without:
             require_class(kind)
 

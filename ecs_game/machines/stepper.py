@@ -7,6 +7,7 @@ import numpy as np
 
 from ecs_game import Batch, Ints, World
 from ecs_game.components import StateChanged
+from ecs_game.core.arrays import Array
 from ecs_game.core.component import schema_of
 from ecs_game.machines.bits import Bits, packed, rows_in
 from ecs_game.machines.conditions import Named
@@ -30,21 +31,27 @@ class Stepper:
 
     def __call__(self, world: World) -> None:
         moment = Moment(world, {kind: world.read_batch(kind) for kind in self._events}, {})
-        occupants = self._occupants(world)
-        for state, behave in self._machine.during.items():
-            if state in occupants:
-                behave(world, rows_in(occupants[state]))
+        if not len(world.rows(self._owner, without=self._machine.without)):
+            return
+        occupants = self._occupants(world, codes := self._read_codes(world))
+        if self._machine.during:
+            for state, behave in self._machine.during.items():
+                if state in occupants:
+                    behave(world, rows_in(occupants[state]))
+            # A behaviour may have written to the state, which is ordinary data.
+            if np.count_nonzero((now := self._read_codes(world)) != codes):
+                occupants = self._occupants(world, now)
         # All are chosen before any is taken, so that every guard sees the same world.
         if chosen := self._choose(moment, occupants):
             self._take(world, chosen)
 
-    def _occupants(self, world: World) -> dict[Enum, Bits]:
+    def _read_codes(self, world: World) -> Array:
+        """A narrow copy of the state's column, since it is read once for each state."""
+        return world.column(self._machine.field).codes.astype(self._narrow)
+
+    def _occupants(self, world: World, codes: Array) -> dict[Enum, Bits]:
         """The rows in each state that has any."""
         running = packed(world.mask(self._owner, without=self._machine.without))
-        if not np.count_nonzero(running):
-            return {}
-        # Narrowed first, since it is read once for each state.
-        codes = world.column(self._machine.field).codes.astype(self._narrow)
         rows = {state: running & packed(codes == code) for state, code in self._codes.items()}
         return {state: bits for state, bits in rows.items() if np.count_nonzero(bits)}
 
