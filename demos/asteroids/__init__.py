@@ -36,7 +36,8 @@ def plugin(world: World) -> None:
         world.add_system(system, Phase.CLEANUP)
 
     keys = {key: action for action, names in ship.KEYS.items() for key in names}
-    world.declare(Controls(keys | {"enter": "start a game"}))
+    # Down is claimed so that a player who reaches for it does not pan the view.
+    world.declare(Controls(keys | {"down": "nothing: there is no brake", "enter": "start a game"}))
     world.declare(Backdrop("#05070d", grid=False, clip=True))
     world.declare(Look(looks.draw_stars, layer=Layer.GROUND))
     things = [Ship, Rock, Saucer, Missile, Bonus]

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_game import World
 from ecs_game.demos.asteroids import delays, missiles
 from ecs_game.demos.asteroids.looks import HULL, POINTS, SAUCER, SHIP, glow
-from ecs_game.demos.asteroids.things import CENTRE, Game, Mode
+from ecs_game.demos.asteroids.things import CENTRE, FIELD, Game, Mode
 from ecs_game.drawing import Canvas
 
 _TEXT, _DIM = "#e6ebf5", "#7c889e"
@@ -49,6 +49,7 @@ def _draw_message(world: World, canvas: Canvas, game: Game) -> None:
     x, y = CENTRE.real, CENTRE.imag
     pulse = 0.75 + 0.25 * math.cos(4 * world.ticks * world.dt)
     if game.mode is Mode.OVER:
+        canvas.rectangles(0, y - 130, FIELD, 270, "black", opacity=0.7)
         canvas.text("GAME OVER", x, y + 70, 96, SAUCER, bold=True)
         record = game.by_player and game.score == game.best > 0
         canvas.text(f"{game.score:,} points{', your best' * record}", x, y - 20, 36, POINTS)

@@ -46,7 +46,8 @@ def draw_things(world: World, canvas: Canvas) -> None:
     _draw_missiles(world, canvas)
     _draw_ship(world, canvas, seconds)
     for _, bonus, place, timer in world.query(Bonus, Position, Timer):
-        canvas.text(str(bonus.points), place.x, place.y, 22, POINTS, opacity=1 - timer.progress**2)
+        fading = 1 - timer.progress**2
+        canvas.text(str(bonus.points), place.x, place.y + 44, 22, POINTS, opacity=fading)
 
 
 def draw_splats(world: World, canvas: Canvas) -> None:
