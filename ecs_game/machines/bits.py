@@ -12,6 +12,7 @@ Bits: TypeAlias = NDArray[np.uint8]
 _FEW_BYTES = 512
 """NumPy is quick enough for this many, so a small world need not wait for Numba."""
 _PADDING = np.zeros(8, np.uint8)
+_TWOS, _FOURS, _EIGHTS, _ONES = (np.uint64(2**64 // each) for each in (3, 5, 17, 255))
 
 # A de Bruijn sequence: multiplied by any power of two, its top six bits are different.
 _SEQUENCE = np.uint64(0x03F79D71B4CB0A89)
@@ -34,12 +35,17 @@ def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
     if len(bits) <= _FEW_BYTES:
         return np.unpackbits(bits, bitorder="little").view(bool).nonzero()[0]
-    words = np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8")
-    return _set_bits(words, int(np.add.reduce(np.bitwise_count(words), dtype=np.uint32)))
+    return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
 
 
 @compiled
-def _set_bits(words: NDArray[np.uint64], count: int) -> Ints:
+def _set_bits(words: NDArray[np.uint64]) -> Ints:
+    count = np.int64(0)
+    for word in words:
+        # The bits are summed in twos, fours and eights; NumPy's own count is several times slower.
+        word -= word >> np.uint64(1) & _TWOS
+        word = (word & _FOURS) + (word >> np.uint64(2) & _FOURS)
+        count += np.int64((word + (word >> np.uint64(4)) & _EIGHTS) * _ONES >> np.uint64(56))
     rows, end, one = np.empty(count, np.int64), np.uint64(0), np.uint64(1)
     for index, word in enumerate(words):
         while word:
