@@ -49,7 +49,7 @@ def compare_speed(runs: int, repeats: int) -> bool:
     print(f"{runs:,} whole skirmishes, best of {repeats}")
     # Alternating, so that a slow spell of the machine falls on both.
     pairs = [(measure(runs, 1).seconds, measure(runs, 2).seconds) for _ in range(repeats)]
-    one, two = map(min, zip(*pairs, strict=True))
+    one, two = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
     print(f"  one worker   {one:6.1f} s  {runs / one:6.1f} runs/s")
     print(f"  two workers  {two:6.1f} s  {runs / two:6.1f} runs/s")
     print(f"  {one / two:.2f} times as fast (target: at least {LEAST_SPEED_UP})")

@@ -14,32 +14,28 @@ from typing import Any
 
 import ecs_game
 from ecs_game import InputError, extras
+from ecs_game.sweep.connection import connected
 from ecs_game.sweep.job import Job
 from ecs_game.sweep.playing import Task
 from ecs_game.sweep.pool import IN_FLIGHT_A_WORKER, Finished
 from ecs_game.sweep.rows import Report
 
-_SECONDS_TO_CONNECT = 10.0
 _SECONDS_WITHOUT_WORKERS = 60.0
 _SECONDS_BETWEEN_COUNTS = 1.0
+_KILLED_ALL = "the run killed every Dask worker that tried it"
 
 
 def play_on_cluster(job: Job, tasks: Iterator[Task], address: str) -> Finished:
     """Each task with its report, as they finish."""
     distributed = extras.require("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+    with connected(distributed.Client, address) as client:
         cluster = _Cluster(client, address, distributed.KilledWorker)
         try:
+            cluster.check_versions()
             yield from cluster.play(job, tasks)
-        except (OSError, CancelledError):
-            raise cluster.lost() from None
-        except Exception:
-            # Dask reports a client that has just closed in several ways.
-            if client.status != "running":
+        except Exception as error:
+            # Dask reports a broken connection in several ways.
+            if isinstance(error, OSError | CancelledError) or client.status != "running":
                 raise cluster.lost() from None
             raise
         finally:
@@ -49,52 +45,40 @@ def play_on_cluster(job: Job, tasks: Iterator[Task], address: str) -> Finished:
 class _Cluster:
     def __init__(self, client: Any, address: str, killed_worker: type[Exception]) -> None:
         self._client, self._address, self._killed_worker = client, address, killed_worker
-        self._token = uuid.uuid4().hex
+        self._token, self._numbers = uuid.uuid4().hex, itertools.count()
         self._call = _remote_call()
         self._in_flight: dict[Any, Task] = {}
+        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._threads, self._counted_at = 0, -_SECONDS_BETWEEN_COUNTS
         self._empty_since: float | None = None
 
-    def play(self, job: Job, tasks: Iterator[Task]) -> Finished:
+    def check_versions(self) -> None:
         # A worker that dies as it is asked is no reason to stop.
         answers = self._client.run(self._call, ecs_game.__version__, on_error="return")
         for worker, refusal in answers.items():
             if isinstance(refusal, str):
                 raise InputError(f"the Dask worker {worker} {refusal}")
+
+    def play(self, job: Job, tasks: Iterator[Task]) -> Finished:
         # A task and not scattered data, so that Dask can make it again if its holder dies.
         shipped = self._client.submit(bytes, pickle.dumps(job), key=f"sweep-job-{self._token}")
-        finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         # Dask blames a worker's death on all the tasks it held, so these get a turn alone.
         suspects: deque[Task] = deque()
-        on_trial, numbers = None, itertools.count()
+        on_trial = None
         while True:
             room = IN_FLIGHT_A_WORKER * self._count_threads() + 1 - len(self._in_flight)
             if suspects and not self._in_flight:
-                batch = [on_trial := suspects.popleft()]
-            else:
-                batch = [] if suspects or on_trial else list(itertools.islice(tasks, max(room, 0)))
-            for task in batch:
-                arguments = "play", self._token, shipped, pickle.dumps(task)
-                key = f"sweep-{self._token}-{next(numbers)}"
-                future = self._client.submit(self._call, ecs_game.__version__, *arguments, key=key)
-                self._in_flight[future] = task
-                future.add_done_callback(finished.put)
+                self._submit(shipped, [on_trial := suspects.popleft()])
+            elif not suspects and not on_trial and room > 0:
+                self._submit(shipped, list(itertools.islice(tasks, room)))
             if not self._in_flight:
                 return
-            try:
-                future = finished.get(timeout=_SECONDS_BETWEEN_COUNTS)
-            except queue.Empty:
-                continue
-            if not future.done():
-                # Its result was lost with a worker, and Dask is playing it again.
-                future.add_done_callback(finished.put)
-                continue
-            task, report = self._in_flight.pop(future), self._report(future)
-            if report or task is on_trial:
-                yield task, report or Report(error="the run killed every Dask worker that tried it")
-            else:
-                suspects.append(task)
-            on_trial = None
+            for task, report in self._collect():
+                if report or on_trial:
+                    yield task, report or Report(error=_KILLED_ALL)
+                else:
+                    suspects.append(task)
+                on_trial = None
 
     def release(self) -> None:
         """End our processes on the workers now. If this fails, they end when they have idled."""
@@ -107,16 +91,38 @@ class _Cluster:
     def lost(self) -> InputError:
         return InputError(f"lost the Dask scheduler at {self._address}; the rows so far are kept")
 
-    def _report(self, future: Any) -> Report | None:
-        """None if Dask gave up because workers died."""
-        try:
-            answer = future.result()
-        except self._killed_worker:
-            return None
-        if isinstance(answer, str):
-            raise InputError(f"a Dask worker cannot play this sweep: {answer}")
-        report: Report = pickle.loads(answer)
-        return report
+    def _submit(self, shipped: Any, tasks: list[Task]) -> None:
+        if not tasks:
+            return
+        calls = [
+            (ecs_game.__version__, "play", self._token, shipped, pickle.dumps(t)) for t in tasks
+        ]
+        keys = [f"sweep-{self._token}-{next(self._numbers)}" for _ in tasks]
+        futures = self._client.map(self._call, *zip(*calls, strict=True), key=keys)
+        for future, task in zip(futures, tasks, strict=True):
+            self._in_flight[future] = task
+            future.add_done_callback(self._finished.put)
+
+    def _collect(self) -> Iterator[tuple[Task, Report | None]]:
+        """All that has finished, in one round trip. None where Dask gave up as workers died."""
+        futures = []
+        with contextlib.suppress(queue.Empty):
+            futures.append(self._finished.get(timeout=_SECONDS_BETWEEN_COUNTS))
+            while True:
+                futures.append(self._finished.get_nowait())
+        answers = self._client.gather({f.key: f for f in futures if f.status == "finished"}, "skip")
+        for future in futures:
+            if isinstance(answer := answers.get(future.key), str):
+                raise InputError(f"a Dask worker cannot play this sweep: {answer}")
+            if answer:
+                yield self._in_flight.pop(future), pickle.loads(answer)
+            elif future.status not in ("error", "cancelled"):
+                # Its result was lost with a worker, and Dask is playing it again.
+                future.add_done_callback(self._finished.put)
+            else:
+                with contextlib.suppress(self._killed_worker):
+                    future.result()
+                yield self._in_flight.pop(future), None
 
     def _count_threads(self) -> int:
         """Workers come and go, so this is asked again now and then."""

@@ -112,7 +112,9 @@ def _draw(axes: Any, across: Axis | None, series: list[Series]) -> None:
         marker = _MARKERS[number % len(_MARKERS)]
         if is_curve:
             axes.fill_between(x[order], low, high, color=colour, alpha=0.2, linewidth=0)
-            axes.plot(x[order], value, color=colour, marker=marker, markersize=4 * (len(x) <= 60))
+            dots = {"marker": marker, "markersize": 4} if len(x) <= 60 else {}
+            # The factions come first, and lie on top.
+            axes.plot(x[order], value, color=colour, zorder=3 - number / 100, **dots)
         else:
             beside = x + (number - (len(series) - 1) / 2) * min(0.15, 0.7 / len(series))
             spread = np.maximum([value - low, high - value], 0)

@@ -119,10 +119,8 @@ class Sweep:
         if scheduler is not None:
             if processes is not None:
                 raise InputError("give a number of processes or a scheduler, not both")
-            if not isinstance(scheduler, str) or not scheduler.strip():
-                raise InputError(f"a scheduler is an address, tcp://HOST:PORT, not {scheduler!r}")
             job = self._job(shipped=True)
-            return lambda tasks: play_on_cluster(job, tasks, scheduler)
+            return lambda tasks: play_on_cluster(job, tasks, str(scheduler))
         count = cores() if processes is None else _whole("processes", processes, 0, _MAX_PROCESSES)
         if count == 0:
             return lambda tasks: ((task, self._player.play(task)) for task in tasks)

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from ecs_game import InputError
-from ecs_game.sweep import Sweep, cluster, remote
+from ecs_game.sweep import Sweep, cluster, connection, remote
 from ecs_game.sweep.playing import Task
-from tests.commands import ecs_game
+from tests.commands import ecs_game, ecs_game_process
 from tests.sweep.helpers import (
     has_ended,
     lines_of,
@@ -179,7 +179,6 @@ def test_a_run_whose_dask_workers_keep_dying_becomes_an_error_row(dask, dice, ga
 
 def test_no_workers_and_a_lost_scheduler_are_clear_errors(dice, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_SECONDS_BETWEEN_COUNTS", 0.05)
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 2)
     with contextlib.ExitStack() as stack:
         empty, sweep = Cluster(tmp_path, stack), Sweep(dice, seeds=1)
         with monkeypatch.context() as patch, pytest.raises(InputError, match="has no workers"):
@@ -190,20 +189,39 @@ def test_no_workers_and_a_lost_scheduler_are_clear_errors(dice, tmp_path, monkey
             yield Task(0, 0, {})
             empty.scheduler.kill()
 
-        monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 1)
+        monkeypatch.setattr(connection, "_SECONDS_TO_CONNECT", 1)
         monkeypatch.setattr(cluster._Cluster, "_count_threads", lambda self: 1)
         with pytest.raises(InputError, match="lost the Dask scheduler"):
             next(cluster.play_on_cluster(sweep._job(shipped=True), tasks(), empty.address))
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(dice, out, monkeypatch):
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.2)
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_scheduler_is_a_clear_error(dice, out, monkeypatch, listening):
+    monkeypatch.setattr(connection, "_SECONDS_TO_GREET", 0.3)
+    monkeypatch.setattr(connection, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
+        if listening:
+            reserved.listen()
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         result = ecs_game("sweep", dice, "--seeds", 1, "--scheduler", address, "--out", out)
     assert result.exit_code == 2 and not out.exists()
     assert f"cannot reach a Dask scheduler at {address}" in result.stderr
+
+
+@pytest.mark.parametrize("address", ["", "8786", "nosuch://127.0.0.1:0", "127.0.0.1:99999"])
+def test_a_malformed_address_is_refused_before_any_connection(dice, address, monkeypatch):
+    monkeypatch.setattr(distributed, "Client", None)
+    with pytest.raises(InputError, match="tcp://HOST:PORT"):
+        Sweep(dice, seeds=1).run(scheduler=address)
+
+
+def test_a_connection_that_cannot_be_set_up_is_one_line(dice):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{reserved.getsockname()[1]}"
+        done = ecs_game_process("sweep", dice, "--seeds", 1, "--scheduler", address)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
 
 
 def test_the_processes_of_a_command_that_has_vanished_end_when_idle(dice, gate, monkeypatch):

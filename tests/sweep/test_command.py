@@ -75,7 +75,6 @@ def test_a_finished_sweep_can_be_plotted_afterwards(dice, tmp_path):
         ("--plot same.png --out ./same.png", "its own file"),
         ("--plot rates.png", "the plot extra"),
         ("--scheduler unused", "the cluster extra"),
-        ("--scheduler=", "a scheduler is an address"),
         ("--scheduler unused --processes 2", "not both"),
     ],
 )
