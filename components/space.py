@@ -31,7 +31,7 @@ class Body:
 
 
 class Edge(StrEnum):
-    """What happens to something that moves past the bounds."""
+    """What `motion` does with something that passes the bounds."""
 
     OPEN = "open"
     STOP = "stop"

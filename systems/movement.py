@@ -53,12 +53,12 @@ def plugin(world: World) -> None:
 
 
 def _walk(world: World, rows: Ints, axis: float, speed: float) -> None:
-    edge, length = Edge.OPEN, 0.0
+    length, stops, wraps = 0.0, False, False
     if Bounds in world:
         bounds = world[Bounds]
-        edge, length = bounds.edge, bounds.width if axis is Position.x else bounds.height
-    step = speed * world.dt
-    _advance(world.column(axis), rows, step, length, edge is Edge.STOP, edge is Edge.WRAP)
+        length = bounds.width if axis is Position.x else bounds.height
+        stops, wraps = bounds.edge is not Edge.WRAP, bounds.edge is Edge.WRAP
+    _advance(world.column(axis), rows, speed * world.dt, length, stops, wraps)
 
 
 @compiled

@@ -95,8 +95,8 @@ def test_it_stops_at_each_edge_and_leaves_it_again(state, keep_going, edge, way_
     assert abs(getattr(place, axis) - edge["xy".index(axis)]) == 20
 
 
-@pytest.mark.parametrize(("edge", "x"), [(Edge.WRAP, 799), (Edge.OPEN, -1)])
-def test_other_kinds_of_edge_do_not_stop_it(edge, x):
+@pytest.mark.parametrize(("edge", "x"), [(Edge.WRAP, 799), (Edge.OPEN, 0)])
+def test_only_bounds_that_wrap_let_it_past(edge, x):
     world = World("movement")
     world[Bounds] = Bounds(800, 600, edge)
     walker = world.spawn(Position(1, 5), MovementState("L"))
