@@ -11,8 +11,9 @@ import types
 
 import pytest
 
-from ecs_game import World
+from ecs_game import InputError, World
 from tests.docs.pages import PAGES, blocks_of
+from tests.programs import lacking
 
 PYTHON = ("python", "py", "python3")
 
@@ -58,7 +59,12 @@ def run_page(request, tmp_path, monkeypatch):
     ids=lambda page: page.name,
 )
 def test_every_python_example_runs(page, run_page):
-    run_page(page)
+    try:
+        run_page(page)
+    except InputError as error:
+        if "OpenGL" not in str(error):
+            raise
+        lacking(f"OpenGL ({error})")
 
 
 @pytest.mark.parametrize(
