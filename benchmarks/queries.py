@@ -1,6 +1,7 @@
 """A loop over `world.query` beside the same loop in plain esper: `python -m benchmarks.queries`."""
 
 import argparse
+import gc
 import itertools
 import random
 import statistics
@@ -8,42 +9,19 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import esper
 
+from benchmarks.peers.libraries.esper import Health, Level, Position, Velocity
+from benchmarks.peers.simulation import DT
 from ecs_game import World, components
 
-DT = 1 / 60
 TICKS = 36
 """Under 1% churn the engine closes its holes once in about 34 ticks."""
 
 # Processor time leaves out other programs' turns, but on Windows it is too coarse.
 clock = time.perf_counter if sys.platform == "win32" else time.process_time
-
-
-@dataclass(slots=True)
-class Position:
-    x: float
-    y: float
-
-
-@dataclass(slots=True)
-class Velocity:
-    x: float
-    y: float
-
-
-@dataclass(slots=True)
-class Health:
-    current: float
-    maximum: float
-
-
-@dataclass(slots=True)
-class Level:
-    value: int
 
 
 Kinds = tuple[type[Any], ...]
@@ -114,6 +92,8 @@ class Engine:
 
 def seconds_a_tick(count: int, kinds: Kinds, churn: int) -> list[float]:
     """Esper's and the engine's. They tick by turns, so that a busy moment falls on both alike."""
+    # As timeit does. Otherwise esper, which makes many tuples, would pay for scanning both heaps.
+    gc.disable()
     contenders: list[Contender] = [PlainEsper(count, churn), Engine(count, churn, kinds)]
     samples: list[list[float]] = [[], []]
     for _ in range(1 + TICKS * max(1, 10_000 // count)):

@@ -28,10 +28,6 @@ class Values(NamedTuple):
     maximum: NDArray[np.float64]
     level: NDArray[np.int64]
 
-    def rows(self) -> list[tuple[Any, ...]]:
-        """Python numbers, for a library that spawns one entity at a time."""
-        return list(zip(*(column.tolist() for column in self), strict=True))
-
 
 class Base:
     """One world. A library is handed its input in the form it likes best, before timing starts."""
@@ -69,3 +65,15 @@ class Base:
 
     def totals(self) -> Totals:
         raise NotImplementedError
+
+
+class OneAtATime(Base):
+    """For a library with no calls that take many entities."""
+
+    @staticmethod
+    def values(values: Values) -> Any:
+        return list(zip(*(column.tolist() for column in values), strict=True))
+
+    @staticmethod
+    def ids(ids: Ids) -> Any:
+        return ids.tolist()

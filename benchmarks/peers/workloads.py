@@ -141,6 +141,8 @@ WORKLOADS: dict[str, Callable[[type[Base], int], Result]] = {
 def measure(name: str, count: int, workloads: list[str]) -> dict[str, object]:
     library = importlib.import_module(f"benchmarks.peers.libraries.{name}").Simulation
     results: dict[str, object] = {}
+    # As timeit does. It helps the libraries that make many objects, and does nothing for the rest.
+    gc.disable()
     for workload in workloads:
         if why := library.cannot.get(workload):
             results[workload] = why

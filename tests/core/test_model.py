@@ -232,7 +232,9 @@ class Model:
         for kinds, without in QUERIES:
             rows = world.rows(*kinds, without=without)
             assert world.entities(rows).tolist() == self.matching(kinds, without)
-            assert np.flatnonzero(world.mask(*kinds, without=without)).tolist() == rows.tolist()
+            mask = world.mask(*kinds, without=without)
+            assert np.flatnonzero(mask).tolist() == rows.tolist()
+            assert len(mask) == len(world.column(Point.x))
         for kind in KINDS:
             assert issued[world.has(issued, kind)].tolist() == self.matching([kind])
         for field in (Point.x, Point.y, Mover.speed, Label.text, Label.mood):

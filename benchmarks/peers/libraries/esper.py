@@ -5,7 +5,7 @@ from typing import Any
 
 import esper
 
-from benchmarks.peers.simulation import DT, Base, Ids, Totals, Values
+from benchmarks.peers.simulation import DT, OneAtATime, Totals
 
 
 @dataclass(slots=True)
@@ -36,21 +36,13 @@ class Tag:
     pass
 
 
-class Simulation(Base):
+class Simulation(OneAtATime):
     def __init__(self, capacity: int, tags: bool) -> None:
         esper.clear_database()
 
     def __del__(self) -> None:
         # Its state is global: without this, freeing one world would be timed as making the next.
         esper.clear_database()
-
-    @staticmethod
-    def values(values: Values) -> Any:
-        return values.rows()
-
-    @staticmethod
-    def ids(ids: Ids) -> Any:
-        return ids.tolist()
 
     def spawn(self, values: Any) -> list[int]:
         return [

@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass
 from typing import Any
 
-from benchmarks.peers.simulation import DT, Base, Ids, Totals, Values
+from benchmarks.peers.simulation import DT, OneAtATime, Totals
 
 keel: Any = importlib.import_module("keel.core")
 
@@ -48,18 +48,10 @@ def move(world: Any, dt: float) -> None:
         position["y"] += velocity["y"] * dt
 
 
-class Simulation(Base):
+class Simulation(OneAtATime):
     def __init__(self, capacity: int, tags: bool) -> None:
         self.world = keel.World()
         self.world.system(keel.Phase.UPDATE)(move)
-
-    @staticmethod
-    def values(values: Values) -> Any:
-        return values.rows()
-
-    @staticmethod
-    def ids(ids: Ids) -> Any:
-        return ids.tolist()
 
     def spawn(self, values: Any) -> list[int]:
         made = [

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.peers.simulation import DT, Base, Ids, Totals, Values
+from benchmarks.peers.simulation import DT, OneAtATime, Totals, Values
 
 microecs: Any = importlib.import_module("microecs")
 Component: Any = microecs.Component
+_BUFFERED = 10
 
 
 class Position(Component):  # type: ignore[misc]
@@ -32,7 +33,7 @@ class Tag(Component):  # type: ignore[misc]
     pass
 
 
-class Simulation(Base):
+class Simulation(OneAtATime):
     floats = "float32"
 
     def __init__(self, capacity: int, tags: bool) -> None:
@@ -46,10 +47,6 @@ class Simulation(Base):
             {"position": f[:2], "velocity": f[2:4], "current": f[4:5], "maximum": f[5:], "level": i}
             for f, i in zip(floats, levels[:, None], strict=True)
         ]
-
-    @staticmethod
-    def ids(ids: Ids) -> Any:
-        return ids.tolist()
 
     def spawn(self, values: Any) -> list[int]:
         kinds = [Position, Velocity, Health, Level]
@@ -66,11 +63,13 @@ class Simulation(Base):
         movers.position += movers.velocity * DT
 
     def retag(self, old: list[int], new: list[int]) -> None:
-        for entity in old:
-            self.world.get_entity(entity).remove_component(Tag)
-        for entity in new:
-            self.world.get_entity(entity).add_component(Tag)
-        self.world.update()
+        # Each change searches those still buffered, so the buffer is emptied often.
+        for start in range(0, max(len(old), len(new)), _BUFFERED):
+            for entity in old[start : start + _BUFFERED]:
+                self.world.get_entity(entity).remove_component(Tag)
+            for entity in new[start : start + _BUFFERED]:
+                self.world.get_entity(entity).add_component(Tag)
+            self.world.update()
         self.world.query(Health, Tag).current -= 1
 
     def totals(self) -> Totals:
