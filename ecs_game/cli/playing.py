@@ -1,7 +1,9 @@
 """Playing a run in a window or headless, and reporting how it went."""
 
 import json
+import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from ecs_game.cli import terminal
 from ecs_game.components import TickLimit
 from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT
+from ecs_game.view.display import why_no_window
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
@@ -26,7 +29,10 @@ _FACTIONS_SHOWN = 8
 def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None) -> bool:
     """Play to the end, and make the pictures. False if Ctrl-C cut it short."""
     if not headless and not view.has_display():
-        terminal.note("There is no display, so this runs headless.")
+        cause = "There is no display"
+        if os.environ.get("DISPLAY") or sys.platform != "linux":
+            cause = f"No window can be opened ({why_no_window()})"
+        terminal.note(f"{cause}, so this runs headless.")
         headless = True
     if screenshot:
         view.check_screenshot(screenshot)

@@ -7,12 +7,14 @@ from collections import defaultdict
 from typing import Any
 
 import ecs_game
-from ecs_game import Batch, Snapshot
+from ecs_game import Batch, Snapshot, World
 from ecs_game.core.plugins import PluginLike
 from ecs_game.runs.run import Run
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference
 from ecs_game.verify.pictures import Painter
+
+_FOUND = "  {}\n    saved:     {}\n    replayed:  {}"
 
 
 class Replay(Run):
@@ -87,14 +89,19 @@ class Replay(Run):
             )
 
     def _difference_at_end(self) -> str:
-        saved, state = self._saved, self.world.snapshot()
+        saved, replayed = self._saved, self.world.snapshot()
+        digest = self.world.digest()
+        if self.compares_digests and digest == saved.last_digest:
+            return ""
         if not self.compares_digests:
-            state = self._without_new_classes(state)
-        added = saved.classes.added_fields()
-        pictures = (Painter(added).picture(each) for each in (saved.end, state))
+            replayed = self._without_new_classes(replayed)
+        pictures = []
+        for state in (saved.end, replayed):
+            (world := World()).restore(state)
+            pictures.append(Painter(world, saved.classes.added_fields()).picture())
         if difference := first_difference(*pictures):
-            return "  {}\n    saved:     {}\n    replayed:  {}".format(*difference)
-        return _unequal(saved.last_digest, self.world.digest()) if self.compares_digests else ""
+            return _FOUND.format(*difference)
+        return _unequal(saved.last_digest, digest) if self.compares_digests else ""
 
     def _without_new_classes(self, state: Snapshot) -> Snapshot:
         is_new, streams = self._saved.classes.is_new, self._saved.end.streams
@@ -107,4 +114,4 @@ class Replay(Run):
 
 
 def _unequal(saved: str, found: str) -> str:
-    return "" if saved == found else f"  digest\n    saved:     {saved}\n    replayed:  {found}"
+    return "" if saved == found else _FOUND.format("the digest", saved, found)

@@ -55,7 +55,7 @@ def _write_zip(path: Path, members: Mapping[str, bytes], unpacked: set[str]) -> 
     """Return the members that packed better than a reader allows."""
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
-            # A ZipInfo has a fixed date, so that one state always gives one file.
+            # A ZipInfo has a fixed date, so that saving twice gives the same bytes.
             method = zipfile.ZIP_STORED if name in unpacked else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
         return {info.filename for info in archive.infolist() if _too_packed(info)}

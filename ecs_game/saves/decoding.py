@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.component import schema_of
 from ecs_game.saves import limits
 from ecs_game.saves.arrays import ArrayReader
 from ecs_game.saves.classes import Classes, field_names, is_named_tuple, is_record, slot_names
@@ -124,9 +125,10 @@ class Decoder:
                 set_attribute(made, name, self.decode(node, depth))
             except Refusal as refusal:
                 raise refusal.inside(f".{name}") from None
+        # A field that a plain class had then, and this object lacks, was never set.
+        unset = () if schema_of(kind) else self.classes.saved[key].fields
         for name in field_names(kind):
-            # A field that the class had then, and this object lacks, was never set.
-            if not (name in fields or name in attributes or name in self.classes.saved[key].fields):
+            if not (name in fields or name in attributes or name in unset):
                 set_attribute(made, name, default_of(kind, name))
 
 

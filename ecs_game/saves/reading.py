@@ -83,6 +83,7 @@ class _Loading:
         world.register(*filter(registry.is_data, given))
         given = [each for each in given if not registry.is_data(each)]
         extras = setups.use_saved_plugins(world, state.setup, given, self._lend_resources)
+        own = set(world.plugins)
         # Any other plugin is there to supply a system or a class, or else is new to this world.
         while True:
             setups.adopt_systems(world, state.setup)
@@ -100,7 +101,8 @@ class _Loading:
         self._restore()
         if header.scene:
             world.declare(SceneInfo(header.scene.name, header.scene.title))
-        self.extended = False
+        saved = {system.name for system in state.setup.systems}
+        self.extended = any(s.plugin not in own and s.name not in saved for s in world.systems)
         for plugin in extras:
             before = world.systems, world.digest()
             world.use(plugin)

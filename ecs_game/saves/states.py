@@ -1,7 +1,6 @@
 """A snapshot as a document, and back. Rows, holes and intern codes stay out of the file."""
 
 from collections.abc import Mapping
-from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -151,11 +150,7 @@ def _write_columns(schema: Schema, columns: Columns, encoder: Encoder) -> Table:
         if codes.size and not 0 < codes.min() <= codes.max() < len(table):
             raise Refusal(f"{schema.kind.__name__}.{name} holds a code that stands for no value")
         # Names that no entity has any more are kept: that is how a wiped-out faction is listed.
-        # Not so an enum's members, which would then be needed for ever.
-        kept = np.array([not isinstance(value, Enum) for value in table])
-        kept[codes], kept[0] = True, False
-        choices = [value for value, keep in zip(table, kept, strict=True) if keep]
-        values[name] = Values((kept.cumsum() - 1)[codes], choices)
+        values[name] = Values(codes - 1, table[1:])
     return tables.write_columns(schema, int(np.count_nonzero(mask)), values, encoder)
 
 

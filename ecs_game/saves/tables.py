@@ -3,6 +3,7 @@
 A class may have changed sides since the save was made, so either form loads as either.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -108,7 +109,7 @@ def read_columns(schema: Schema, table: Table, decoder: Decoder) -> dict[str, Va
             # Unchecked: a plugin may have written anything to its own column.
             values[field.name] = Values(array.astype(field.dtype, copy=False))
         else:
-            values[field.name] = Values(array, [_check(field, choice) for choice in choices])
+            values[field.name] = _converted(array, choices, functools.partial(_check, field))
     return values | _added(schema, table.count, values)
 
 
@@ -125,16 +126,29 @@ def _saved(kind: type, table: Table, decoder: Decoder) -> dict[str, tuple[Column
     saved = {}
     for name, column in table.columns.items():
         array = decoder.arrays.take(column.offset, table.count, _DTYPES[column.type])
-        choices = None
-        if column.type == "bool":
-            array = array.view(np.uint8) != 0
-        elif column.type == "choice":
+        values = Values(array.view(np.uint8) != 0 if column.type == "bool" else array)
+        if column.type == "choice":
+            choices = column.choices or []
             with inside(f"{kind.__name__}.{name}"):
-                choices = [decoder.decode(choice) for choice in column.choices or ()]
-            if array.size and not 0 <= array.min() <= array.max() < len(choices):
-                raise damaged(f"{kind.__name__}.{name} has a choice that is not listed")
-        saved[name] = column.type, Values(array, choices)
+                if array.size and not 0 <= array.min() <= array.max() < len(choices):
+                    raise damaged("a choice is not listed")
+                values = _converted(array, choices, decoder.decode)
+        saved[name] = column.type, values
     return saved
+
+
+def _converted(places: Array, choices: list[Any], convert: Callable[[Any], Any]) -> Values:
+    """A choice that is no longer valid is let go, provided that nothing holds it."""
+    held, kept = np.bincount(places, minlength=len(choices)), np.ones(len(choices), bool)
+    converted = []
+    for place, choice in enumerate(choices):
+        try:
+            converted.append(convert(choice))
+        except Refusal:
+            if held[place]:
+                raise
+            kept[place] = False
+    return Values((kept.cumsum() - 1)[places], converted)
 
 
 def _added(schema: Schema, count: int, saved: dict[str, Values]) -> dict[str, Values]:

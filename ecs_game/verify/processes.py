@@ -17,7 +17,7 @@ from ecs_game.saves import load_world
 from ecs_game.saves.recognising import is_save
 from ecs_game.scenes import load_scene, parse_settings
 from ecs_game.verify.differences import Difference
-from ecs_game.verify.watching import SET_UP, Mismatch, Step, Trial, Watcher, compare
+from ecs_game.verify.watching import Mismatch, Step, Trial, Watcher, compare
 
 _CHILD = "ecs_game.verify.child"
 _ADVICE = (
@@ -64,25 +64,29 @@ def compare_processes(
     """The earliest difference between the first run, which gave these digests, and the others."""
     own = os.environ.get("PYTHONHASHSEED")
     hash_seeds = [seed for seed in range(1, count + 2) if str(seed) != own][:count]
-    request = json.dumps({"recipe": asdict(recipe), "digests": list(digests)})
-    failures = []
+    failures: list[tuple[Any, int]] = []
+
+    def ask(hash_seed: int) -> None:
+        # Once one has differed, the rest need only look for an earlier difference.
+        wanted = digests[: min((answer[0] for answer, _ in failures), default=len(digests))]
+        request = json.dumps({"recipe": asdict(recipe), "digests": list(wanted)})
+        if wanted and (answer := _ask(request, hash_seed)):
+            failures.append((answer, hash_seed))
+
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
         try:
-            answers = pool.map(lambda hash_seed: _ask(request, hash_seed), hash_seeds)
-            for done, (hash_seed, answer) in enumerate(zip(hash_seeds, answers, strict=True), 1):
-                if answer:
-                    failures.append((answer, hash_seed))
+            for done, _ in enumerate(pool.map(ask, hash_seeds), 1):
                 after_each(done)
         finally:
             pool.shutdown(cancel_futures=True)
     if not failures:
         return None
-    (index, found, steps), hash_seed = min(failures, key=lambda failure: failure[0][0])
+    (index, found, steps), hash_seed = min(failures, key=lambda each: (each[0][0], each[1]))
     trial = Trial(f"another process, hash seed {hash_seed}", _ADVICE)
     world = recipe.make_world()
     tick = world.ticks + max(index - 1, 0)
     located = steps and compare(tick, steps_of_tick(world, index), [Step(*s) for s in steps], trial)
-    return located or Mismatch(tick, SET_UP, Difference("the digest", digests[index], found), trial)
+    return located or Mismatch(tick, None, Difference("the digest", digests[index], found), trial)
 
 
 def _ask(request: str, hash_seed: int) -> Any:

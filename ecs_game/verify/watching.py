@@ -32,15 +32,16 @@ class Trial:
 @dataclass(frozen=True)
 class Mismatch:
     tick: int
-    system: str
+    system: str | None
+    """None if it could not be found."""
     difference: Difference
     trial: Trial
 
     def __str__(self) -> str:
         place, first, second = self.difference
-        when = f"at tick {self.tick}, in the system {self.system}"
+        when = f"at tick {self.tick}" + (f", in the system {self.system}" if self.system else "")
         if self.system == SET_UP:
-            when = f"before tick {self.tick}, outside any system"
+            when = f"before tick {self.tick}, while the world is set up"
         labels = ["first run:", f"{self.trial.label}:"]
         ours, theirs = (label.ljust(max(map(len, labels))) for label in labels)
         return (
@@ -51,10 +52,10 @@ class Mismatch:
 
 class Watcher:
     def __init__(self, world: World) -> None:
-        self.world, self.painter = world, Painter()
+        self.world, self.painter = world, Painter(world)
 
     def look(self, system: str = SET_UP) -> Step:
-        return Step(system, self.painter.picture(self.world._state()))
+        return Step(system, self.painter.picture())
 
     def tick(self, *, forgiving: bool = True) -> list[Step]:
         """Forgiving, an exception is the last step: the first run got by, so it is a difference."""

@@ -28,7 +28,7 @@ Processes = Annotated[
 
 def command(
     scene: saving.SceneOrSave,
-    ticks: Ticks = 900,
+    ticks: Ticks = 600,
     seed: options.Seed = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
@@ -65,12 +65,12 @@ def command(
 def _report(scene: str, findings: "Findings", processes: int) -> None:
     ways = ["run twice", "rewound"]
     if not findings.unsavable:
-        ways.append("saved and loaded")
+        ways.append("reloaded")
     if processes:
         ways.append(f"in {processes} other process{'es' * (processes > 1)}")
     terminal.say(
         f"{terminal.plain(scene)} is deterministic over {len(findings.digests) - 1:,} ticks: "
-        f"the same when {', '.join(ways[:-1])} and {ways[-1]}."
+        f"the same when {', '.join(ways[:-1])}, and {ways[-1]}."
     )
     if findings.idle:
         terminal.say(

@@ -1,0 +1,54 @@
+"""Every demo gives the same digests in any process, after a restore, and after a save."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ecs_game import load_scene
+from tests.commands import ecs_game
+from tests.saves.demos import DEMOS, digests_until, length_of
+
+
+def test_every_demo_is_the_same_after_a_restore_in_another_process_and_resumed_there(tmp_path):
+    unbroken, after_saving = {}, {}
+    for demo in DEMOS:
+        world, last = load_scene(demo), length_of(demo)
+        first_half = digests_until(world, last // 2)
+        halfway = world.snapshot()
+        middle = digests_until(world, random.Random(demo).randrange(last * 7 // 8, last))
+        world.save(tmp_path / f"{demo}.save")
+        after_saving[demo] = digests_until(world, last)
+        unbroken[demo] = first_half | middle | after_saving[demo]
+        world.restore(halfway)
+        assert digests_until(world, last).items() <= unbroken[demo].items(), demo
+
+    other_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    other = subprocess.run(
+        [sys.executable, "-m", "tests.saves.demos", tmp_path],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONHASHSEED": other_seed},
+        stdout=subprocess.PIPE,
+        check=True,
+        timeout=600,
+    )
+    results = json.loads(other.stdout)
+    assert len(results) == len(DEMOS) >= 8
+    for demo, (anew, resumed) in results.items():
+        assert anew and anew.items() <= unbroken[demo].items(), demo
+        assert resumed and resumed == after_saving[demo], demo
+
+
+@pytest.mark.parametrize("demo", DEMOS)
+def test_verify_passes_a_demo(demo):
+    # The test above has the other process, and the later ticks.
+    result = ecs_game("verify", demo, "--ticks", 12, "--processes", 0)
+    assert result.exit_code == 0, result.stdout
+    assert (
+        "deterministic over 12 ticks: the same when run twice, rewound, and reloaded"
+        in result.stdout
+    )
