@@ -9,8 +9,7 @@ import esper
 
 from benchmarks.plain_esper import parts
 from benchmarks.plain_esper.processors import RULES, Shared
-from ecs_game import World
-from ecs_game import components as engine
+from ecs_game import World, components as engine
 
 _NUMBERS = itertools.count()
 

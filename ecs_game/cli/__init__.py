@@ -1,5 +1,6 @@
 """The `ecs-game` command."""
 
-from ecs_game.cli.app import main
+from ecs_game.cli.app import main as main
 
-__all__ = ["main"]
+# For the engine's own use: none of this is public.
+__all__: list[str] = []

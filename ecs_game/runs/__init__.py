@@ -2,6 +2,7 @@
 
 from ecs_game.runs.replay import Replay
 from ecs_game.runs.run import Run
-from ecs_game.runs.summary import outcome_of, summary, survivors
+from ecs_game.runs.summary import outcome_of as outcome_of, summary, survivors
 
-__all__ = ["Replay", "Run", "outcome_of", "summary", "survivors"]
+# The other names here are for the engine's own use, and may change.
+__all__ = ["Replay", "Run", "summary", "survivors"]

@@ -55,6 +55,7 @@ class Run:
 
     @property
     def over(self) -> bool:
+        """Whether the scene has ended, or the ticks have passed."""
         return self.spent or self.outcome is not None
 
     @property
@@ -69,6 +70,7 @@ class Run:
             self._journal.sent(event)
 
     def step(self) -> None:
+        """Run one tick."""
         if self._journal:
             self._journal.stepping()
         self.world.tick()

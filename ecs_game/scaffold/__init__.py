@@ -14,7 +14,8 @@ from ecs_game.core import plugins
 from ecs_game.core.errors import InputError
 from ecs_game.scenes.catalogue import built_in
 
-__all__ = ["write_package"]
+# For the engine's own use: none of this is public.
+__all__: list[str] = []
 
 # The src layout, since an editable flat one cannot be imported from the folder above it.
 _TEMPLATES = {

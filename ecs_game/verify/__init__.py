@@ -1,5 +1,6 @@
 """Checking that a world is deterministic, and naming the place where it is not."""
 
-from ecs_game.verify.trials import assert_deterministic
+from ecs_game.verify.trials import assert_deterministic as assert_deterministic
 
-__all__ = ["assert_deterministic"]
+# For the engine's own use: none of this is public.
+__all__: list[str] = []

@@ -2,7 +2,8 @@
 
 from ecs_game.view.display import has_display
 from ecs_game.view.recording import Recording
-from ecs_game.view.screenshots import check_screenshot, screenshot
+from ecs_game.view.screenshots import check_screenshot as check_screenshot, screenshot
 from ecs_game.view.showing import show
 
-__all__ = ["Recording", "check_screenshot", "has_display", "screenshot", "show"]
+# The other names here are for the engine's own use, and may change.
+__all__ = ["Recording", "has_display", "screenshot", "show"]

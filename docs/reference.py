@@ -1,0 +1,131 @@
+"""Writes reference.md from the public modules: `python -m docs.reference`."""
+
+import dataclasses
+import importlib
+import inspect
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+PAGE = Path(__file__).with_suffix(".md")
+MODULES = [
+    "ecs_game",
+    "ecs_game.components",
+    "ecs_game.systems.combat",
+    "ecs_game.systems.healing",
+    "ecs_game.systems.factions",
+    "ecs_game.neighbours",
+    "ecs_game.alliances",
+    "ecs_game.rules",
+    "ecs_game.drawing",
+    "ecs_game.machines",
+    "ecs_game.turns",
+    "ecs_game.scenes",
+    "ecs_game.runs",
+    "ecs_game.sweep",
+    "ecs_game.view",
+    "ecs_game.testing",
+]
+_MADE_BY_THE_ENGINE = {
+    "Batch",
+    "Canvas",
+    "Guard",
+    "Move",
+    "Results",
+    "Snapshot",
+    "SymbolColumn",
+    "Turn",
+}
+# Python keeps no docstring for these.
+_CONSTANTS = {
+    "always": "The guard that always holds.",
+    "Behaviour": "The type of a function of `(world, rows)`.",
+    "Bools": "The type of a NumPy array of bools.",
+    "Floats": "The type of a NumPy array of 64-bit floats.",
+    "Ints": "The type of a NumPy array of 64-bit integers.",
+    "NO_VALUE": "What the column of an `int | None` field holds for None.",
+    "NonNegative": "A float field that must be 0 or more.",
+    "Positive": "A float field that must be above 0.",
+}
+INTRODUCTION = """# API reference
+
+These names are public, and keep working in later releases. Anything else may change. Each row is
+the start of a docstring: `help()` gives the rest. `python -m docs.reference` writes the page.
+"""
+
+
+def page() -> str:
+    return "\n".join([INTRODUCTION, *(line for name in MODULES for line in _section(name))])
+
+
+def _section(name: str) -> Iterator[str]:
+    module = importlib.import_module(name)
+    yield from (f"## `{name}`", "", _summary(module), "", "| Name | Meaning |", "|---|---|")
+    for each in sorted(set(module.__all__) - {"plugin"}, key=str.casefold):
+        value = getattr(module, each)
+        if inspect.isfunction(value):
+            yield _row(each + _parameters(value), _summary(value))
+        elif inspect.isclass(value) and value.__module__.startswith("ecs_game"):
+            yield from _class(each, value, [getattr(module, other) for other in module.__all__])
+        else:
+            yield _row(each, _CONSTANTS[each])
+    yield ""
+
+
+def _class(name: str, kind: type, public: list[object]) -> Iterator[str]:
+    if issubclass(kind, Enum):
+        yield _row(name, f"{_summary(kind)} {', '.join(f'`{m}`' for m in kind.__members__)}.")
+    elif name in _MADE_BY_THE_ENGINE or issubclass(kind, Exception):
+        yield _row(name, _summary(kind))
+    else:
+        yield _row(name + _parameters(kind), _summary(kind))
+    members = {
+        member: value
+        for base in reversed(kind.__mro__)
+        if base.__module__.startswith("ecs_game") and (base is kind or base not in public)
+        for member, value in vars(base).items()
+    }
+    for member, value in members.items():
+        function = getattr(value, "fget", None) or getattr(value, "__func__", value)
+        if not member.startswith("_") and inspect.isfunction(function) and function.__doc__:
+            parameters = "" if isinstance(value, property) else _parameters(function)
+            yield _row(f"{name}.{member}{parameters}", _summary(function))
+
+
+def _parameters(function: Any) -> str:
+    """The signature without its annotations, which are too long for a table."""
+    kept = [
+        parameter.replace(annotation=parameter.empty, default=_default(parameter.default))
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name not in ("self", "cls")
+    ]
+    return str(inspect.Signature(kept))
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class _Spelt:
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _default(value: object) -> object:
+    if value is inspect.Parameter.empty:
+        return value
+    if isinstance(value, Enum):
+        return _Spelt(f"{type(value).__name__}.{value.name}")
+    return _Spelt("...") if value != value or repr(value).startswith("<") else value
+
+
+def _summary(value: object) -> str:
+    return " ".join((inspect.getdoc(value) or "").split("\n\n")[0].split())
+
+
+def _row(name: str, meaning: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{name}`", meaning)) + " |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

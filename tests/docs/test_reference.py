@@ -1,0 +1,15 @@
+import importlib
+import pkgutil
+
+import ecs_game
+from docs import reference
+
+
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m docs.reference"
+
+
+def test_it_has_every_package_with_public_names():
+    found = [each.name for each in pkgutil.iter_modules(ecs_game.__path__, "ecs_game.")]
+    public = {name for name in found if getattr(importlib.import_module(name), "__all__", None)}
+    assert public - set(reference.MODULES) == set()
