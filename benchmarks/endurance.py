@@ -6,8 +6,8 @@ import statistics
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from time import perf_counter
 
+from benchmarks.queries import clock
 from ecs_game import World, batch
 from ecs_game.components import Died, FactionMember, Fighter, Health, Neutral, Position, Weapon
 
@@ -66,38 +66,38 @@ def peak_megabytes() -> float:
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def median_tick(world: World, ticks: int) -> float:
-    """Seconds a tick: the median over stretches long enough to hold every kind of tick."""
-    samples = []
-    for done in range(0, ticks, 200):
-        stretch, start = min(200, ticks - done), perf_counter()
-        world.tick(stretch)
-        samples.append((perf_counter() - start) / stretch)
-    return statistics.median(samples)
+def seconds_a_tick(world: World, ticks: int) -> float:
+    start = clock()
+    world.tick(ticks)
+    return (clock() - start) / ticks
+
+
+def slowdown(old: World) -> float:
+    """Its tick over a young world's. They take turns, so the machine's own drift cancels out."""
+    young = endless_battle()
+    young.tick(2000)
+    ratios = [seconds_a_tick(old, 100) / seconds_a_tick(young, 100) for _ in range(50)]
+    return statistics.median(ratios)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.endurance", description=__doc__)
     parser.add_argument("--ticks", type=int, default=100_000)
     period = max(1, parser.parse_args(arguments).ticks // REPORTS)
-    world, figures = endless_battle(), []
+    world, peaks, blocks = endless_battle(), [], []
     print(f"{'ticks':>8}{'deaths':>9}{'entities':>10}{'ms a tick':>11}{'peak MB':>9}{'blocks':>9}")
     for _ in range(REPORTS):
-        seconds = median_tick(world, period)
+        seconds = seconds_a_tick(world, period)
         gc.collect()
-        peak, blocks = peak_megabytes(), sys.getallocatedblocks()
-        figures.append((seconds, peak, blocks))
+        peaks.append(peak_megabytes())
+        blocks.append(sys.getallocatedblocks())
         print(
             f"{world.ticks:>8,}{world[Toll].deaths:>9,}{len(world):>10,}"
-            f"{seconds * 1e3:>11.3f}{peak:>9.1f}{blocks:>9,}"
+            f"{seconds * 1e3:>11.3f}{peaks[-1]:>9.1f}{blocks[-1]:>9,}"
         )
-    time, memory, objects = (
-        last / first for first, last in zip(*figures[:: REPORTS - 1], strict=True)
-    )
-    print(
-        f"Last period over first: tick time {time:.2f}, peak memory {memory:.3f}, "
-        f"Python's memory blocks {objects:.3f}"
-    )
+    print(f"Peak memory, last line over first: {peaks[-1] / peaks[0]:.3f}")
+    print(f"Python's memory blocks, last line over first: {blocks[-1] / blocks[0]:.3f}")
+    print(f"Tick time, this world over one 2,000 ticks old: {slowdown(world):.2f}")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,7 @@ import dataclasses
 import esper
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from ecs_game import MissingError, StaleViewError, World, batch
 from tests.core.kinds import Flag, Label, Mood, Mover, Note, Point, ids, in_a_system
