@@ -1,9 +1,13 @@
 """The arguments that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from ecs_game.core.errors import PluginError
+from ecs_game.core.plugins import each_name
 
 if TYPE_CHECKING:
     from ecs_game import World
@@ -36,10 +40,16 @@ Record = Annotated[Path | None, typer.Option(metavar="GIF|MP4", help="Save a fil
 
 def plugins_of(given: list[str] | None) -> list[str | Path]:
     """Names as they are, and files as paths."""
-    return [
-        Path(each) if each.lower().endswith(".py") or Path(each).name != each else each
-        for each in given or ()
-    ]
+    return [_plugin_of(each) for each in given or ()]
+
+
+def _plugin_of(typed: str) -> str | Path:
+    if typed.lower().endswith(".py") or Path(typed).name != typed:
+        return Path(typed)
+    for file, spelling in ((f"{typed}.py", f"{typed}.py"), (f"{typed}/__init__.py", f"./{typed}")):
+        if typed and os.path.isfile(file) and typed not in each_name():
+            raise PluginError(f"no plugin named {typed} is installed; did you mean {spelling}?")
+    return typed
 
 
 def settings_of(given: list[str] | None) -> dict[str, Any]:

@@ -108,6 +108,24 @@ def test_a_plugins_own_exception_shows_its_traceback(duel, tmp_path):
     assert done.returncode == 1
     assert 'faulty.py", line 2, in oops' in done.stderr
     assert "in the system faulty.oops at tick 0" in done.stderr
+    assert done.stderr.count('  File "') == 1
+
+
+def test_an_exception_with_no_frame_of_a_plugins_keeps_its_whole_traceback(duel, tmp_path):
+    plugin = tmp_path / "faulty.py"
+    plugin.write_text("def plugin(world):\n    world.add_system(abs)\n")
+    done = ecs_game_process("run", duel, "--headless", "--plugin", plugin)
+    assert done.returncode == 1
+    assert 'app.py", line' in done.stderr and "TypeError" in done.stderr
+
+
+@pytest.mark.parametrize(("file", "meant"), [("fog.py", "fog.py"), ("fog/__init__.py", "./fog")])
+def test_a_plugin_file_given_as_a_name_is_pointed_out(tmp_path, monkeypatch, file, meant):
+    monkeypatch.chdir(tmp_path)
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).write_text("def plugin(world): ...")
+    done = ecs_game("run", "battle", "--plugin", "fog")
+    assert (done.exit_code, done.stderr.partition("; ")[2]) == (2, f"did you mean {meant}?\n")
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_still_gives_the_summary():
