@@ -50,9 +50,8 @@ class Group:
 
 
 def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -> list[Group]:
-    known = world._known_types()
-    prefabs = dict(_layers(*prefab_section, Kinds("component", known)))
-    layers = dict(_layers(*spawn_section, Kinds("component", known, _GROUP_KEYS)))
+    prefabs = dict(_layers(*prefab_section, Kinds("component", world)))
+    layers = dict(_layers(*spawn_section, Kinds("component", world, _GROUP_KEYS)))
     _check_factions([*prefabs.values(), *layers.values()])
     prefab_names = Names("prefab", prefabs)
     users: dict[str, list[Layer]] = {name: [] for name in prefabs}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ecs_game.components import Bounds, Keys, Outcome, TickLimit
 from ecs_game.core.component import schema_of
 from ecs_game.core.errors import suggestion
+from ecs_game.core.world import World
 from ecs_game.scenes.names import Names
 from ecs_game.scenes.places import Place
 
@@ -16,9 +17,10 @@ _HAVE_OWN_KEYS = {Bounds: "size and edge", TickLimit: "tick_limit"}
 class Kinds(Names):
     """Classes by name, or by `"package.Name"` where two share one. `keys` are valid names too."""
 
-    def __init__(self, noun: str, known: Iterable[type], keys: Iterable[str] = ()) -> None:
+    def __init__(self, noun: str, world: World, keys: Iterable[str] = ()) -> None:
         self._classes: dict[str, list[type]] = {}
-        for kind in filter(dataclasses.is_dataclass, known):
+        self._world = world
+        for kind in filter(_can_be_named, world._known_types()):
             for name in (kind.__name__, _qualified(kind)):
                 self._classes.setdefault(name, []).append(kind)
         self._keys = list(keys)
@@ -41,6 +43,10 @@ class Kinds(Names):
         return short if len(self._classes[short]) == 1 else name
 
     def hint(self, typed: str) -> str:
+        for plugin in self._world._plugins.values():
+            found = getattr(plugin.module, "__dict__", {}).get(typed)
+            if isinstance(found, type) and found.__module__ == plugin.function.__module__:
+                return f"; the class {typed} in the plugin {plugin.name} is not a @dataclass"
         usable = [n for n in self._classes if "." not in n and not self._objection(self[n])]
         hint = suggestion(typed, [*self._keys, *usable])
         return hint if hint.endswith("?") else f" among the plugins in use{hint}"
@@ -54,6 +60,11 @@ class Kinds(Names):
         if self.noun == "resource":
             return f"{kind.__name__} is a component, not a resource" if schema else None
         return f"{kind.__name__} is a resource, not a component" if kind in _RESOURCES else None
+
+
+def _can_be_named(kind: type) -> bool:
+    # The core's dataclasses, such as the Limits of a field, only describe components.
+    return dataclasses.is_dataclass(kind) and not kind.__module__.startswith("ecs_game.core.")
 
 
 def _qualified(kind: type) -> str:

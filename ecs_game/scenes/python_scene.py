@@ -27,7 +27,9 @@ class PythonScene:
         place = Place(source.label, settings=frozenset((key,) for key in settings))
         function = getattr(source.module, "scene", None)
         if not source.module or not callable(function):
-            raise place.error("has no function scene(world)")
+            is_plugin = callable(getattr(source.module, "plugin", None))
+            advice = f"; add it to a scene: ecs-game run SCENE --plugin {source.label}"
+            raise place.error(f"has no function scene(world){advice if is_plugin else ''}")
         self._function: Callable[..., object] = function
         parameters = _parameters(function, place)
         self._arguments: dict[str, Any] = {}

@@ -66,11 +66,16 @@ def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
     return settings
 
 
-def with_settings(document: dict[str, Any], settings: Mapping[str, Any], place: Place) -> Place:
+def with_settings(
+    document: dict[str, Any], settings: Mapping[str, Any], top_keys: Names, place: Place
+) -> Place:
     """Edit the document as the settings say. The result knows which keys they were."""
     done: set[Key] = set()
     made: set[Key] = set()
     keys = {key: _steps(key, place) for key in settings}
+    for steps in keys.values():
+        if not top_keys.find(steps[0], place):
+            _refuse_missing_section(document, steps, place)
     # Shortest first, so that setting a table never undoes the setting of one of its fields.
     for key in sorted(keys, key=lambda key: len(keys[key])):
         table, spelt = _table_holding(document, keys[key], place, made)
@@ -88,6 +93,17 @@ def _steps(key: str, place: Place) -> list[str]:
     if len(steps) > MAX_NESTING:
         raise place.error(f"a setting's key is nested more than {MAX_NESTING} deep")
     return steps
+
+
+def _refuse_missing_section(document: dict[str, Any], steps: list[str], place: Place) -> None:
+    """`archer.Weapon.range` is a likely slip for `prefabs.archer.Weapon.range`."""
+    meant = [
+        str(place.setting(section, *steps))
+        for section, tables in document.items()
+        if isinstance(tables, dict) and folded(steps[0]) in map(folded, tables)
+    ]
+    if meant:
+        raise place.setting(*steps).error(f"no such key; did you mean {' or '.join(meant)}?")
 
 
 def _table_holding(table: Any, steps: list[str], place: Place, made: set[Key]) -> tuple[Any, Key]:

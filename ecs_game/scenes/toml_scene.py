@@ -1,6 +1,8 @@
 """A scene in a TOML file."""
 
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ecs_game.components import Bounds, Edge
@@ -13,7 +15,7 @@ from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
-from ecs_game.scenes.places import Place
+from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.settings import with_settings
 from ecs_game.scenes.text import read_toml
 from ecs_game.scenes.values import build, convert, field_values
@@ -42,7 +44,7 @@ class TomlScene:
         document = read_toml(source.path, Place(source.label))
         if not document:
             raise Place(source.label).error("is empty; a scene needs plugins or [spawn.NAME]")
-        place = with_settings(document, settings, Place(source.label))
+        place = with_settings(document, settings, _KEYS, Place(source.label))
         given: dict[str, Section] = {k: (v, at) for k, v, at in _KEYS.entries(document, place)}
         options = {k: convert(v, _VALUES[k], at) for k, (v, at) in given.items() if k in _VALUES}
         if seed is not None and any(folded(key) == "seed" for key in settings):
@@ -54,7 +56,7 @@ class TomlScene:
         self.description: str = options.get("description") or self.title
         self.world = world = new_world(options, plugins, seed, place)
         for name in options.get("plugins", ()):
-            _use(world, name, given["plugins"][1])
+            _use(world, name, source.path.parent, given["plugins"][1])
         apply_tick_limit(world, options)
         if "size" in options:
             width, height = options["size"]
@@ -68,12 +70,16 @@ class TomlScene:
             group.spawn(self.world)
 
 
-def _use(world: World, typed: str, place: Place) -> None:
+def _use(world: World, typed: str, folder: Path, place: Place) -> None:
     # The installed plugins are slow to list, and most scenes need none.
     if typed not in (*world.plugins, *modules_in(SYSTEMS_PACKAGE)):
         if typed.lower().endswith(".py"):
             raise place.error(f"a scene cannot load a file; run it with --plugin {typed}")
-        typed = Names("plugin", [*world.plugins, *available()]).value(typed, place)
+        names = Names("plugin", [*world.plugins, *available()])
+        if not names.find(typed, place) and os.path.isfile(folder / f"{typed}.py"):
+            file = Path(place.file).parent / f"{typed}.py"
+            raise place.error(f"no plugin named {shown(typed)}; run it with --plugin {file}")
+        typed = names.value(typed, place)
     try:
         world.use(typed)
     except PluginError as error:
@@ -81,7 +87,7 @@ def _use(world: World, typed: str, place: Place) -> None:
 
 
 def _set_resources(world: World, section: object, place: Place) -> None:
-    kinds = Kinds("resource", world._known_types())
+    kinds = Kinds("resource", world)
     for name, table, at in kinds.entries(section, place):
         kind = kinds[name]
         values = field_values(kind, table, at)

@@ -72,7 +72,7 @@ def test_a_module_can_be_given_in_place_of_its_path(camp):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("def plugin(world): ...", "has no function scene(world)"),
+        ("def plugin(world): ...", "has no function scene(world); add it to a scene: ecs-game run"),
         ("def scene(): ...", "scene must take the world first"),
         ("def scene(world, *, size): ...", "size: has no default; give it one with --set size="),
     ],

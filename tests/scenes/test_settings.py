@@ -36,6 +36,8 @@ def test_a_setting_is_the_same_as_editing_the_file(tmp_path, settings, old, new)
         ("spawn.red.Wepon.range", 1, "spawn.red.Wepon: no such component; did you mean Weapon?"),
         ("spawn.red.Weapon.rnge", 1, "spawn.red.Weapon.rnge: no such field; did you mean range?"),
         ("sede", 1, "sede: no such key; did you mean seed?"),
+        ("archer.Level", 1, "archer.Level: no such key; did you mean prefabs.archer.Level?"),
+        ("red.count", 1, "red.count: no such key; did you mean spawn.red.count?"),
         ("size.width", 1, "size.width: size is a list, which has no keys; set all of it"),
         ("spawn.red.count", "1,5", 'spawn.red.count: must be a whole number, not "1,5"; write'),
         ("spawn.red.count", 10**7, "spawn.red.count: this makes 10,000,000 entities"),
@@ -43,6 +45,11 @@ def test_a_setting_is_the_same_as_editing_the_file(tmp_path, settings, old, new)
 )
 def test_a_setting_that_names_nothing_or_does_not_fit_is_refused(tmp_path, key, value, message):
     assert refusal(written(tmp_path), set={key: value}).startswith(f"setting {message}")
+
+
+def test_settings_spelt_as_on_the_command_line_are_refused_with_an_example(tmp_path):
+    with pytest.raises(TypeError, match="set is a dict, such as"):
+        load_scene(written(tmp_path), set=["seed=3"])
 
 
 def test_a_setting_that_would_change_nothing_is_refused(tmp_path):

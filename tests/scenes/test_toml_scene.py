@@ -153,7 +153,24 @@ def plugin(world): ...
     path = written(tmp_path, 'plugins = ["scene_test_lamps"]\n[spawn.a]\nGlow = { watts = 60 }')
     world = load_scene(path, Path(plugin))
     assert [glow.watts for glow in world.components(next(iter(world)))] == [60]
-    assert refusal(path).startswith('plugins: no plugin named "scene_test_lamps"')
+    advice = f"run it with --plugin {plugin}"
+    assert refusal(path) == f'plugins: no plugin named "scene_test_lamps"; {advice}'
+
+
+def test_a_class_that_lacks_its_decorator_is_pointed_out(tmp_path):
+    plugin = written(tmp_path, "class Wet: ...\ndef plugin(world): ...", "scene_test_rain.py")
+    message = refusal(written(tmp_path, "[spawn.a]\nWet = {}"), plugin)
+    assert message.endswith("the class Wet in the plugin scene_test_rain is not a @dataclass")
+
+
+def test_the_cores_own_dataclasses_are_not_components_and_take_no_name(tmp_path):
+    @component
+    class Limits:
+        speed: float = 0.0
+
+    path = written(tmp_path, "[spawn.a]\nLimits = {}")
+    assert refusal(path).startswith("spawn.a.Limits: no such component")
+    assert len(load_scene(path, lambda world: world.register(Limits)).rows(Limits)) == 1
 
 
 def test_a_file_never_causes_an_import(tmp_path, monkeypatch):
