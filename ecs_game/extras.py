@@ -2,7 +2,11 @@
 
 import importlib
 import json
+import os
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 from types import ModuleType
 
@@ -16,8 +20,19 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        command = f"python -m pip install {shlex.quote(requirement(extra))}"
+        command = f"{python_command()} -m pip install {quoted(requirement(extra))}"
         raise InputError(f"this needs the {extra} extra ({error}); install it: {command}") from None
+
+
+def python_command() -> str:
+    """This Python, as the user's shell should call it. Its environment may not be active."""
+    found = shutil.which("python")
+    is_active = found and Path(found).parent == Path(sys.executable).parent
+    return "python" if is_active else quoted(sys.executable)
+
+
+def quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def requirement(extra: str = "") -> str:

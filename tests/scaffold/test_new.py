@@ -20,7 +20,7 @@ def test_the_package_is_named_after_its_folder():
     project = tomllib.loads(Path("our games/Troll-Bridge/pyproject.toml").read_text())["project"]
     assert project["entry-points"] == {"ecs_game.plugins": {"troll_bridge": "troll_bridge"}}
     assert Path("our games/Troll-Bridge/src/troll_bridge/troll_bridge.toml").is_file()
-    assert "ecs-game run troll_bridge" in result.stdout
+    assert result.stdout.endswith(" run troll_bridge\n")
 
 
 def test_it_never_asks_an_index_for_the_engine():

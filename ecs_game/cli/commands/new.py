@@ -1,14 +1,12 @@
 """`ecs-game new`."""
 
-import os
-import shlex
-import subprocess
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ecs_game.cli import terminal
+from ecs_game.extras import python_command, quoted
 
 
 def command(
@@ -21,15 +19,16 @@ def command(
 
     folder = Path(name)
     package, files = write_package(folder)
-    quoted = subprocess.list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
+    python = python_command()
+    engine = "ecs-game" if python == "python" else f"{python} -m ecs_game"
     lines = [
         "Wrote:",
         *(f"  {file}" for file in files),
         "",
         "Next:",
-        f"  cd {quoted}",
-        '  python -m pip install -e ".[test]"',
-        "  python -m pytest",
-        f"  ecs-game run {package}",
+        f"  cd {quoted(str(folder))}",
+        f'  {python} -m pip install -e ".[test]"',
+        f"  {python} -m pytest",
+        f"  {engine} run {package}",
     ]
     terminal.say("\n".join(lines))
