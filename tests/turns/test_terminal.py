@@ -55,6 +55,15 @@ def test_bad_arguments_are_refused(arguments, message):
     assert result.exit_code == 2 and message in result.stderr
 
 
+def test_a_game_saved_in_the_window_goes_on_in_the_terminal(tmp_path):
+    save = tmp_path / "game.save"
+    # The computer takes both seats at tick 600, and moves every 36 ticks.
+    ecs_game("run", "tictactoe", "--headless", "--ticks", 680, "--save", save)
+    result = ecs_game("play", save, "--computer", "X", "--computer", "O")
+    assert result.stdout.count(" plays: ") == 6 and result.stdout.endswith("It is a tie.\n")
+    assert ecs_game("play", save, "--seed", 1).exit_code == 2
+
+
 def test_each_game_has_a_new_seed_unless_one_is_given():
     def seeds(seed, settings):
         open_world = games.opener("tictactoe", None, seed, settings)
