@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ecs_game.core.errors import InputError
+from ecs_game.scenes.places import plain
 
 _LONGEST_PLACE = 300
 
@@ -48,9 +49,7 @@ def refusing(action: str) -> Iterator[None]:
         yield
     except Refusal as refusal:
         # Names come from the file, and the message may reach a terminal.
-        text = f"cannot {action}: {refusal}"
-        safe = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-        raise InputError(safe) from None
+        raise InputError(plain(f"cannot {action}: {refusal}")) from None
 
 
 @contextmanager
