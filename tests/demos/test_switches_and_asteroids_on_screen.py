@@ -9,6 +9,7 @@ from ecs_game.components import Heading
 from ecs_game.demos.asteroids import looks
 from ecs_game.demos.asteroids.things import Game
 from ecs_game.demos.switches import chart, palette, panel
+from ecs_game.runs import Replay
 from ecs_game.view.camera import Camera
 from tests.xvfb import virtual_screen
 
@@ -46,7 +47,7 @@ def test_clicks_and_keys_light_the_states_of_the_switches_demo(screen):
         window.close()
 
 
-def test_keys_start_a_game_of_asteroids_and_fly_the_ship(screen, tmp_path):
+def test_asteroids_played_with_keys_and_rewound_replays_to_the_same_score(screen, tmp_path):
     left, top = pixel("asteroids", 0, 1024)
     right, bottom = pixel("asteroids", 1024, 0)
     title = pixel("asteroids", 0, 170)[1]
@@ -56,6 +57,13 @@ def test_keys_start_a_game_of_asteroids_and_fly_the_ship(screen, tmp_path):
 
     def loaded_missiles(picture):
         return coloured(picture[166, 47 + 32 * np.arange(4)], looks.SHIP).sum()
+
+    def has_scored(picture):
+        # Where a second digit would be.
+        return (picture[55:85, 72:95] > 200).any()
+
+    def has_timeline(picture):
+        return (picture[-47, 90] > 200).any()
 
     save = tmp_path / "game.save"
     arguments = "run", "asteroids", "--set", "lives=99", "--save", save
@@ -67,6 +75,19 @@ def test_keys_start_a_game_of_asteroids_and_fly_the_ship(screen, tmp_path):
             window.wait_for(lambda picture: field(picture, looks.FLAME).sum() > 10, "a flame")
         with window.holding("space"):
             window.wait_for(lambda picture: loaded_missiles(picture) <= 2, "missiles")
+        # Back to when Space was down, and on from there without it.
+        window.key("p")
+        window.wait_for(has_timeline, "the pause")
+        window.key("bracketleft", "p")
+        window.wait_for(lambda picture: not has_timeline(picture), "the game to go on")
+        with window.holding("space"), window.holding("Right"):
+            window.wait_for(has_scored, "a score")
         window.close()
-    [(_, game)] = World.load(save).query(Game)
-    assert game.by_player
+
+    [(_, played)] = World.load(save).query(Game)
+    replay = Replay(save)
+    while not replay.over:
+        replay.step()
+    [(_, replayed)] = replay.world.query(Game)
+    assert replay.finished, replay.mismatch
+    assert played.by_player and replayed.score == played.score > 0

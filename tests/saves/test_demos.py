@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ecs_game import load_scene
+from ecs_game import World, load_scene
 from tests.commands import ecs_game
 from tests.saves.demos import DEMOS, digests_until, length_of
 
@@ -43,12 +43,26 @@ def test_every_demo_is_the_same_after_a_restore_in_another_process_and_resumed_t
         assert resumed and resumed == after_saving[demo], demo
 
 
+# For each demo: settings, a tick in the thick of it, how many to check, and what must act in them.
+FIGHT = "combat.deaths", "explosions.burst", "tactics.clear_dead"
+ACTION = {
+    "asteroids": ([], 400, 70, ("asteroids.collide", "asteroids.raid")),
+    "battle": ([], 590, 15, FIGHT),
+    "duel": (["--set", "hz=1"], 0, 200, ("combat.deaths", "healing.heals")),
+    "siege": ([], 600, 30, FIGHT),
+    "skirmish": ([], 200, 70, FIGHT),
+    "tictactoe": (["--set", "hz=1"], 0, 30, ()),
+}
+
+
 @pytest.mark.parametrize("demo", DEMOS)
-def test_verify_passes_a_demo(demo):
-    # The test above has the other process, and the later ticks.
-    result = ecs_game("verify", demo, "--ticks", 12, "--processes", 0)
+def test_verify_passes_a_demo_in_the_thick_of_its_action(demo, tmp_path):
+    settings, start, ticks, busy = ACTION.get(demo, ([], 0, 12, ()))
+    save = tmp_path / "action.save"
+    ecs_game("run", demo, *settings, "--headless", "--ticks", start, "--save", save)
+    result = ecs_game("verify", save, "--ticks", ticks, "--processes", 1)
     assert result.exit_code == 0, result.stdout
-    assert (
-        "deterministic over 12 ticks: the same when run twice, rewound, and reloaded"
-        in result.stdout
-    )
+    verdict, _, idle = result.stdout.partition("\n")
+    assert verdict.endswith("run twice, rewound, reloaded, and in 1 other process.")
+    acted = {system.name for system in World.load(save).systems if system.name not in idle}
+    assert acted.issuperset(busy), idle
