@@ -54,7 +54,8 @@ def schema_of(kind: type) -> Schema | None:
 
 def require_class(kind: object) -> None:
     if not isinstance(kind, type):
-        raise TypeError(f"expected a class, such as {type(kind).__name__}, not the value {kind!r}")
+        example = type(kind).__name__ if dataclasses.is_dataclass(kind) else "Health"
+        raise TypeError(f"expected a class, such as {example}, not the value {kind!r}")
 
 
 def require_instance(value: object, role: str) -> None:

@@ -179,7 +179,8 @@ class Entities:
             pass
         if not isinstance(field, Field):
             raise TypeError(
-                f"expected a field of a @component class, such as Position.x, not {field!r}"
+                f"expected a field of a @component class, such as Position.x, not {field!r}; "
+                "a plain dataclass has no columns"
             )
         return table.column(field)
 

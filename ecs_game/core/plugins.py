@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib
 import importlib.util
+import inspect
 import pkgutil
 import sys
 import threading
@@ -11,7 +12,7 @@ import traceback
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 from ecs_game.core.errors import PluginError, suggestion
@@ -53,6 +54,15 @@ def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
     if module and getattr(module, "plugin", None) is found:
         own_name = _name_of(module)
     return Plugin(name or own_name, found, module)
+
+
+def takes_the_world(function: Callable[..., object]) -> bool:
+    """False for a plain function that cannot be called with one argument."""
+    if not isinstance(function, FunctionType):
+        return True
+    code = function.__code__
+    needed = code.co_argcount - len(function.__defaults__ or ())
+    return needed <= 1 and (code.co_argcount > 0 or bool(code.co_flags & inspect.CO_VARARGS))
 
 
 @functools.cache

@@ -2,14 +2,22 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 
+class _Seeds(np.random.SeedSequence):
+    def spawn(self, n_children: int) -> NoReturn:
+        # NumPy counts the children outside the generator's state, so a restore could not rewind it.
+        raise TypeError(
+            "world.rng cannot spawn; use np.random.default_rng(world.rng.integers(2**63))"
+        )
+
+
 def new_stream(seed: int, name: str) -> np.random.Generator:
     key = int.from_bytes(hashlib.sha256(name.encode(errors="backslashreplace")).digest()[:16])
-    return np.random.Generator(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(key,))))
+    return np.random.Generator(np.random.PCG64(_Seeds(seed, spawn_key=(key,))))
 
 
 class Streams:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from ecs_game.core import plugins, registry
 from ecs_game.core.component import require_instance
+from ecs_game.core.errors import PluginError
 from ecs_game.core.esper_code import esper_block, processor_system
 from ecs_game.core.plugins import Plugin, PluginLike
 from ecs_game.core.schedule import (
@@ -65,6 +66,8 @@ class World(State):
         if isinstance(plugin, str) and plugin in self._plugins:
             return
         found = plugins.resolve(plugin, self._plugins)
+        if not plugins.takes_the_world(found.function):
+            raise PluginError(f"the plugin {found.name} must take the world alone: plugin(world)")
         if any(found.function == used.function for used in self._plugins.values()):
             return
         taken = set(self._plugins)
@@ -93,6 +96,8 @@ class World(State):
         """Run `fn(world)` every tick, from the next one on."""
         if not callable(fn):
             raise TypeError(f"a system is a function of the world, not {fn!r}")
+        if not plugins.takes_the_world(fn):
+            raise TypeError(f"the system {fn.__name__} must take the world alone; dt is world.dt")
         if name is not None and not isinstance(name, str):
             raise TypeError(f"a system's name is text, not {name!r}")
         name = name or self._schedule.default_name(fn, self._installing)
@@ -146,6 +151,10 @@ class World(State):
 
     def tick(self, n: int = 1) -> None:
         """Run every system, `n` times."""
+        if isinstance(n, float):
+            raise TypeError(
+                f"tick takes a whole number of ticks, not {n}; each is world.dt seconds"
+            )
         if n < 0:
             raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")
         self._require_between_ticks("tick")

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import esper
 import pytest
 
-from ecs_game import MissingError, World, batch
+from ecs_game import MissingError, PluginError, World, batch
 from tests.core.kinds import Bag, Note, Ping, Point, in_a_system
 
 
@@ -208,3 +208,20 @@ def test_worlds_on_several_threads_get_the_digests_they_get_alone():
         sys.setswitchinterval(interval)
     assert together == alone
     assert len({each[-1] for each in alone}) == 4
+
+
+def test_a_stream_refuses_to_spawn_others_that_a_restore_could_not_rewind():
+    with pytest.raises(TypeError, match="cannot spawn; use"):
+        World().rng.spawn(1)
+
+
+def test_habits_from_esper_are_named_where_they_are_written():
+    def move(world, dt):
+        pass
+
+    with pytest.raises(TypeError, match=r"move must take the world alone; dt is world\.dt"):
+        World().add_system(move)
+    with pytest.raises(PluginError, match="must take the world alone"):
+        World(lambda: None)
+    with pytest.raises(TypeError, match="a whole number of ticks"):
+        World().tick(1 / 60)
