@@ -16,3 +16,7 @@ class TickLimit:
     """The tick at which a scene ends without a winner. None lets it go on for ever."""
 
     ticks: int | None
+
+    def __post_init__(self) -> None:
+        if self.ticks is not None and not self.ticks >= 0:
+            raise ValueError(f"TickLimit.ticks must be at least 0, not {self.ticks}")

@@ -1,12 +1,13 @@
 """Delays, and values that follow them."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
-from ecs_game import Floats, Positive, component, event
+from ecs_game import Floats, Limits, NonNegative, Positive, component, event
 
 Progress = TypeVar("Progress", float, Floats)
 
@@ -24,10 +25,10 @@ class Timer:
     target: int | None = None
     name: str = ""
     paused: bool = False
-    ticks: int = 0
-    """How many ticks it has run for."""
-    progress: float = 0.0
-    """From 0 to 1 through the period. A timer that does not repeat stays at 1."""
+    ticks: NonNegative = 0.0
+    """How many ticks of this period have passed. Start above 0 for an earlier first firing."""
+    progress: Annotated[float, Limits(at_least=0, at_most=1)] = 0.0
+    """From 0 to 1, worked out from `ticks`. A timer that does not repeat stays at 1."""
 
     def pause(self) -> None:
         """Stop counting."""
@@ -39,7 +40,7 @@ class Timer:
 
     def reset(self) -> None:
         """Start the period again. A paused timer stays paused."""
-        self.ticks, self.progress = 0, 0.0
+        self.ticks, self.progress = 0.0, 0.0
 
 
 @event
@@ -69,6 +70,8 @@ class Tween:
     easing: Easing = Easing.LINEAR
 
     def __post_init__(self) -> None:
+        if not (math.isfinite(self.start) and math.isfinite(self.end)):
+            raise ValueError(f"a Tween's ends must be finite, not {self.start} and {self.end}")
         object.__setattr__(self, "easing", Easing(self.easing))
 
     def __call__(self, progress: Progress) -> Progress:

@@ -1,5 +1,7 @@
 """Attacks, damage and death."""
 
+import sys
+
 import numpy as np
 
 from ecs_game import NO_VALUE, Bools, Floats, Ints, Phase, World, batch
@@ -24,6 +26,7 @@ __all__ = ["plugin", "refusal"]
 
 LEVEL_GAP = 5
 _NO_LEVEL, _BARE_DAMAGE, _BARE_RANGE = Level().value, Weapon().damage, Weapon().range
+_LARGEST = sys.float_info.max
 _DEAD = batch(Dead)
 
 
@@ -107,7 +110,8 @@ def _attack_rule(
             lead = level[source] if levelled[source] else _NO_LEVEL
             lead -= level[target] if levelled[target] else _NO_LEVEL
             factor = 1.5 if lead >= LEVEL_GAP else 0.5 if lead <= -LEVEL_GAP else 1.0
-            amounts[index] = (damage[source] if armed[source] else _BARE_DAMAGE) * factor
+            amount = (damage[source] if armed[source] else _BARE_DAMAGE) * factor
+            amounts[index] = min(amount, _LARGEST)
     return verdicts, amounts
 
 

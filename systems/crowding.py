@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints, Phase, World, compiled
-from ecs_game.components import Body, Dead, Fighter, Neutral, Position, Velocity
+from ecs_game.alliances import allied
+from ecs_game.components import Body, Dead, Fighter, Health, Neutral, Position, Velocity, Weapon
 from ecs_game.neighbours import overlapping
 from ecs_game.rules import values_or
 
@@ -14,6 +15,7 @@ __all__ = ["plugin"]
 _CONTACTS = 12
 """The most overlaps that one body looks for, so that a heap costs no more than a crowd."""
 _ROUNDS = 4
+_WITHIN_RANGE = 0.9
 _GOLDEN_ANGLE = 2.399963229728653
 
 
@@ -30,12 +32,31 @@ def separate(world: World) -> None:
     if len(first):
         movable = world.mask(Velocity) | world.mask(Body, without=[Neutral])
         x, y = world.column(Position.x), world.column(Position.y)
-        _push_apart(first, second, world.entities(second), x, y, radius, movable)
+        gaps = _gaps(world, first, second, radius)
+        _push_apart(first, second, gaps, world.entities(second), x, y, radius, movable)
+
+
+def _gaps(world: World, first: Ints, second: Ints, radius: Floats) -> Floats:
+    """How far apart to hold each pair: never so far that a fighter cannot strike its target."""
+    gaps = radius[first] + radius[second]
+    reach = np.where(world.mask(Fighter), _WITHIN_RANGE * values_or(world, Weapon.range), np.inf)
+    if gaps.max() > reach.min():
+        mortal, foes = world.mask(Health), ~allied(world, first, second)
+        for striker, target in (first, second), (second, first):
+            np.minimum(gaps, reach[striker], out=gaps, where=foes & mortal[target])
+    return gaps
 
 
 @compiled
 def _push_apart(
-    first: Ints, second: Ints, ids: Ints, x: Floats, y: Floats, radius: Floats, movable: Bools
+    first: Ints,
+    second: Ints,
+    gaps: Floats,
+    ids: Ints,
+    x: Floats,
+    y: Floats,
+    radius: Floats,
+    movable: Bools,
 ) -> None:
     """Each round works from the places before it, so the order of the pairs favours nobody."""
     shift_x, shift_y, contacts = np.zeros(len(x)), np.zeros(len(x)), np.zeros(len(x))
@@ -44,7 +65,7 @@ def _push_apart(
             one, other = first[index], second[index]
             dx, dy = x[other] - x[one], y[other] - y[one]
             distance = math.sqrt(dx * dx + dy * dy)
-            depth = max(radius[one] + radius[other] - distance, 0.0)
+            depth = max(gaps[index] - distance, 0.0)
             if distance == 0:
                 angle = ids[index] * _GOLDEN_ANGLE
                 dx, dy, distance = math.cos(angle), math.sin(angle), 1.0

@@ -9,7 +9,7 @@ from ecs_game.rules import compiled_when_busy
 __all__ = ["plugin"]
 
 # 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to fire on the 55th.
-_ROUNDING = 1 + 1e-12
+_ROUNDING = 1e-10
 _MOST_FIRINGS = 1_000_000
 
 
@@ -47,7 +47,7 @@ def _advance(
     repeat: Bools,
     paused: Bools,
     targets: Ints,
-    ticks: Ints,
+    ticks: Floats,
     progress: Floats,
     hz: float,
 ) -> tuple[Ints, Ints, bool]:
@@ -58,17 +58,16 @@ def _advance(
         any_owned |= targets[row] != NO_VALUE
         if paused[row] or (progress[row] >= 1 and not repeat[row]):
             continue
-        ticks[row] += 1
-        period = seconds[row] * hz
-        progress[row] = periods = ticks[row] / period
-        if periods * _ROUNDING < 1:
-            continue
-        ended = np.floor(periods * _ROUNDING)
-        firings = ended - np.floor((ticks[row] - 1) / period * _ROUNDING) if repeat[row] else 1.0
-        progress[row] = max(periods - ended, 0.0) if repeat[row] else 1.0
-        if firings:
+        period, elapsed = seconds[row] * hz, ticks[row] + 1
+        slack = _ROUNDING * period
+        if elapsed + slack >= period:
+            firings = np.floor((elapsed + slack) / period) if repeat[row] else 1.0
             due[found], times[found] = row, firings if firings < _MOST_FIRINGS else _MOST_FIRINGS
             found += 1
+            elapsed = elapsed - firings * period if repeat[row] else period
+            # Dropping the error whenever a period ends on a tick keeps it from adding up.
+            elapsed = elapsed if elapsed > slack else 0.0
+        ticks[row], progress[row] = elapsed, elapsed / period
     return due[:found], times[:found], any_owned
 
 

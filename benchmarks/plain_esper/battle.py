@@ -77,6 +77,6 @@ def _copied(given: dict[str, Any], hz: float) -> list[object]:
     factions = frozenset(given.get("FactionMember", engine.FactionMember()).factions)
     arms = weapon.damage, weapon.range, ticks(weapon.cooldown)
     copied += parts.Velocity(), parts.Fighter(fighter.speed, fighter.sight, factions, level, *arms)
-    if healer := given.get("Healer"):
+    if (healer := given.get("Healer")) and healer.amount:
         copied.append(parts.Healer(healer.amount, ticks(healer.cooldown)))
     return copied

@@ -9,8 +9,8 @@ CELL = 6.0
 """The fastest of the sizes from 4 to 24 m on the melee."""
 _STRIDE = 1 << 20
 
-Point = tuple[float, float, int, Any]
-"""x, y, the entity, and whatever the caller wants back."""
+Point = tuple[float, float, int, Any, float, float]
+"""x, y, the entity, its components, and its velocity as the tick began."""
 
 
 class Grid:

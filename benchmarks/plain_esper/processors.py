@@ -21,6 +21,7 @@ from benchmarks.plain_esper.parts import (
 )
 
 _LANDMARKS = 256
+_SCRAMBLE = 2654435769
 
 
 @dataclass
@@ -52,41 +53,33 @@ class Tactics(Rule):
     def process(self, dt: float) -> None:
         sides: dict[frozenset[str], list[Point]] = defaultdict(list)
         for entity, parts in esper.get_components(Position, Velocity, Health, Fighter):
-            place = parts[0]
-            sides[parts[3].factions].append((place.x, place.y, entity, parts))
+            place, velocity, _, fighter = parts
+            sides[fighter.factions].append(
+                (place.x, place.y, entity, parts, velocity.x, velocity.y)
+            )
         props = [
-            (place.x, place.y, entity, (place, None, health, prop))
+            (place.x, place.y, entity, (place, None, health, prop), 0.0, 0.0)
             for entity, (place, health, prop) in esper.get_components(Position, Health, Prop)
             if health.current > 0
         ]
-        swings: list[tuple[Position, Fighter, Point]] = []
         for side in sides:
-            self._play(side, sides, Grid(props) if props else None, swings, dt)
-        for swing in swings:
-            place, fighter, (x, y, _, (_, velocity, _, _)) = swing
-            if velocity:
-                dx, dy = x + velocity.x * dt - place.x, y + velocity.y * dt - place.y
-                if dx * dx + dy * dy > fighter.range * fighter.range:
-                    continue
-            fighter.ready_at = self.shared.ticks + fighter.cooldown
-            self.shared.attacks.append(swing)
+            self._play(side, sides, Grid(props) if props else None, dt)
 
     def _play(
         self,
         side: frozenset[str],
         sides: dict[frozenset[str], list[Point]],
         props: Grid | None,
-        swings: list[tuple[Position, Fighter, Point]],
         dt: float,
     ) -> None:
-        now, sqrt, half_way = self.shared.ticks, math.sqrt, 0.5 / dt
+        now, attacks, sqrt, half_way = self.shared.ticks, self.shared.attacks, math.sqrt, 0.5 / dt
         nearest = Grid(p for other in sides if not side & other for p in sides[other]).nearest
         healers, marks = dict(esper.get_component(Healer)), None
         if healers:
             allies = (p for other in sides if side & other for p in sides[other])
             hurt = Grid(p for p in allies if p[3][2].current < p[3][2].maximum)
         for point in sides[side]:
-            x, y, entity, (place, velocity, _, fighter) = point
+            x, y, entity, (place, velocity, _, fighter), _, _ = point
             if entity in healers and self._tend(point, healers[entity], hurt):
                 continue
             goal = enemy = nearest(x, y, fighter.sight, entity)
@@ -97,25 +90,29 @@ class Tactics(Rule):
             squared = dx * dx + dy * dy
             if enemy and squared <= fighter.range * fighter.range:
                 velocity.x = velocity.y = 0.0
-                if fighter.ready_at <= now:
-                    swings.append((place, fighter, enemy))
-                continue
-            pace = fighter.speed / sqrt(squared) if squared else 0.0
-            if pace > half_way:
-                pace = half_way
-            velocity.x, velocity.y = dx * pace, dy * pace
-            if (
+                if fighter.ready_at > now:
+                    continue
+                fighter.ready_at = now + fighter.cooldown
+                attacks.append((place, fighter, enemy))
+                if dx * enemy[4] + dy * enemy[5] <= 0:
+                    continue
+            elif (
                 props
                 and fighter.ready_at <= now
                 and (prop := props.nearest(x, y, fighter.range, 0))
             ):
-                swings.append((place, fighter, prop))
+                fighter.ready_at = now + fighter.cooldown
+                attacks.append((place, fighter, prop))
+            pace = fighter.speed / sqrt(squared) if squared else 0.0
+            if pace > half_way:
+                pace = half_way
+            velocity.x, velocity.y = dx * pace, dy * pace
 
     def _tend(self, point: Point, healer: Healer, hurt: Grid) -> bool:
-        x, y, entity, (_, velocity, health, fighter) = point
+        x, y, entity, (_, velocity, health, fighter), _, _ = point
         ranked = [
             (parts[2].current / parts[2].maximum, squared, other, parts[2])
-            for squared, (_, _, other, parts) in hurt.within(x, y, fighter.sight)
+            for squared, (_, _, other, parts, _, _) in hurt.within(x, y, fighter.sight)
             if other != entity
         ]
         if ranked:
@@ -131,13 +128,13 @@ def _landmarks(side: frozenset[str], sides: dict[frozenset[str], list[Point]]) -
     marks = []
     for other, points in sides.items():
         if not side & other:
-            marks += [point for point in points if point[2] % spacing == 0]
+            marks += [p for p in points if p[2] * _SCRAMBLE & 0xFFFFFFFF < (1 << 32) // spacing]
             marks += [pick(points, key=lambda point: point[2]) for pick in (min, max)]
     return sorted(marks, key=lambda point: point[2])
 
 
 def _nearest_of(marks: list[Point], seeker: Point) -> Point:
-    best, found, (x, y, entity, _) = math.inf, seeker, seeker
+    best, found, (x, y, entity, *_) = math.inf, seeker, seeker
     for mark in marks:
         dx, dy = mark[0] - x, mark[1] - y
         if (squared := dx * dx + dy * dy) < best and mark[2] != entity:
@@ -155,7 +152,8 @@ class Motion(Rule):
 class Combat(Rule):
     def process(self, dt: float) -> None:
         fallen: list[Any] = []
-        for place, fighter, (_, _, entity, (target, moves, health, other)) in self.shared.attacks:
+        for place, fighter, (_, _, entity, parts, _, _) in self.shared.attacks:
+            target, moves, health, other = parts
             dx, dy = target.x - place.x, target.y - place.y
             if health.current > 0 and dx * dx + dy * dy <= fighter.range * fighter.range:
                 lead = fighter.level - other.level

@@ -6,9 +6,11 @@ import numpy as np
 
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Position
+from ecs_game.core.arrays import read_only
 from ecs_game.neighbours.plane import Plane, Rows
 
 _ROW_BITS = 32
+_FEW_SEEKERS = 64
 
 
 class Pairs(NamedTuple):
@@ -98,7 +100,20 @@ def _find(
 
     points = plane.points(candidates, 2 * radii if discs else radii)
     most = len(points[2]) if limit is None else int(limit)
-    return grid.pairs(seekers, plane.x, plane.y, radii, *points, discs, most)
+    found = [
+        grid.pairs(alike, plane.x, plane.y, radii, *points, discs, most)
+        for alike in _by_size(seekers, radii)
+    ]
+    return found[0] if len(found) == 1 else np.concatenate(found)
+
+
+def _by_size(seekers: Ints, radii: Floats) -> list[Ints]:
+    """Groups whose radii are within a factor of eight, since no one size of cell suits all."""
+    if len(radii) > 1 and len(seekers) > _FEW_SEEKERS:
+        size = np.frexp(radii[seekers])[1] // 3
+        if size.min() < size.max():
+            return [read_only(seekers[size == each]) for each in np.unique(size)]
+    return [seekers]
 
 
 def _joined(first: Ints, second: Ints) -> Ints:

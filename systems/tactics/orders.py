@@ -1,6 +1,7 @@
 """What each fighter does this tick: tend an ally, or else close in and strike."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def fight(world: World) -> None:
 
 def _tend(world: World, fighters: Ints) -> Bools:
     """Have each healer with a patient stand and heal. True for those who do."""
-    tending = world.mask(Healer)[fighters]
+    tending = world.mask(Healer)[fighters] & (world.column(Healer.amount)[fighters] > 0)
     patient = targets.patients(world, healers := fighters[tending])
     tending[tending] = patient >= 0
     healers, patient = healers[patient >= 0], patient[patient >= 0]
@@ -80,26 +81,28 @@ def _close_in(
     """
     poised, idle = np.empty(len(fighters), np.int64), np.empty(len(fighters), np.int64)
     poised_count = idle_count = 0
-    # No branches here: which way each would go is as good as random.
-    for index, row in enumerate(fighters):
-        other = goal[index] if goal[index] >= 0 else row
-        dx, dy = x[other] - x[row], y[other] - y[row]
-        squared, reach = dx * dx + dy * dy, ranges[row] if armed[row] else _BARE_RANGE
-        arrived, ready = (enemy[index] >= 0) & (squared <= reach * reach), ready_at[row] <= now
+    old_vx, old_vy = vx.copy(), vy.copy()
+
+    def walk(row: Any, dx: float, dy: float, onward: bool) -> None:
         # At most half the way, so that two who are fast meet and do not swap places.
-        pace = min(speed[row] / math.sqrt(squared or 1.0), 0.5 / dt) * (not arrived)
+        pace = min(speed[row] / math.sqrt(dx * dx + dy * dy + 1e-300), 0.5 / dt) * onward
         vx[row], vy[row] = dx * pace + 0.0, dy * pace + 0.0
+
+    # No branches here, as each would go either way at random. Unsigned rows index fastest.
+    for index, row in enumerate(fighters.view(np.uint64)):
+        other = np.uint64(goal[index] if goal[index] >= 0 else fighters[index])
+        dx, dy = x[other] - x[row], y[other] - y[row]
+        reach = ranges[row] if armed[row] else _BARE_RANGE
+        arrived = (enemy[index] >= 0) & (dx * dx + dy * dy <= reach * reach)
+        walk(row, dx, dy, not arrived)
         poised[poised_count], idle[idle_count] = index, row
-        poised_count += ready & arrived
-        idle_count += ready & (not arrived)
+        poised_count += (ready_at[row] <= now) & arrived
+        idle_count += (ready_at[row] <= now) & (not arrived)
 
     striking, victims = np.empty(poised_count, np.int64), np.empty(poised_count, np.int64)
-    count = 0
-    for index in poised[:poised_count]:
-        row, other = fighters[index], enemy[index]
-        # Blows land after everyone has moved, and none is wasted on an enemy who is stepping away.
-        dx, dy = x[other] + vx[other] * dt - x[row], y[other] + vy[other] * dt - y[row]
-        reach = ranges[row] if armed[row] else _BARE_RANGE
-        striking[count], victims[count] = row, other
-        count += dx * dx + dy * dy <= reach * reach
-    return striking[:count], victims[:count], idle[:idle_count]
+    for place, index in enumerate(poised[:poised_count]):
+        striker, victim = striking[place], victims[place] = fighters[index], enemy[index]
+        # Blows land after everyone has moved, so it follows an enemy who is moving away.
+        dx, dy = x[victim] - x[striker], y[victim] - y[striker]
+        walk(striker, dx, dy, dx * old_vx[victim] + dy * old_vy[victim] > 0)
+    return striking, victims, idle[:idle_count]

@@ -9,6 +9,8 @@ from ecs_game.rules import values_or
 
 _LANDMARKS = 256
 """About how many fighters serve as marks to march on, which keeps a distant search cheap."""
+_SCRAMBLE = 2654435769
+"""2**32 over the golden ratio. Every nth id would miss a side that was spawned by turns."""
 
 
 def living(world: World, *kinds: type) -> Ints:
@@ -35,7 +37,7 @@ def enemies_to_march_on(world: World, lost: Ints, fighters: Ints) -> Ints:
     """The nearest enemy at any distance. In a large battle, the nearest of a steady sample."""
     # By id, so that a death does not change the sample and turn everybody round.
     spacing = 1 << (len(fighters) // _LANDMARKS).bit_length()
-    marks = world.entities(fighters) & (spacing - 1) == 0
+    marks = (world.entities(fighters) * _SCRAMBLE & 0xFFFFFFFF) < (1 << 32) // spacing
     # With both ends of every side in it, nobody who has an enemy is left without one.
     side, places = world.column(FactionMember.factions).codes[fighters], np.arange(len(fighters))
     oldest, youngest = np.full(side.max() + 1, len(fighters)), np.full(side.max() + 1, -1)

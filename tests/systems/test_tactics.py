@@ -6,6 +6,7 @@ import pytest
 from ecs_game import World, batch
 from ecs_game.components import (
     Attack,
+    Body,
     FactionMember,
     Fighter,
     Heal,
@@ -49,13 +50,62 @@ def test_it_stops_in_range_and_attacks_once_a_cooldown():
     assert world.get(archer, Position).x == pytest.approx(0.54)
 
 
-def test_no_blow_is_wasted_on_an_enemy_who_is_stepping_out_of_range():
+def test_a_pursuer_lands_its_blows_on_a_slower_enemy_who_flees():
     world = World("tactics", "motion", "combat")
-    fighter(world, "red", 0, 0, Weapon(1))
-    fighter(world, "blue", 1.99, 0, Weapon(1, range=0.1)), fighter(world, "red", 3, speed=0)
+    fighter(world, "red", 0, 0, Weapon(10))
+    coward = fighter(world, "blue", 3, 0, Weapon(0, range=0.1))
+
+    def flee(world):
+        world.get(coward, Velocity).x = 2
+
+    world.add_system(flee, after="tactics")
     refusals = world.record(Refused)
-    world.tick(10)
-    assert refusals == []
+    world.tick(600)
+    assert (refusals, world.get(coward, Health).current) == ([], 910)
+
+
+def test_an_enemy_exactly_in_range_is_struck_from_where_one_stands():
+    world = World("tactics", "motion")
+    archer = fighter(world, "red", 0, 0, Weapon(1, range=20))
+    dummy = fighter(world, "blue", 20, speed=0)
+    attacks = world.record(Attack)
+    world.tick(5)
+    assert (attacks, world.get(archer, Position)) == ([Attack(archer, dummy)], Position(0, 0))
+
+
+@pytest.mark.parametrize("sides", [2, 4])
+def test_sides_that_were_spawned_by_turns_march_alike(sides):
+    world, place = World("tactics"), np.arange(1200)
+    side = place % sides
+    names = batch(FactionMember, factions=[f"side {number % 2}" for number in side])
+    world.spawn_many(1200, Fighter(), names, batch(Position, x=side % 2 * 100, y=place // 2))
+    world.tick()
+    pace = abs(world.column(Velocity.x))
+    assert all(pace[side == number].mean() > 2.95 for number in range(sides))
+
+
+def test_a_healer_that_heals_nothing_fights():
+    world = World("tactics")
+    quack = fighter(world, "red", 0, 0, Healer(0))
+    fighter(world, "red", -1, 0, Health(1)), fighter(world, "blue", 8)
+    world.tick()
+    assert world.get(quack, Velocity) == Velocity(3, 0)
+
+
+@pytest.mark.parametrize(
+    ("arms", "obstacle"),
+    [
+        ([Weapon(500), Body(1.5)], []),
+        ([Weapon(500, 0.9)], []),
+        ([Weapon(500)], [Neutral(), Body(4)]),
+    ],
+)
+def test_crowding_never_holds_a_fighter_out_of_range_for_good(arms, obstacle):
+    world = World(*BATTLE)
+    fighter(world, "red", 0, 0, *arms), fighter(world, "blue", 30, 0, *arms)
+    if obstacle:
+        world.spawn(Position(15, 0), Health(100), *obstacle)
+    assert world.run_until(lambda world: Outcome in world, 1000) < 600
 
 
 def test_an_enemy_out_of_sight_is_marched_on_but_not_shot():

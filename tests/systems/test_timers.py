@@ -32,8 +32,16 @@ def test_a_repeating_timer_fires_once_a_period_without_drift(hz, seconds):
     world = World("timers", hz=hz)
     world.spawn(Timer(float(seconds), repeat=True))
     period = Fraction(seconds) * hz
-    expected = [math.ceil(count * period) for count in range(1, int(900 / period) + 1)]
-    assert firing_ticks(world, 900) == expected
+    expected = [math.ceil(count * period) for count in range(1, int(3000 / period) + 1)]
+    assert firing_ticks(world, 3000) == expected
+
+
+def test_a_new_period_counts_from_the_last_firing():
+    world = World("timers")
+    timer = world.get(world.spawn(Timer(1, repeat=True)), Timer)
+    assert firing_ticks(world, 180) == [60, 120, 180]
+    timer.seconds = 1.1
+    assert firing_ticks(world, 140) == [66, 132]
 
 
 def test_a_timer_can_be_paused_and_reset():
