@@ -1,11 +1,10 @@
 """The one holder of a world, who hands out its moves and revokes them."""
 
-import contextlib
 import functools
 import threading
 from collections.abc import Sequence
 
-from ecs_game import ScheduleError, World
+from ecs_game import World
 from ecs_game.components import Outcome
 from ecs_game.turns.capabilities import Move, StaleMove, Turn
 from ecs_game.turns.game import (
@@ -17,7 +16,7 @@ from ecs_game.turns.game import (
     player_of,
     status_of,
 )
-from ecs_game.turns.window.seating import take_turns
+from ecs_game.turns.window.seating import seat_people
 
 SETTLING_TICKS = 10_000
 """How long a game may go on with nothing to offer, while a move works itself out."""
@@ -26,9 +25,7 @@ SETTLING_TICKS = 10_000
 def start(world: World) -> Turn:
     """The present turn of the game in a world. From here on, leave the ticking to its moves."""
     referee = _Referee(world)
-    # Or the window's computer, seeing no mouse, would begin to play.
-    with contextlib.suppress(ScheduleError):
-        world.remove_system(take_turns)
+    seat_people(world)
     return referee.next_turn()
 
 

@@ -32,6 +32,17 @@ def test_a_click_plays_the_cell_and_the_computer_replies_after_a_pause():
     assert board_of(world) == "X...O...."
 
 
+def test_a_game_played_by_its_moves_waits_and_its_save_goes_on_by_mouse(tmp_path):
+    world = load_scene("tictactoe")
+    start(world).moves[0]()
+    world.save(tmp_path / "game.save")
+    loaded = World.load(tmp_path / "game.save")
+    loaded.tick(700)
+    assert board_of(loaded) == "X........"
+    click(loaded, square(2, 2))
+    assert board_of(loaded) == "X.O......"
+
+
 def test_clicks_that_are_not_moves_do_nothing():
     world = load_scene("tictactoe")
     click(world, (1, 1))

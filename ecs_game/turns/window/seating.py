@@ -44,6 +44,13 @@ def is_person(world: World, seat: str | None) -> bool:
     return seat in world[Seating].people and seconds_to_autoplay(world) != 0
 
 
+def seat_people(world: World) -> None:
+    """Keep the window's computer from playing, in a world whose moves come from elsewhere."""
+    if Seating in world:
+        world[Seating].people = tuple(sorted(game_of(world).seats))
+        world[Seating].pointer = world[Seating].pointer or (0.0, 0.0)
+
+
 def take_turns(world: World) -> None:
     """Send the event of the move that was clicked, or of the computer's. At most one a tick."""
     game, seating = game_of(world), world[Seating]
