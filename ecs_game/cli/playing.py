@@ -13,15 +13,13 @@ from typing import Any
 
 from ecs_game import World, view
 from ecs_game.cli import terminal
-from ecs_game.components import TickLimit
 from ecs_game.runs import Run, summary, survivors
-from ecs_game.runs.summary import TICK_LIMIT
+from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.view.display import why_no_window
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
 
-_ENDLESS_SECONDS = 600
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8
 
@@ -52,9 +50,9 @@ def _play_headless(
 ) -> None:
     world, first = run.world, run.world.ticks
     total = None if run.last_tick is None else run.last_tick - first
-    endless = total is None and (TickLimit not in world or world[TickLimit].ticks is None)
-    if endless:
-        run.last_tick = first + round(_ENDLESS_SECONDS * world.hz)
+    endless = endless_ticks(world) if total is None else None
+    if endless is not None:
+        run.last_tick = first + endless
     shown_at = 0.0
     with terminal.progress(run.title, total) as show:
         if recording:

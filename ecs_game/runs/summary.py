@@ -9,6 +9,7 @@ from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
 from ecs_game.scenes import SceneInfo
 
 TICK_LIMIT = "tick_limit"
+_ENDLESS_SECONDS = 600
 
 
 def outcome_of(world: World) -> Outcome | None:
@@ -17,6 +18,12 @@ def outcome_of(world: World) -> Outcome | None:
         return world[Outcome]
     limit = world[TickLimit].ticks if TickLimit in world else None
     return Outcome(None, TICK_LIMIT) if limit is not None and world.ticks >= limit else None
+
+
+def endless_ticks(world: World) -> int | None:
+    """How long a scene with no tick limit is played unwatched. None if it has a limit."""
+    endless = TickLimit not in world or world[TickLimit].ticks is None
+    return round(_ENDLESS_SECONDS * world.hz) if endless else None
 
 
 def survivors(world: World) -> dict[str, int]:
