@@ -5,16 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ecs_game import World
-from ecs_game.components import TickLimit
 from ecs_game.runs import Run, summary
-from ecs_game.runs.summary import TICK_LIMIT
+from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.scenes import load_scene
 from ecs_game.sweep.measures import readings
 from ecs_game.sweep.rows import Report
-
-# As `ecs-game run --headless` does, so that it gives the row's digest.
-_ENDLESS_SECONDS = 600
 
 
 class Task(NamedTuple):
@@ -45,8 +40,7 @@ class Player:
     def _play(self, task: Task) -> Report:
         settings = {**self.settings, **task.varied}
         world = load_scene(self.scene, *self.plugins, seed=task.seed, set=settings)
-        needs_end = self.ticks is None and is_endless(world)
-        run = Run(world, round(_ENDLESS_SECONDS * world.hz) if needs_end else self.ticks)
+        run = Run(world, endless_ticks(world) if self.ticks is None else self.ticks)
         while not run.over:
             run.step()
         # Before the measures, so that one which changes the world cannot change the digest.
@@ -58,10 +52,6 @@ class Player:
             digest=result["digest"],
             measures=readings(world, self.measures),
         )
-
-
-def is_endless(world: World) -> bool:
-    return TickLimit not in world or world[TickLimit].ticks is None
 
 
 def _described(error: BaseException) -> str:

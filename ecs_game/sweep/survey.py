@@ -7,11 +7,11 @@ from typing import Any
 from ecs_game import InputError, World
 from ecs_game.core.plugins import PluginLike
 from ecs_game.runs import survivors
+from ecs_game.runs.summary import endless_ticks
 from ecs_game.scenes import SceneInfo, SceneSource, check_scene, load_scene
 from ecs_game.scenes.catalogue import SceneLike
 from ecs_game.sweep.grid import Grid
 from ecs_game.sweep.measures import measure_names
-from ecs_game.sweep.playing import is_endless
 from ecs_game.sweep.rows import OWN_COLUMNS, one_line
 
 
@@ -40,7 +40,7 @@ def survey(
         populate = number == 0 or source.module is not None
         world = _world(scene, plugins, seed, {**fixed, **grid.settings(number)}, populate)
         found.title = found.title or world.declared(SceneInfo)[0].title
-        found.endless |= is_endless(world)
+        found.endless |= endless_ticks(world) is not None
         found.factions.update(map(one_line, survivors(world)))
         found.measures.update(dict.fromkeys(measure_names(world, taken)))
         used = (plugin.module for plugin in world._plugins.values())

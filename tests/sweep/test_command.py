@@ -32,7 +32,8 @@ def test_run_with_a_rows_seed_and_settings_gives_the_rows_digest(tmp_path, out):
 
 def test_an_endless_scene_ends_where_run_ends_it(dice, out):
     shared = dice, "--set", "fault=endless", "--set", "hz=0.1"
-    assert "no end" in ecs_game("sweep", *shared, "--seeds", 1, "--out", out, *HERE).stderr
+    notes = ecs_game("sweep", *shared, "--seeds", 1, "--out", out, *HERE).stderr
+    assert "no tick limit" in notes and "1 run is in" in notes
     run = json.loads(ecs_game("run", *shared, "--seed", 0, "--headless", "--json").stdout)
     assert records_of(out)[0]["digest"] == run["digest"]
 

@@ -78,14 +78,14 @@ def command(
             check_plot(plot, sweep._layout.grid)
         if sweep._survey.endless and ticks is None:
             terminal.note(
-                "This scene has no end, so runs stop after ten minutes of play; see --ticks."
+                "This scene has no tick limit, so runs stop by ten minutes of play; see --ticks."
             )
         results = _run(sweep, out, processes, scheduler)
 
     terminal.say(results.table())
     if plot:
         results.plot(plot)
-    terminal.note(f"{results.done:,} runs are in {out}.")
+    terminal.note(f"{results.done:,} {'run is' if results.done == 1 else 'runs are'} in {out}.")
     if results.errors:
         shared = [f"--plugin={each}" for each in plugins or ()]
         shared += [f"--set={each}" for each in settings or ()]
