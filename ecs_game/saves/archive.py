@@ -68,6 +68,9 @@ class Reader:
         self._archive = archive
         if "save.json" not in archive.namelist():
             raise Refusal("it is not an ecs-game save, or is damaged (it has no save.json)")
+        # Newer releases of zipfile only warn of this.
+        if len({info.header_offset for info in archive.infolist()}) < len(archive.infolist()):
+            raise damaged("two of its members are in the same place")
         header = self._json("save")
         self._version = migrations.version_of(header)
         self.header = self._checked("save", header, Header)

@@ -238,3 +238,15 @@ def test_an_older_format_goes_through_each_migration(path, saved, monkeypatch):
     monkeypatch.setitem(migrations.STEPS, migrations.VERSION, rename)
     monkeypatch.setattr(migrations, "VERSION", migrations.VERSION + 1)
     assert World.load(path, everything).digest() == saved
+
+
+def test_members_that_share_their_bytes_are_refused_without_a_warning(tmp_path, recwarn):
+    World().save(path := tmp_path / "a.save")
+    content = bytearray(path.read_bytes())
+    # The last entry of the directory now points to the first member.
+    entry = content.rindex(b"PK\x01\x02")
+    content[entry + 42 : entry + 46] = bytes(4)
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="two of its members are in the same place"):
+        World.load(path)
+    assert not recwarn
