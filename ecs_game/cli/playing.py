@@ -113,6 +113,8 @@ def _elapsed(world: World) -> str:
 
 
 def _counts(alive: dict[str, int]) -> str:
+    if alive and not any(alive.values()):
+        return "nobody"
     largest = sorted(alive.items(), key=lambda item: -item[1])[:_FACTIONS_SHOWN]
     shown = ", ".join(f"{terminal.plain(name)} {count:,}" for name, count in sorted(largest))
     more = len(alive) - len(largest)

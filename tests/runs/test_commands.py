@@ -155,3 +155,11 @@ def test_keys_pressed_in_a_window_replay_in_one(tmp_path):
     while not replay.over:
         replay.step()
     assert presses == [KeyPressed("a")]
+
+
+def test_factions_are_not_listed_when_all_are_wiped_out(tmp_path):
+    (scene := tmp_path / "fallen.toml").write_text(
+        'plugins = ["combat"]\n[spawn.fallen]\n'
+        'Health = { current = 0 }\nFactionMember = { factions = ["red"] }\n'
+    )
+    assert "  alive   nobody\n" in ecs_game("run", scene, "--headless", "--ticks", 1).stdout
