@@ -74,8 +74,8 @@ def burning_paths(velocity: complex, angle: float, courses: Floats) -> Vectors:
     turning = np.minimum(abs(turn_between(angle, courses))[:, None] / ship.TURN, AHEAD)
     burning = AHEAD - turning
     drifted = coasting_path(velocity, turning) + velocity * ship.COASTING**turning * burning
-    pushed: Vectors = np.exp(1j * courses)[:, None] * ship.THRUST / 2 * burning**2
-    return drifted + pushed
+    pushed = np.exp(1j * courses)[:, None] * ship.THRUST / 2 * burning**2
+    return np.asarray(drifted + pushed, np.complex128)
 
 
 def clearances(threats: Things, paths: Vectors) -> Floats:

@@ -34,7 +34,8 @@ def bits_of(rows: Ints, like: Bits) -> Bits:
 def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
     if len(bits) <= _FEW_BYTES:
-        return np.unpackbits(bits, bitorder="little").view(bool).nonzero()[0]
+        rows: Ints = np.unpackbits(bits, bitorder="little").view(bool).nonzero()[0]
+        return rows
     return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
 
 

@@ -41,6 +41,7 @@ def gif(path: Path, size: tuple[int, int], fps: int) -> Iterator[AddFrame]:
             frame, duration=1000 // fps, transparency=_UNCHANGED, disposal=1, include_color_table=1
         )
         file.writelines(pieces)
+        file.flush()
         pieces.clear()  # Pillow keeps this list in a cycle, until a full garbage collection.
 
     with path.open("wb") as file:
