@@ -54,7 +54,7 @@ def _advance(
     """The rows that are due, how many times each, and whether any timer has a target."""
     due, times = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     found, any_owned = 0, False
-    for row in rows:
+    for row in rows.view(np.uint64):  # Unsigned, to spare the test for a negative index.
         any_owned |= targets[row] != NO_VALUE
         if paused[row] or (progress[row] >= 1 and not repeat[row]):
             continue

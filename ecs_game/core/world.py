@@ -153,7 +153,7 @@ class World(State):
         """Run every system, `n` times."""
         if isinstance(n, float):
             raise TypeError(
-                f"tick takes a whole number of ticks, not {n}; each is world.dt seconds"
+                f"tick takes a whole number of ticks, not {n}: each lasts world.dt"
             )
         if n < 0:
             raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")

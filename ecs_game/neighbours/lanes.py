@@ -1,21 +1,21 @@
 """Eight candidates at a time, in vector instructions.
 
 Numba turns the plain loop into a branch for each candidate, and a processor cannot predict which
-is nearest: this is about four times as fast. LLVM fits the vectors to whatever machine it is on.
-Numba's cache does not watch this file, so after changing it, touch grid.py.
+is nearest: this is several times as fast. LLVM fits the vectors to whatever machine it is on.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 LANES = 8
+NOBODY = 2**40
+"""The row given when there is no candidate. It is after every real one."""
 
-_INT = ir.IntType(64)
-_INTS, _FLOATS = ir.VectorType(_INT, LANES), ir.VectorType(ir.DoubleType(), LANES)
+_DOUBLE, _INDEX = ir.DoubleType(), ir.IntType(32)
+_VECTOR = ir.VectorType(_DOUBLE, LANES)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -24,47 +24,63 @@ def nearest_in_lanes(
 ) -> Any:
     """The least (squared distance, row) among the eight points from each of a tuple of starts.
 
-    The row `me` is passed over. The arrays must reach that far: nothing is checked.
+    The row `me` and points at nan are passed over. `rows` holds floats, since more processors can
+    take their minimum in one step. The arrays must reach far enough: nothing is checked.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def spread(value: Any, vector: Any) -> Any:
-            first = builder.insert_element(vector(None), value, _INT(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-        def load(argument: int, start: Any, vector: Any) -> Any:
+        def load(argument: int, start: Any) -> Any:
             array = context.make_array(signature.args[argument])(
                 context, builder, arguments[argument]
             )
-            address = builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+            address = builder.bitcast(builder.gep(array.data, [start]), _VECTOR.as_pointer())
             return builder.load(address, align=8)
 
-        def least(vectors: list[Any]) -> Any:
-            low = vectors[0]
-            for other in vectors[1:]:
-                low = builder.select(builder.icmp_unsigned("<", other, low), other, low)
-            name, kind = f"llvm.vector.reduce.umin.v{LANES}i64", ir.FunctionType(_INT, [_INTS])
-            return builder.call(get_or_insert_function(builder.module, kind, name), [low])
-
-        def only(test: str, left: Any, right: Any, values: Any) -> Any:
-            largest = _INTS([-1] * LANES)
-            return builder.select(builder.icmp_unsigned(test, left, right), values, largest)
-
+        own_x, own_y, own_row = (_spread(builder, value) for value in arguments[4:])
         squares, owners = [], []
         for index in range(len(signature.args[3])):
             start = builder.extract_value(arguments[3], index)
-            dx = builder.fsub(load(0, start, _FLOATS), spread(arguments[4], _FLOATS))
-            dy = builder.fsub(load(1, start, _FLOATS), spread(arguments[5], _FLOATS))
-            # As unsigned integers, the bits of squares sort as the squares do, and nan sorts last.
-            bits = builder.bitcast(builder.fadd(builder.fmul(dx, dx), builder.fmul(dy, dy)), _INTS)
-            owners.append(load(2, start, _INTS))
-            squares.append(only("!=", owners[-1], spread(arguments[6], _INTS), bits))
-        best = least(squares)
-        pairs = zip(squares, owners, strict=True)
-        row = least([only("==", bits, spread(best, _INTS), owner) for bits, owner in pairs])
-        result = [builder.bitcast(best, ir.DoubleType()), row]
-        return context.make_tuple(builder, signature.return_type, result)
+            dx, dy = builder.fsub(load(0, start), own_x), builder.fsub(load(1, start), own_y)
+            squared = builder.fadd(builder.fmul(dx, dx), builder.fmul(dy, dy))
+            owners.append(load(2, start))
+            squares.append(_hide(builder, squared, builder.fcmp_ordered("==", owners[-1], own_row)))
+        best = _least(builder, squares, float("inf"))
+        tied = [
+            _hide(builder, owner, builder.fcmp_unordered("!=", squared, _spread(builder, best)))
+            for squared, owner in zip(squares, owners, strict=True)
+        ]
+        row = builder.fptosi(_least(builder, tied, float(NOBODY)), ir.IntType(64))
+        return context.make_tuple(builder, signature.return_type, [best, row])
 
-    result = types.Tuple([types.float64, types.int64])
-    whole = types.UniTuple(types.int64, len(starts))
-    return result(xs, ys, rows, whole, types.float64, types.float64, types.int64), generate
+    real, whole = types.float64, types.UniTuple(types.int64, len(starts))
+    return types.Tuple([real, types.int64])(xs, ys, rows, whole, real, real, real), generate
+
+
+def _lanes(builder: Any, vector: Any, which: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(which))(which))
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INDEX(0)), [0] * LANES)
+
+
+def _hide(builder: Any, vector: Any, where: Any) -> Any:
+    """Turn some lanes to nan, by setting all their bits."""
+    bits = ir.VectorType(ir.IntType(64), LANES)
+    hidden = builder.or_(builder.bitcast(vector, bits), builder.sext(where, bits))
+    return builder.bitcast(hidden, _VECTOR)
+
+
+def _least(builder: Any, vectors: list[Any], ceiling: float) -> Any:
+    """The least of all the lanes that are not nan, and of `ceiling`."""
+
+    def lower(new: Any, old: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", new, old), new, old)
+
+    low, width = _VECTOR([ceiling] * LANES), LANES
+    for vector in vectors:
+        low = lower(vector, low)
+    while width := width // 2:
+        halves = [_lanes(builder, low, list(range(first, first + width))) for first in (0, width)]
+        low = lower(*halves)
+    return builder.extract_element(low, _INDEX(0))

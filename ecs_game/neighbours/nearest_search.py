@@ -14,7 +14,7 @@ from ecs_game.neighbours.threads import share_out
 
 _SMALL_SEARCH = 1_000
 """Up to this many pairs, looking at them all is quicker than building a grid."""
-_THREADED_SEARCH = 12_000
+_THREADED_SEARCH = 30_000
 """From this many seekers, a second thread saves more than waking it costs."""
 _FEW_SIDES = 8
 _NO_SCORES = read_only(np.zeros(1))
@@ -72,9 +72,9 @@ def nearest(
 
 @functools.cache
 def _loops() -> tuple[Any, Any]:
-    from ecs_game.neighbours import grid, tree  # They import Numba.
+    from ecs_game.neighbours import grid_nearest, tree  # They import Numba.
 
-    return grid, tree
+    return grid_nearest, tree
 
 
 @functools.lru_cache(maxsize=16)

@@ -96,12 +96,12 @@ def _find(
     if not len(seekers) or not len(candidates):
         return np.zeros(0, np.int64)
 
-    from ecs_game.neighbours import grid
+    from ecs_game.neighbours import grid_pairs  # It imports Numba.
 
     points = plane.points(candidates, 2 * radii if discs else radii)
     most = len(points[2]) if limit is None else int(limit)
     found = [
-        grid.pairs(alike, plane.x, plane.y, radii, *points, discs, most)
+        grid_pairs.pairs(alike, plane.x, plane.y, radii, *points, discs, most)
         for alike in _by_size(seekers, radii)
     ]
     return found[0] if len(found) == 1 else np.concatenate(found)

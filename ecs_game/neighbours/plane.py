@@ -86,8 +86,8 @@ def _repeated(along: Floats, across: Floats, rows: Ints, length: float, margin: 
 
 @compiled
 def _first_unplaced(rows: Ints, placed: Bools) -> int:
-    for index, row in enumerate(rows):
-        if not (0 <= row < len(placed) and placed[row]):
+    for index, row in enumerate(rows.view(np.uint64)):
+        if not (row < np.uint64(len(placed)) and placed[row]):
             return index
     return -1
 
@@ -95,9 +95,9 @@ def _first_unplaced(rows: Ints, placed: Bools) -> int:
 @compiled
 def _finite_points(x: Floats, y: Floats, rows: Ints) -> Points:
     xs, ys, kept = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), np.int64)
-    count = 0
-    for row in rows:
+    count = np.uint64(0)
+    for row in rows.view(np.uint64):  # Unsigned, to spare the test for a negative index.
         xs[count], ys[count], kept[count] = x[row], y[row], row
         # The differences are nan for nan and the infinities, which are near to nothing.
-        count += x[row] - x[row] == y[row] - y[row]
+        count += np.uint64(x[row] - x[row] == y[row] - y[row])
     return xs[:count], ys[:count], kept[:count]

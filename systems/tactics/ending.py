@@ -2,9 +2,18 @@
 
 import numpy as np
 
-from ecs_game import Ints, World
+from ecs_game import Bools, Floats, Ints, World, compiled
 from ecs_game.alliances import allied
-from ecs_game.components import Activity, Dead, FactionMember, Fighter, Outcome, Velocity
+from ecs_game.components import (
+    Activity,
+    Dead,
+    FactionMember,
+    Fighter,
+    Health,
+    Outcome,
+    Position,
+    Velocity,
+)
 from ecs_game.systems.tactics.targets import living
 
 _VICTORY, _DRAW = "victory", "draw"
@@ -20,15 +29,13 @@ def judge(world: World) -> None:
     """Set the `Outcome` while no two fighters are enemies. Another plugin's outcome is kept."""
     if Outcome in world and world[Outcome].reason not in (_VICTORY, _DRAW):
         return
-    fighters, column = (
-        living(world, Fighter, Velocity, Activity),
-        world.column(FactionMember.factions),
-    )
+    column = world.column(FactionMember.factions)
+    fighting = world.mask(Fighter, Velocity, Activity, Health, Position, without=[Dead])
     # The oldest and the youngest are nearly always enough to show that it goes on.
-    if len(fighters) > 1:
-        oldest, youngest = column[fighters[0]], column[fighters[-1]]
-        if set(oldest or ()).isdisjoint(youngest or ()):
-            return _reopen(world)
+    oldest, youngest = _ends(fighting, world.column(Health.current))
+    if oldest < youngest and set(column[oldest] or ()).isdisjoint(column[youngest] or ()):
+        return _reopen(world)
+    fighters = living(world, Fighter, Velocity, Activity)
     sides = [set(column.values[code] or ()) for code in np.unique(column.codes[fighters]).tolist()]
     if sides and (shared := set.intersection(*sides)):
         world[Outcome] = Outcome(min(shared), _VICTORY)
@@ -36,6 +43,16 @@ def judge(world: World) -> None:
         _reopen(world)
     else:
         world[Outcome] = Outcome(None, _DRAW)
+
+
+@compiled
+def _ends(fighting: Bools, health: Floats) -> tuple[int, int]:
+    oldest, youngest = 0, len(fighting) - 1
+    while oldest < youngest and not (fighting[oldest] and health[oldest] > 0):
+        oldest += 1
+    while oldest < youngest and not (fighting[youngest] and health[youngest] > 0):
+        youngest -= 1
+    return oldest, youngest
 
 
 def _any_enemies(world: World, fighters: Ints) -> bool:

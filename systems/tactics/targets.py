@@ -1,5 +1,7 @@
 """Whom each fighter goes for. Every function gives a row for each fighter, or -1."""
 
+from typing import Any
+
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints, World, compiled
@@ -22,10 +24,10 @@ def living(world: World, *kinds: type) -> Ints:
 
 @compiled
 def _with_health(mask: Bools, health: Floats) -> Ints:
-    rows, count = np.empty(len(mask), np.int64), 0
+    rows, count = np.empty(len(mask), np.int64), np.uint64(0)
     for row in range(len(mask)):
         rows[count] = row
-        count += mask[row] & (health[row] > 0)
+        count += np.uint64(mask[row] & (health[row] > 0))
     return rows[:count]
 
 
@@ -35,16 +37,26 @@ def enemies_in_sight(world: World, fighters: Ints) -> Ints:
 
 def enemies_to_march_on(world: World, lost: Ints, fighters: Ints) -> Ints:
     """The nearest enemy at any distance. In a large battle, the nearest of a steady sample."""
+    sides = world.column(FactionMember.factions)
+    marks = _landmarks(fighters, world.entities(fighters), sides.codes, len(sides.values))
+    return nearest(world, lost, marks, allied=False)
+
+
+@compiled
+def _landmarks(fighters: Ints, ids: Ints, side: Any, side_count: int) -> Ints:
+    share = 1 << 32
+    while len(fighters) * share >= _LANDMARKS << 32:
+        share //= 2
     # By id, so that a death does not change the sample and turn everybody round.
-    spacing = 1 << (len(fighters) // _LANDMARKS).bit_length()
-    marks = (world.entities(fighters) * _SCRAMBLE & 0xFFFFFFFF) < (1 << 32) // spacing
+    marked = (ids * _SCRAMBLE & 0xFFFFFFFF) < share
     # With both ends of every side in it, nobody who has an enemy is left without one.
-    side, places = world.column(FactionMember.factions).codes[fighters], np.arange(len(fighters))
-    oldest, youngest = np.full(side.max() + 1, len(fighters)), np.full(side.max() + 1, -1)
-    np.minimum.at(oldest, side, places)
-    np.maximum.at(youngest, side, places)
-    marks[oldest[youngest >= 0]] = marks[youngest[youngest >= 0]] = True
-    return nearest(world, lost, fighters[marks], allied=False)
+    youngest = np.full(side_count, -1)
+    for index, row in enumerate(fighters.view(np.uint64)):
+        marked[index] |= youngest[side[row]] < 0
+        youngest[side[row]] = index
+    for index in youngest:
+        marked[max(index, 0)] = True
+    return fighters[marked]
 
 
 def patients(world: World, healers: Ints) -> Ints:

@@ -99,8 +99,8 @@ def test_bad_arguments_are_named(seekers, radius, message):
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     def digest(threads):
         monkeypatch.setenv("ECS_GAME_THREADS", threads)
-        world = melee(14_000)
-        world.tick(5)
+        world = melee(32_000)
+        world.tick(3)
         return world.digest()
 
     with ThreadPoolExecutor(3) as worlds:
@@ -116,7 +116,7 @@ def test_a_forked_child_can_search_on_threads():
     script = """if True:
         import os, signal
         from benchmarks.scenes import melee
-        world = melee(14_000)
+        world = melee(32_000)
         world.tick()
         if not os.fork():
             signal.alarm(60)
