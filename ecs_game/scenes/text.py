@@ -89,6 +89,8 @@ def _read(path: Path, place: Place) -> bytes:
 
 
 def _decoded(data: bytes, place: Place) -> str:
+    if data.startswith(b"PK\x03\x04"):
+        raise place.error("is a save or another ZIP file, not a scene; `run` takes a save")
     unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")
     encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), unmarked)
     try:
