@@ -46,7 +46,7 @@ def _announce_compiling() -> None:
     @functools.cache
     def say_once() -> None:
         logging.getLogger("ecs_game").warning(
-            "Compiling the inner loops with Numba. This takes a few seconds, the first time only."
+            "Compiling inner loops with Numba. This takes some seconds, and they are kept on disk."
         )
 
     class Announcer(event.Listener):  # type: ignore[misc]
