@@ -62,7 +62,7 @@ def page() -> str:
 def _section(name: str) -> Iterator[str]:
     module = importlib.import_module(name)
     yield from (f"## `{name}`", "", _summary(module), "", "| Name | Meaning |", "|---|---|")
-    for each in sorted(set(module.__all__) - {"plugin"}, key=str.casefold):
+    for each in sorted(set(module.__all__) - {"plugin"}, key=lambda name: (name.casefold(), name)):
         value = getattr(module, each)
         if inspect.isfunction(value):
             yield _row(each + _parameters(value), _summary(value))
