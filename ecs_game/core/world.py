@@ -152,9 +152,7 @@ class World(State):
     def tick(self, n: int = 1) -> None:
         """Run every system, `n` times."""
         if isinstance(n, float):
-            raise TypeError(
-                f"tick takes a whole number of ticks, not {n}: each lasts world.dt"
-            )
+            raise TypeError(f"tick takes a whole number of ticks, not {n}: each lasts world.dt")
         if n < 0:
             raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")
         self._require_between_ticks("tick")
