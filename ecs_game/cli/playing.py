@@ -17,9 +17,6 @@ from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.view.display import why_no_window
 
-INTERRUPTED = 130
-"""The exit status after Ctrl-C."""
-
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8
 

@@ -7,9 +7,9 @@ import numpy as np
 from ecs_game import World
 from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
 from ecs_game.scenes import SceneInfo
+from ecs_game.scenes.options import DEFAULT_SECONDS
 
 TICK_LIMIT = "tick_limit"
-_ENDLESS_SECONDS = 600
 
 
 def outcome_of(world: World) -> Outcome | None:
@@ -23,7 +23,7 @@ def outcome_of(world: World) -> Outcome | None:
 def endless_ticks(world: World) -> int | None:
     """How long a scene with no tick limit is played unwatched. None if it has a limit."""
     endless = TickLimit not in world or world[TickLimit].ticks is None
-    return round(_ENDLESS_SECONDS * world.hz) if endless else None
+    return round(DEFAULT_SECONDS * world.hz) if endless else None
 
 
 def survivors(world: World) -> dict[str, int]:

@@ -17,7 +17,7 @@ OPTIONS: dict[str, Any] = {
     "hz": Annotated[float, Limits(at_least=0.001, at_most=100_000)],
     "tick_limit": Annotated[int, Limits(at_least=1)] | None,
 }
-_DEFAULT_SECONDS = 600
+DEFAULT_SECONDS = 600
 
 
 def new_world(
@@ -26,7 +26,7 @@ def new_world(
     """A world with the caller's plugins. Any of them may replace the default tick limit."""
     seed = options.get("seed", 0) if seed is None else convert(seed, Whole, place.setting("seed"))
     world = World(seed=seed, hz=options.get("hz", 60))
-    world[TickLimit] = TickLimit(round(_DEFAULT_SECONDS * world.hz))
+    world[TickLimit] = TickLimit(round(DEFAULT_SECONDS * world.hz))
     for plugin in plugins:
         world.use(plugin)
     return world

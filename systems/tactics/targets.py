@@ -1,4 +1,4 @@
-"""Whom each fighter goes for. Every function gives a row for each fighter, or -1."""
+"""Whom each fighter goes for. Each search gives a row for each fighter, or -1."""
 
 from typing import Any
 

@@ -9,8 +9,6 @@ import typer
 from ecs_game import InputError
 from ecs_game.cli import games, options, terminal
 
-INTERRUPTED = 130
-
 
 def command(
     game: games.Game,
@@ -49,7 +47,7 @@ def command(
         play(start(world), computers)
     except KeyboardInterrupt:
         terminal.say()
-        raise typer.Exit(INTERRUPTED) from None
+        raise typer.Exit(terminal.INTERRUPTED) from None
 
 
 def _seat(name: str, seats: Sequence[str]) -> str:

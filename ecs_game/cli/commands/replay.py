@@ -24,7 +24,7 @@ def command(
     record: options.Record = None,
 ) -> None:
     """Play a saved run again from its start, and check that it goes the same way."""
-    from ecs_game.cli.playing import INTERRUPTED, play, report
+    from ecs_game.cli.playing import play, report
     from ecs_game.runs import Replay
 
     saving.refuse_clashes({"the save": save, "--screenshot": screenshot, "--record": record})
@@ -47,4 +47,4 @@ def command(
         extent = "to its end" if matches else "as far as it went"
         terminal.say(f"  replay  matches the save {extent}")
     if not finished:
-        raise typer.Exit(INTERRUPTED)
+        raise typer.Exit(terminal.INTERRUPTED)

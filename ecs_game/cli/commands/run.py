@@ -33,7 +33,7 @@ def command(
     save: Save = None,
 ) -> None:
     """Run a scene, or go on from a save, in a window or headless, until it ends."""
-    from ecs_game.cli.playing import INTERRUPTED, held_interrupt, play, report
+    from ecs_game.cli.playing import held_interrupt, play, report
     from ecs_game.runs import Run
     from ecs_game.saves.recognising import is_save
 
@@ -67,7 +67,7 @@ def command(
         finally:
             report(run, as_json)
     if not finished:
-        raise typer.Exit(INTERRUPTED)
+        raise typer.Exit(terminal.INTERRUPTED)
 
 
 def _resumed(path: str, plugins: list[str] | None, ticks: int | None, logged: bool) -> "Run":

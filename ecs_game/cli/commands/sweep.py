@@ -16,7 +16,7 @@ from ecs_game.core.errors import InputError
 if TYPE_CHECKING:
     from ecs_game.sweep import Results, Sweep
 
-FAILED, INTERRUPTED = 1, 130
+FAILED = 1
 
 Seeds = Annotated[int, typer.Option(min=1, metavar="N", help="Play each setting with N seeds.")]
 FirstSeed = Annotated[int, typer.Option(min=0, metavar="N", help="Count the seeds from N.")]
@@ -123,7 +123,7 @@ def _run(sweep: "Sweep", out: Path, processes: int | None, scheduler: str | None
         if latest and latest.done:
             terminal.say(latest.table())
             terminal.note(f"Stopped. The runs so far are in {out}; the same command does the rest.")
-        raise typer.Exit(INTERRUPTED) from None
+        raise typer.Exit(terminal.INTERRUPTED) from None
 
 
 def _report_errors(results: "Results", arguments: list[str]) -> None:
