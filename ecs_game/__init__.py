@@ -3,13 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from ecs_game.core.arrays import Bools, Floats, Ints
-    from ecs_game.core.batch import Batch, batch
-    from ecs_game.core.compiled import compiled
-    from ecs_game.core.component import component, event
+    from ecs_game.core.compiler.kernels import compiled
     from ecs_game.core.errors import (
         InputError,
         MissingError,
@@ -17,24 +15,26 @@ if TYPE_CHECKING:
         ScheduleError,
         StaleViewError,
     )
-    from ecs_game.core.fields import NO_VALUE, Convert, Limits, NonNegative, Positive
-    from ecs_game.core.schedule import Phase
-    from ecs_game.core.snapshot import Snapshot
-    from ecs_game.core.symbols import SymbolColumn
+    from ecs_game.core.running.schedule import Phase
+    from ecs_game.core.schema.batch import Batch, batch
+    from ecs_game.core.schema.component import component, event
+    from ecs_game.core.schema.fields import NO_VALUE, Convert, Limits, NonNegative, Positive
+    from ecs_game.core.schema.symbols import SymbolColumn
+    from ecs_game.core.values.snapshot import Snapshot
     from ecs_game.core.world import World
     from ecs_game.scenes import load_scene
 
 # Imported on first use: pytest loads this package in every project that has it installed.
 _HOMES = {
     "core.arrays": ["Bools", "Floats", "Ints"],
-    "core.batch": ["Batch", "batch"],
-    "core.compiled": ["compiled"],
-    "core.component": ["component", "event"],
+    "core.schema.batch": ["Batch", "batch"],
+    "core.compiler.kernels": ["compiled"],
+    "core.schema.component": ["component", "event"],
     "core.errors": ["InputError", "MissingError", "PluginError", "ScheduleError", "StaleViewError"],
-    "core.fields": ["NO_VALUE", "Convert", "Limits", "NonNegative", "Positive"],
-    "core.schedule": ["Phase"],
-    "core.snapshot": ["Snapshot"],
-    "core.symbols": ["SymbolColumn"],
+    "core.schema.fields": ["NO_VALUE", "Convert", "Limits", "NonNegative", "Positive"],
+    "core.running.schedule": ["Phase"],
+    "core.values.snapshot": ["Snapshot"],
+    "core.schema.symbols": ["SymbolColumn"],
     "core.world": ["World"],
     "scenes": ["load_scene"],
 }
@@ -65,11 +65,32 @@ __all__ = [
     "load_scene",
 ]
 
+
+def _furnish_core() -> None:
+    """Hand the core what it needs from the layers above it, which it cannot import."""
+    from ecs_game.core.host import HOST
+
+    def save(world: "World", path: Any) -> None:
+        from ecs_game.saves import save_world
+
+        save_world(world, path)
+
+    def load(path: Any, *plugins: Any) -> "World":
+        from ecs_game.saves import load_world
+
+        return load_world(path, *plugins)
+
+    HOST.save, HOST.load = save, load
+    HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
+    HOST.demos = "ecs_game.demos"
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         for home, names in _HOMES.items():
             if name in names:
+                _furnish_core()
                 value = getattr(importlib.import_module(f"{__name__}.{home}"), name)
                 globals()[name] = value
                 return value

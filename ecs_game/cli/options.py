@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecs_game.core.errors import PluginError
-from ecs_game.core.plugins import each_name
+from ecs_game.core.running.plugins import each_name
 
 if TYPE_CHECKING:
     from ecs_game import World

@@ -1,89 +1,237 @@
-"""The world: its state, and the plugins and systems that move it on."""
+"""The world. Its methods check little and delegate: the work is done in the rooms of the core."""
 
-import copy
-import importlib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from types import ModuleType
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from typing import Any, NoReturn, TypeAlias, TypeVar, overload
 
-from ecs_game.core import plugins, registry
-from ecs_game.core.component import require_instance
-from ecs_game.core.errors import PluginError
-from ecs_game.core.esper_code import esper_block, processor_system
-from ecs_game.core.plugins import Plugin, PluginLike
-from ecs_game.core.schedule import (
-    Constraint,
-    Constraints,
-    Phase,
-    Schedule,
-    System,
-    constraints_in,
-    unused_name,
-)
-from ecs_game.core.state import State
+import numpy as np
 
+from ecs_game.core.arrays import Array, Bools, Floats, Ints
+from ecs_game.core.host import HOST
+from ecs_game.core.running.installing import install
+from ecs_game.core.running.live_state import LiveState
+from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.running.schedule import Constraint, Constraints, Phase, System
+from ecs_game.core.running.setup import Setup
+from ecs_game.core.running.ticker import Ticker
+from ecs_game.core.schema.batch import Batch
+from ecs_game.core.schema.symbols import SymbolColumn
+from ecs_game.core.storage.esper_code import esper_block
+from ecs_game.core.storage.table import as_ids
+from ecs_game.core.values.digest import digest
+from ecs_game.core.values.snapshot import Snapshot
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+F = TypeVar("F")
 T = TypeVar("T")
 
-# Imported by name, on first use: saves are built on the core.
-_SAVES = "ecs_game.saves"
-_TIDY_EVERY = 16
+Id: TypeAlias = int | np.integer[Any]
+Ids: TypeAlias = Array | Sequence[int]
+Kinds: TypeAlias = Iterable[type]
 
 
-class World(State):
+class World:
     """Entities, the systems that process them, and a clock that moves in fixed steps."""
 
     def __init__(self, *plugins: PluginLike, seed: int = 0, hz: float = 60) -> None:
-        super().__init__(seed, hz)
-        self._schedule = Schedule()
-        self._plugins: dict[str, Plugin] = {}
-        self._registered: list[type] = []
-        self._declared: list[tuple[str, object]] = []
-        self._processors: dict[str, Any] = {}
-        self._after_system: list[Callable[[System], None]] = []
-        """For the engine's tools: each is called when a system's changes have been applied."""
+        self._state = LiveState(seed, hz)
+        self._setup = Setup()
+        self._ticker = Ticker(self._state, self._setup)
         for plugin in plugins:
             self.use(plugin)
 
     def __repr__(self) -> str:
-        return f"<World at tick {self._ticks}: {len(self)} entities, seed {self.seed}>"
+        return f"<World at tick {self.ticks}: {len(self)} entities, seed {self.seed}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a World cannot be copied or pickled; use world.snapshot() or world.save()")
+
+    # Entities and their components
+
+    def __len__(self) -> int:
+        return self._state.entities.table.count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[int]:
+        """The ids of the entities, oldest first."""
+        return iter(self._state.entities.queries.select((), ()).ids())
+
+    def __contains__(self, item: object) -> bool:
+        """Whether an entity, or a resource of a class, is in the world."""
+        if isinstance(item, type):
+            return item in self._state.resources
+        return item in self._state.entities
+
+    def spawn(self, *components: object) -> int:
+        """Make an entity and return its id."""
+        return self._state.entities.spawn(components)
+
+    def spawn_many(self, count: int, *components: object) -> Ints:
+        """Make `count` entities. Each component is one value for all, or a `batch`."""
+        return self._state.entities.spawn_many(count, components)
+
+    def despawn(self, entity: Id | Ids) -> None:
+        """Delete an entity, or an array of them. Doing it again does nothing."""
+        self._state.entities.changes.despawn(as_ids(entity))
+
+    def add(self, entity: Id | Ids, *components: object) -> None:
+        """Give components to an entity, or an array of them, replacing any of the same class."""
+        self._state.entities.add(as_ids(entity), components)
+
+    def remove(self, entity: Id | Ids, kind: type) -> None:
+        """Take a component from an entity, or an array of them. Each must have it."""
+        self._state.entities.changes.remove(as_ids(entity), kind)
+
+    def get(self, entity: Id, kind: type[A]) -> A:
+        """The entity's live component. Raises MissingError, a KeyError, if there is none."""
+        try:
+            found: A = self._state.context.entities[entity][kind]  # type: ignore[index]
+        except (KeyError, TypeError):
+            pass
+        else:
+            return found
+        return self._state.entities.component(entity, kind)
+
+    def components(self, entity: Id) -> list[Any]:
+        """All of the entity's live components, in order of class name."""
+        held = self._state.entities.components(entity)
+        return sorted(held.values(), key=lambda value: type(value).__name__)
+
+    @overload
+    def has(self, entity: Id, kind: type) -> bool: ...
+    @overload
+    def has(self, entity: Ids, kind: type) -> Bools: ...
+    def has(self, entity: Id | Ids, kind: type) -> bool | Bools:
+        """Whether the entity, or each of an array, has the component. False if it is gone."""
+        return self._state.entities.has(as_ids(entity), kind)
+
+    @overload
+    def query(self, a: type[A], /, *, without: Kinds = ()) -> Iterator[tuple[int, A]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], /, *, without: Kinds = ()
+    ) -> Iterator[tuple[int, A, B]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = ()
+    ) -> Iterator[tuple[int, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Kinds = ()
+    ) -> Iterator[tuple[int, A, B, C, D]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /, *, without: Kinds = ()
+    ) -> Iterator[tuple[int, A, B, C, D, E]]: ...
+    @overload
+    def query(
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        e: type[E],
+        f: type[F],
+        /,
+        *,
+        without: Kinds = (),
+    ) -> Iterator[tuple[int, A, B, C, D, E, F]]: ...
+    @overload
+    def query(self, *kinds: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]: ...
+    def query(self, *kinds: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]:
+        """Yield `(entity, a, b, ...)` for each entity with all these components, oldest first."""
+        return self._state.entities.query(kinds, without)
+
+    def rows(self, *kinds: type, without: Kinds = ()) -> Ints:
+        """The rows of the entities with all these components, oldest first."""
+        return self._state.entities.queries.select(kinds, without).rows()
+
+    def mask(self, *kinds: type, without: Kinds = ()) -> Bools:
+        """As `rows`, but a True or False for every row."""
+        return self._state.entities.queries.select(kinds, without).mask()
+
+    @overload
+    def column(self, field: Enum | str | tuple[Any, ...] | frozenset[Any]) -> SymbolColumn: ...
+    @overload
+    def column(self, field: bool) -> Bools: ...  # type: ignore[overload-overlap]
+    @overload
+    def column(self, field: int | None) -> Ints: ...
+    @overload
+    def column(self, field: float) -> Floats: ...
+    @overload
+    def column(self, field: object) -> Array: ...
+    def column(self, field: object) -> Array:
+        """The live array of a field such as `Position.x`, indexed by row.
+
+        It holds until the next structural change. Rows without the component mean nothing.
+        """
+        return self._state.entities.table.column(field)
+
+    def entities(self, rows: Ids) -> Ints:
+        """The ids at these rows, or where a mask is True. Row -1 gives 0, never an entity."""
+        return self._state.entities.table.ids_at(rows)
+
+    def rows_of(self, entities: Ids) -> Ints:
+        """The rows of these ids, with -1 for each that is gone."""
+        ids = as_ids(entities)
+        if isinstance(ids, int):
+            raise TypeError(f"rows_of takes an array or list of ids: rows_of([{ids}])")
+        return self._state.entities.table.row_index.rows_of(ids)
+
+    # Resources
+
+    def __getitem__(self, kind: type[T]) -> T:
+        """The resource of this class."""
+        return self._state.resource(kind)
+
+    def __setitem__(self, kind: type[T], resource: T) -> None:
+        self._state.set_resource(kind, resource)
+
+    def __delitem__(self, kind: type) -> None:
+        self._state.resource(kind)
+        del self._state.resources[kind]
+
+    # Events
+
+    def send(self, event: object) -> None:
+        """Send one event, or a `batch` of them."""
+        self._state.events.send(event)
+
+    def read(self, kind: type[T]) -> list[T]:
+        """The events this system has not yet seen. Outside a system, all that have not expired."""
+        return self._state.events.read(kind, self._ticker.running)
+
+    def read_batch(self, kind: type[T]) -> Batch[T]:
+        """As `read`, with an array for each field."""
+        return self._state.events.read_batch(kind, self._ticker.running)
+
+    def record(self, kind: type[T]) -> list[T]:
+        """A list that collects every such event from now on."""
+        return self._state.events.record(kind)
+
+    # Plugins and systems
 
     @property
     def plugins(self) -> tuple[str, ...]:
         """The names of the plugins in use, sorted."""
-        return tuple(sorted(self._plugins))
+        return tuple(sorted(self._setup.plugins))
 
     @property
     def systems(self) -> tuple[System, ...]:
         """The systems in running order."""
-        if self._schedule.order is None:
-            self._schedule.sort(self._plugins, plugins.each_name)
-        return self._schedule.order or ()
+        return self._setup.running_order()
 
     def use(self, plugin: PluginLike) -> None:
         """Install a plugin: a function, a module, a name or a file's Path. Again does nothing."""
-        if isinstance(plugin, str) and plugin in self._plugins:
-            return
-        found = plugins.resolve(plugin, self._plugins)
-        if not plugins.takes_the_world(found.function):
-            raise PluginError(f"the plugin {found.name} must take the world alone: plugin(world)")
-        if any(found.function == used.function for used in self._plugins.values()):
-            return
-        taken = set(self._plugins)
-        if not getattr(found.module, "__name__", "").startswith(plugins.SYSTEMS_PACKAGE):
-            taken.update(plugins.modules_in(plugins.SYSTEMS_PACKAGE))
-        name = unused_name(found.name, taken)
-        outer, self._installing = self._installing, name
-        try:
-            with self._undone_on_error():
-                self._plugins[name] = found
-                found.function(self)
-        except Exception as error:
-            error.add_note(f"while setting up the plugin {name}")
-            raise
-        finally:
-            self._installing = outer
+        install(plugin, self, self._ticker)
 
     def add_system(
         self,
@@ -94,92 +242,75 @@ class World(State):
         name: str | None = None,
     ) -> None:
         """Run `fn(world)` every tick, from the next one on."""
-        if not callable(fn):
-            raise TypeError(f"a system is a function of the world, not {fn!r}")
-        if not plugins.takes_the_world(fn):
-            raise TypeError(f"the system {fn.__name__} must take the world alone; dt is world.dt")
-        if name is not None and not isinstance(name, str):
-            raise TypeError(f"a system's name is text, not {name!r}")
-        name = name or self._schedule.default_name(fn, self._installing)
-        order = constraints_in(before), constraints_in(after)
-        self._schedule.add(System(name, phase, self._installing, fn, *order))
+        self._setup.add_system(fn, phase, before, after, name, self._ticker.installing)
 
     def remove_system(self, system: Constraint) -> None:
         """Stop running a system, given by function or name, from the next tick on."""
-        self._schedule.remove(system)
-        for name in self._processors.keys() - self._schedule.systems.keys():
-            self._context.remove_processor(self._processors.pop(name))
+        self._setup.remove_system(system, self._state.context)
 
     def add_processor(
         self, processor: Any, priority: int | None = None, phase: Phase = Phase.UPDATE
     ) -> None:
         """Run an esper Processor as a system. As in esper, a higher priority runs earlier."""
-        self._schedule_processor(processor, priority, phase)
-        self._context.add_processor(
-            processor, getattr(processor, "priority", 0) if priority is None else priority
-        )
+        rank = self._setup.schedule_processor(processor, priority, phase, self._ticker.installing)
+        self._state.context.add_processor(processor, rank)
 
     @contextmanager
     def esper(self) -> Iterator[None]:
         """Make esper's functions act on this world. Their changes are taken up at the end."""
-        if self._context.active:
-            with self._context.current_again():
+        context = self._state.context
+        if context.active:
+            with context.current_again():
                 yield
             return
         try:
-            with esper_block(self._context, self._storage):
+            with esper_block(context, self._state.entities):
                 yield
         finally:
-            self._follow_processors()
+            self._setup.follow_processors(context, self._ticker.installing)
 
     def register(self, *kinds: type) -> None:
         """Let scenes and saves name dataclasses or enums from outside the plugins' modules."""
-        for kind in kinds:
-            if not registry.is_data(kind):
-                raise TypeError(f"only dataclasses and enums can be registered, not {kind!r}")
-        self._registered += kinds
+        self._setup.register(kinds)
 
     def declare(self, declaration: object) -> None:
         """Offer something to tools, such as a `Look`. Like the schedule, it is not state."""
-        require_instance(declaration, "a declaration")
-        self._declared.append((self._installing, declaration))
+        self._setup.declare(declaration, self._ticker.installing)
 
     def declared(self, kind: type[T]) -> list[T]:
         """The declarations of a class, by plugin name and then in the order made."""
-        found = [(plugin, each) for plugin, each in self._declared if isinstance(each, kind)]
-        return [each for _, each in sorted(found, key=lambda item: item[0])]
+        return self._setup.declared(kind)
+
+    # Time and chance
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have finished."""
+        return self._state.ticks
+
+    @property
+    def hz(self) -> float:
+        """Ticks a second."""
+        return self._state.hz
+
+    @property
+    def dt(self) -> float:
+        """Seconds a tick."""
+        return 1 / self._state.hz
+
+    @property
+    def seed(self) -> int:
+        """What every random stream is derived from."""
+        return self._state.streams.seed
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The running system's own random stream; outside any system, the caller's."""
+        return self._state.streams[self._ticker.stream_name()]
 
     def tick(self, n: int = 1) -> None:
         """Run every system, `n` times."""
-        if isinstance(n, float):
-            raise TypeError(f"tick takes a whole number of ticks, not {n}: each lasts world.dt")
-        if n < 0:
-            raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")
-        self._require_between_ticks("tick")
-        changes, events, installing = self._storage.changes, self._events, self._installing
-        for _ in range(n):
-            systems = self.systems
-            events.begin_tick()
-            self._installing, changes.deferring = "", True
-            try:
-                for system in systems:
-                    self._running = system
-                    system.function(self)
-                    if changes.queue or changes.reserved:
-                        changes.apply()
-                    for watch in self._after_system:
-                        watch(system)
-            except BaseException as error:
-                changes.discard()
-                self._failure = f"in the system {system.name} at tick {self._ticks}"
-                error.add_note(self._failure)
-                raise
-            finally:
-                self._running, self._installing, changes.deferring = None, installing, False
-            events.end_tick()
-            self._ticks += 1
-            if not self._ticks % _TIDY_EVERY:
-                self._storage.table.forget_unused_values()
+        self._ticker.tick(self, n)
 
     def run_until(self, predicate: Callable[["World"], object], max_ticks: int) -> int:
         """Tick until `predicate(world)` holds; return the ticks taken, or raise TimeoutError."""
@@ -191,73 +322,32 @@ class World(State):
             taken += 1
         return taken
 
+    # The whole state
+
+    def snapshot(self) -> Snapshot:
+        """A copy of the whole state, which can be restored any number of times."""
+        self._ticker.require_between_ticks("snapshot")
+        return self._state.capture().with_own_objects()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot. Every earlier view and column becomes stale."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"restore takes the result of world.snapshot(), not {snapshot!r}")
+        self._ticker.require_idle("restore")
+        self._state.take_over(snapshot.with_own_objects())
+        self._ticker.failure = None
+
+    def digest(self) -> str:
+        """A fingerprint of the whole state."""
+        return digest(self._state.capture())
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole state to a file, which `World.load` reads."""
-        self._require_between_ticks("save")
-        importlib.import_module(_SAVES).save_world(self, path)
+        self._ticker.require_between_ticks("save")
+        HOST.save(self, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *plugins: PluginLike) -> "World":
         """The world in a save. Pass the plugins it used that are neither built in nor installed."""
-        world: World = importlib.import_module(_SAVES).load_world(path, *plugins)
+        world: World = HOST.load(path, *plugins)
         return world
-
-    def _known_types(self, *modules: ModuleType) -> list[type]:
-        """The classes that a file may name."""
-        used = [plugin.module for plugin in self._plugins.values() if plugin.module]
-        return registry.known_types([*used, *modules], self._registered)
-
-    @contextmanager
-    def _undone_on_error(self) -> Iterator[None]:
-        """Take back whatever a plugin did to the world, if its set-up raises.
-
-        If it made a structural change, that takes a restore, so earlier views become stale.
-        """
-        storage, version = self._storage, self._storage.table.version
-        systems, removed = self._schedule.systems, self._schedule.removed
-        sent, state = self._events.mark(), self._state()
-        names = "_plugins", "_resources", "_registered", "_declared", "_processors"
-        before = {name: copy.copy(getattr(self, name)) for name in names}
-        try:
-            with storage.changes.together() if storage.changes.deferring else nullcontext():
-                yield
-        except BaseException:
-            for name in self._processors.keys() - before["_processors"].keys():
-                self._context.remove_processor(self._processors[name])
-            vars(self).update(before)
-            self._schedule.replace(systems)
-            self._schedule.removed = removed
-            self._streams.restore(state.seed, state.streams)
-            if self._storage is storage and storage.table.version == version:
-                storage.rewrite(state)
-            else:
-                self._storage = self._storage.replaced(self._context, state)
-            if self._running:
-                self._events.rewind(sent)
-            else:
-                self._events.restore(state.events)
-                self._ticks, self._hz = state.ticks, state.hz
-            raise
-
-    def _schedule_processor(self, processor: Any, priority: int | None, phase: Phase) -> None:
-        function, plugin = processor_system(processor), self._installing
-        name = self._schedule.default_name(function, plugin)
-        rank = getattr(processor, "priority", 0) if priority is None else priority
-        self._schedule.add(System(name, phase, plugin, function, priority=rank))
-        self._processors[name] = processor
-
-    def _follow_processors(self) -> None:
-        """Bring the schedule into line with esper.add_processor and esper.remove_processor."""
-        wanted = {id(processor): processor for processor in self._context.processors}
-        for name, processor in list(self._processors.items()):
-            if id(processor) not in wanted:
-                del self._processors[name]
-                self._schedule.remove(name)
-        scheduled = set(map(id, self._processors.values()))
-        for key, processor in wanted.items():
-            if key not in scheduled:
-                try:
-                    self._schedule_processor(processor, None, Phase.UPDATE)
-                except TypeError:
-                    self._context.remove_processor(processor)
-                    raise

@@ -1,10 +1,9 @@
 """Drawing a whole world: the standard look, and those that its plugins declare."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from ecs_game import World
-from ecs_game.core.randomness import Streams
+from ecs_game.core.tooling import spare_randomness
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.declarations import Layer, Look
 from ecs_game.drawing.units import StandardLook
@@ -32,13 +31,3 @@ def paint(world: World, canvas: Canvas | None = None) -> Canvas:
                 error.add_note(f"in the look {name} at tick {world.ticks}")
                 raise
     return canvas
-
-
-@contextmanager
-def spare_randomness(world: World) -> Iterator[None]:
-    """Keep draws from `world.rng` out of the state, or the frame rate would change the digest."""
-    streams, world._streams = world._streams, Streams(world.seed)
-    try:
-        yield
-    finally:
-        world._streams = streams

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game import NO_VALUE, Bools, World
-from ecs_game.core.fields import Field, OptionalIntField
+from ecs_game.core.schema.fields import Field, OptionalIntField
 from ecs_game.machines.bits import Bits, bits_of, packed, rows_in
 from ecs_game.machines.guards import Guard, Moment
 

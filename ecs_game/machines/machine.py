@@ -8,9 +8,9 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from ecs_game import Ints, Phase, World
-from ecs_game.core.component import require_class
-from ecs_game.core.fields import SymbolField
-from ecs_game.core.schedule import Constraints
+from ecs_game.core.running.schedule import Constraints
+from ecs_game.core.schema.component import require_class
+from ecs_game.core.schema.fields import SymbolField
 from ecs_game.machines.stepper import Stepper
 from ecs_game.machines.table import MachineError, Rule, checked_table, member
 

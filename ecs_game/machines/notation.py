@@ -7,8 +7,8 @@ from typing import TypeAlias, overload
 import numpy as np
 
 from ecs_game import Bools, Ints, World
-from ecs_game.core.component import schema_of
-from ecs_game.core.fields import BoolField, Field, IntField, SymbolField
+from ecs_game.core.schema.component import schema_of
+from ecs_game.core.schema.fields import BoolField, Field, IntField, SymbolField
 from ecs_game.machines.conditions import Asked, Comparison, Flag, Has, Named
 from ecs_game.machines.guards import Guard
 

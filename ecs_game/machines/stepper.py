@@ -8,7 +8,7 @@ import numpy as np
 from ecs_game import Batch, Ints, World
 from ecs_game.components import StateChanged
 from ecs_game.core.arrays import Array
-from ecs_game.core.component import schema_of
+from ecs_game.core.schema.component import schema_of
 from ecs_game.machines.bits import Bits, packed, rows_in
 from ecs_game.machines.conditions import Named
 from ecs_game.machines.guards import Moment

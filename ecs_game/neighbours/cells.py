@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ecs_game import Floats, Ints
-from ecs_game.core.compiled import inlined, jit
+from ecs_game.core.compiler.kernels import inlined, jit
 from ecs_game.neighbours import lanes
 from ecs_game.neighbours.lanes import LANES
 

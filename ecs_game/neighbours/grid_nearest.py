@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints
-from ecs_game.core.compiled import inlined
+from ecs_game.core.compiler.kernels import inlined
 from ecs_game.neighbours.cells import (
     cell_of,
     jit_on_cells,

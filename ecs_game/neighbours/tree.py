@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints
-from ecs_game.core.compiled import inlined, jit
+from ecs_game.core.compiler.kernels import inlined, jit
 
 _LEAF = 8
 _LEFT, _RIGHT, _BOTTOM, _TOP, _SCORE = range(5)

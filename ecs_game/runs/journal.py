@@ -5,9 +5,9 @@ import dataclasses
 from bisect import bisect_right
 
 from ecs_game import Batch, Snapshot, World
-from ecs_game.core.batch import joined, sealed
-from ecs_game.core.component import schema_of
-from ecs_game.core.digest import describe
+from ecs_game.core.schema.batch import joined, sealed
+from ecs_game.core.schema.component import schema_of
+from ecs_game.core.values.digest import describe
 from ecs_game.saves.logs import Input, Log
 
 TICKS_BETWEEN_DIGESTS = 60

@@ -8,7 +8,7 @@ from typing import Any
 
 import ecs_game
 from ecs_game import Batch, Snapshot, World
-from ecs_game.core.plugins import PluginLike
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.runs.run import Run
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference

@@ -4,7 +4,7 @@ import os
 
 from ecs_game import Snapshot, World
 from ecs_game.components import Outcome
-from ecs_game.core.plugins import PluginLike
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.runs.journal import Journal
 from ecs_game.runs.summary import outcome_of, scene_of
 from ecs_game.saves.logs import Log

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from types import MemberDescriptorType, ModuleType
 from typing import Any
 
-from ecs_game.core import registry
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core import tooling
+from ecs_game.core.running import registry
 from ecs_game.saves.documents import Class
 from ecs_game.saves.errors import Refusal, damaged
 
@@ -21,8 +22,12 @@ HOW_TO_SUPPLY = "pass the plugin that defines it, or the class: World.load(path,
 def owners_in(world: World, *modules: ModuleType) -> dict[type, str]:
     """Every class that a save may name, with the plugin it comes from; "" if only registered."""
     owners = dict.fromkeys(registry.known_types([], []), ENGINE)
-    homes = {name: used.module for name, used in sorted(world._plugins.items()) if used.module}
-    for kind in world._known_types(*modules):
+    homes = {
+        name: used.module
+        for name, used in sorted(tooling.setup(world).plugins.items())
+        if used.module
+    }
+    for kind in tooling.setup(world).known_types(*modules):
         if kind not in owners:
             owners[kind] = _owner(kind, homes)
     for module in dict.fromkeys(

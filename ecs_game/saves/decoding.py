@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.component import schema_of
+from ecs_game.core.schema.component import schema_of
 from ecs_game.saves import limits
 from ecs_game.saves.arrays import ArrayReader
 from ecs_game.saves.classes import Classes, field_names, is_named_tuple, is_record, slot_names

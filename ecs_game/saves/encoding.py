@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.digest import describe
 from ecs_game.core.errors import StaleViewError
+from ecs_game.core.values.digest import describe
 from ecs_game.saves import limits
 from ecs_game.saves.arrays import ArrayWriter, is_storable
 from ecs_game.saves.classes import Names, field_names, is_named_tuple, is_record, slot_names

@@ -1,6 +1,6 @@
 """How large a save may be. Writing keeps to the same limits, so what is written can be read."""
 
-from ecs_game.core.table import MAX_ENTITIES
+from ecs_game.core.storage.table import MAX_ENTITIES
 
 MIB = 1 << 20
 

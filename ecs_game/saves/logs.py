@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ecs_game.core.batch import Batch
-from ecs_game.core.snapshot import Snapshot
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core.schema.batch import Batch
+from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.saves.documents import Setup
 from ecs_game.saves.setups import setup_of
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ecs_game.core import registry
-from ecs_game.core.component import schema_of
-from ecs_game.core.plugins import Plugin, PluginLike
-from ecs_game.core.snapshot import Snapshot
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core import tooling
+from ecs_game.core.running import registry
+from ecs_game.core.running.plugins import Plugin, PluginLike
+from ecs_game.core.schema.component import schema_of
+from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.saves import archive, documents, setups
 from ecs_game.saves.archive import PathLike, Reader
 from ecs_game.saves.classes import Classes, owners_in
@@ -122,7 +123,9 @@ class _Loading:
     def _restore(self) -> None:
         """Also provide what is newer than the save: resources, and required components."""
         world, is_new = self.world, self.classes.is_new
-        resources = {kind: value for kind, value in world._resources.items() if is_new(kind)}
+        resources = {
+            kind: value for kind, value in tooling.state(world).resources.items() if is_new(kind)
+        }
         with reading_values():
             world.restore(self.snapshot)
         for kind, resource in resources.items():

@@ -7,16 +7,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 
-from ecs_game.core import plugins
+from ecs_game import World
+from ecs_game.core import tooling
 from ecs_game.core.errors import PluginError
-from ecs_game.core.plugins import Plugin, PluginLike
-from ecs_game.core.schedule import System
-from ecs_game.core.world import World
+from ecs_game.core.host import HOST
+from ecs_game.core.running import plugins
+from ecs_game.core.running.plugins import Plugin, PluginLike
+from ecs_game.core.running.schedule import System
 from ecs_game.saves import documents
 from ecs_game.saves.documents import Setup
 from ecs_game.saves.errors import Refusal
 
-_PACKAGES = (plugins.SYSTEMS_PACKAGE, plugins.DEMOS_PACKAGE)
+_PACKAGES = (HOST.systems, HOST.demos)
 
 
 class ChangedPluginWarning(UserWarning):
@@ -24,12 +26,11 @@ class ChangedPluginWarning(UserWarning):
 
 
 def setup_of(world: World) -> Setup:
-    systems = world._schedule.systems
+    systems = tooling.setup(world).schedule.systems
     return Setup(
-        # In the order of use, so that a plugin comes before those that it brings.
-        [_noted(name, plugin) for name, plugin in world._plugins.items()],
+        [_noted(name, plugin) for name, plugin in tooling.setup(world).plugins.items()],
         [documents.System(system.name, system.plugin) for system in systems.values()],
-        sorted(world._schedule.removed - systems.keys()),
+        sorted(tooling.setup(world).schedule.removed - systems.keys()),
     )
 
 
@@ -61,7 +62,7 @@ def use_saved_plugins(
     left = [(each, plugins.resolve(each)) for each in given]
     for saved in setup.plugins:
         name = _unnumbered(saved.name)
-        if saved.name in world._plugins:
+        if saved.name in tooling.setup(world).plugins:
             continue
         if saved.source == "engine":
             if module := _built_in(name):
@@ -73,7 +74,7 @@ def use_saved_plugins(
         elif saved.source == "installed" and name in plugins.installed():
             prepare(plugins.resolve(name))
             world.use(name)
-    used = [plugin.function for plugin in world._plugins.values()]
+    used = [plugin.function for plugin in tooling.setup(world).plugins.values()]
     return [each for each, found in left if found.function not in used]
 
 
@@ -89,26 +90,30 @@ def adopt_systems(world: World, setup: Setup) -> None:
     """
     saved = {(system.name, system.plugin) for system in setup.systems}
     systems: dict[str, System] = {}
-    for name, system in world._schedule.systems.items():
+    for name, system in tooling.setup(world).schedule.systems.items():
         own = name.removeprefix(f"{system.plugin}.")
-        free = own == name or own not in (*systems, *world._schedule.systems)
+        free = own == name or own not in (*systems, *tooling.setup(world).schedule.systems)
         if (name, system.plugin) not in saved:
             if (name, "") in saved and system.plugin not in plugins.modules_in(_PACKAGES[0]):
                 system = dataclasses.replace(system, plugin="")
             elif (own, "") in saved and free:
                 system = dataclasses.replace(system, name=own, plugin="")
-                if name in world._processors:
-                    world._processors[own] = world._processors.pop(name)
+                if name in tooling.setup(world).processors:
+                    tooling.setup(world).processors[own] = tooling.setup(world).processors.pop(name)
         systems[system.name] = system
-    world._schedule.replace(systems)
+    tooling.setup(world).schedule.replace(systems)
 
 
 def lack(world: World, setup: Setup) -> Refusal | None:
     """What the saved world had and this one does not, and how to supply it."""
-    if absent := [saved for saved in setup.plugins if saved.name not in world._plugins]:
+    if absent := [
+        saved for saved in setup.plugins if saved.name not in tooling.setup(world).plugins
+    ]:
         others = ", ".join(_unnumbered(saved.name) for saved in absent[1:10])
         return Refusal(_plugin_advice(absent[0]) + (f". Also missing: {others}" if others else ""))
-    present = {name for name, system in world._schedule.systems.items() if not system.plugin}
+    present = {
+        name for name, system in tooling.setup(world).schedule.systems.items() if not system.plugin
+    }
     if direct := [name for name in direct_systems(setup) if name not in present]:
         return Refusal(
             f"it needs systems that were added outside any plugin: {', '.join(direct[:10])}. "
@@ -141,13 +146,13 @@ def _plugin_advice(saved: documents.Plugin) -> str:
 def match_schedule(world: World, setup: Setup) -> None:
     """Take out the systems that had been removed, and warn of any that a plugin has lost."""
     for name in setup.removed_systems:
-        if name in world._schedule.systems:
+        if name in tooling.setup(world).schedule.systems:
             world.remove_system(name)
-    world._schedule.removed.update(setup.removed_systems)
+    tooling.setup(world).schedule.removed |= set(setup.removed_systems)
     # The engine's own systems may come and go between releases.
     theirs = {saved.name for saved in setup.plugins if saved.source != "engine"}
     for system in setup.systems:
-        if system.plugin in theirs and system.name not in world._schedule.systems:
+        if system.plugin in theirs and system.name not in tooling.setup(world).schedule.systems:
             warnings.warn(
                 f"the saved world had the system {system.name!r}, which the plugin "
                 f"{system.plugin!r} no longer adds; it goes on without",

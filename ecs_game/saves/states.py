@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.batch import Batch
-from ecs_game.core.component import Schema, schema_of
-from ecs_game.core.snapshot import Columns, Pending, Snapshot
+from ecs_game.core.schema.batch import Batch
+from ecs_game.core.schema.component import Schema, schema_of
+from ecs_game.core.values.snapshot import Columns, Pending, Snapshot
 from ecs_game.saves import documents, limits, tables
 from ecs_game.saves.classes import Classes, Names
 from ecs_game.saves.decoding import Decoder

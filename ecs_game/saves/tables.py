@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_game.core.arrays import Array, read_only
-from ecs_game.core.batch import Batch, batch
-from ecs_game.core.component import Schema
-from ecs_game.core.fields import (
+from ecs_game.core.schema.batch import Batch, batch
+from ecs_game.core.schema.component import Schema
+from ecs_game.core.schema.fields import (
     NO_VALUE,
     BoolField,
     Field,

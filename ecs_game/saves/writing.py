@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 import ecs_game
-from ecs_game.core.snapshot import Columns, Snapshot
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core import tooling
+from ecs_game.core.values.snapshot import Columns, Snapshot
 from ecs_game.saves import archive, documents, migrations
 from ecs_game.saves.archive import PathLike, as_json
 from ecs_game.saves.classes import Classes, Names, owners_in
@@ -45,7 +46,7 @@ def as_if_loaded(world: World) -> Snapshot:
 
 
 def _members(world: World, log: Log | None) -> dict[str, bytes]:
-    world._require_between_ticks("save")
+    tooling.require_between_ticks(world, "save")
     names = Names(owners_in(world))
     scene = next((documents.Scene(s.name, s.title) for s in world.declared(SceneInfo)), None)
     version = migrations.VERSION
@@ -66,14 +67,14 @@ def _members(world: World, log: Log | None) -> dict[str, bytes]:
 
 def _state(world: World, names: Names) -> Snapshot:
     """Not a snapshot, whose copying would fail on a lock, say, without naming the entity."""
-    state = world._state()
+    state = tooling.state(world).capture()
     columns, size = dict(state.columns), len(state.ids)
     # A class that no entity has any more still remembers its names, such as those of factions.
-    for kind, store in world._storage.table.stores.items():
-        symbols = {name: each.values[:] for name, each in store.symbols.items()}
+    for kind, pool in tooling.state(world).entities.table.pools.items():
+        symbols = {name: each.values[:] for name, each in pool.symbols.items()}
         held = [value for values in symbols.values() for value in values[1:]]
         if kind not in columns and kind in names and held and all(map(_is_names, held)):
-            arrays = {field.name: np.zeros(size, field.dtype) for field in store.fields}
+            arrays = {field.name: np.zeros(size, field.dtype) for field in pool.fields}
             columns[kind] = Columns(np.zeros(size, bool), arrays, symbols)
     return dataclasses.replace(state, columns=columns)
 

@@ -10,8 +10,9 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from ecs_game.core import plugins
 from ecs_game.core.errors import InputError
+from ecs_game.core.host import HOST
+from ecs_game.core.running import plugins
 from ecs_game.scenes.catalogue import built_in
 
 # For the engine's own use: none of this is public.
@@ -74,7 +75,7 @@ def _package_name(folder: Path) -> str:
 def _owner_of(package: str) -> str | None:
     if keyword.iskeyword(package) or package in sys.stdlib_module_names:
         return "Python itself"
-    if package in plugins.modules_in(plugins.SYSTEMS_PACKAGE):
+    if package in plugins.modules_in(HOST.systems):
         return "a built-in plugin"
     if any(built_in(package)):
         return "a built-in scene"

@@ -10,8 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeAlias
 
-from ecs_game.core import plugins
 from ecs_game.core.errors import InputError, PluginError, suggestion
+from ecs_game.core.host import HOST
+from ecs_game.core.running import plugins
 from ecs_game.scenes.names import folded
 from ecs_game.scenes.places import plain, shortened
 
@@ -58,13 +59,13 @@ def scene_key(name: str) -> str:
 
 def built_in(wanted: str | None = None) -> Iterator[SceneSource]:
     """The demos, or only those whose `scene_key` is the wanted one."""
-    package = importlib.import_module(plugins.DEMOS_PACKAGE)
+    package = importlib.import_module(HOST.demos)
     for path in _toml_files([Path(folder) for folder in package.__path__]):
         if wanted in (None, scene_key(path.stem)):
             yield SceneSource(path.stem, path, path.name)
-    for name in plugins.modules_in(plugins.DEMOS_PACKAGE):
+    for name in plugins.modules_in(HOST.demos):
         if wanted in (None, scene_key(name)):
-            module = importlib.import_module(f"{plugins.DEMOS_PACKAGE}.{name}")
+            module = importlib.import_module(f"{HOST.demos}.{name}")
             if callable(getattr(module, "scene", None)):
                 yield _of_module(name, module)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from ecs_game import World
 from ecs_game.components import Bounds, Edge, FactionMember, Position
-from ecs_game.core.batch import batch
-from ecs_game.core.randomness import new_stream
-from ecs_game.core.table import MAX_ENTITIES
-from ecs_game.core.world import World
+from ecs_game.core.running.randomness import new_stream
+from ecs_game.core.schema.batch import batch
+from ecs_game.core.storage.table import MAX_ENTITIES
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import Whole

@@ -3,10 +3,11 @@
 import dataclasses
 from collections.abc import Iterable
 
+from ecs_game import World
 from ecs_game.components import Bounds, Keys, Outcome, TickLimit
-from ecs_game.core.component import schema_of
+from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
-from ecs_game.core.world import World
+from ecs_game.core.schema.component import schema_of
 from ecs_game.scenes.names import Names
 from ecs_game.scenes.places import Place
 
@@ -20,7 +21,7 @@ class Kinds(Names):
     def __init__(self, noun: str, world: World, keys: Iterable[str] = ()) -> None:
         self._classes: dict[str, list[type]] = {}
         self._world = world
-        for kind in filter(_can_be_named, world._known_types()):
+        for kind in filter(_can_be_named, tooling.setup(world).known_types()):
             for name in (kind.__name__, _qualified(kind)):
                 self._classes.setdefault(name, []).append(kind)
         self._keys = list(keys)
@@ -43,7 +44,7 @@ class Kinds(Names):
         return short if len(self._classes[short]) == 1 else name
 
     def hint(self, typed: str) -> str:
-        for plugin in self._world._plugins.values():
+        for plugin in tooling.setup(self._world).plugins.values():
             found = getattr(plugin.module, "__dict__", {}).get(typed)
             if isinstance(found, type) and found.__module__ == plugin.function.__module__:
                 return f"; the class {typed} in the plugin {plugin.name} is not a @dataclass"

@@ -5,9 +5,10 @@ import importlib
 from collections import Counter
 from dataclasses import dataclass
 
-from ecs_game.core import plugins
+from ecs_game import World
 from ecs_game.core.errors import InputError, PluginError
-from ecs_game.core.world import World
+from ecs_game.core.host import HOST
+from ecs_game.core.running import plugins
 from ecs_game.scenes import catalogue
 from ecs_game.scenes.catalogue import SceneSource, scene_key
 from ecs_game.scenes.python_scene import use_own_plugin
@@ -42,13 +43,13 @@ def list_scenes() -> list[Listing]:
 
 def list_plugins() -> list[Listing]:
     """The built-in plugins, the demos' and then the installed ones. This imports them all."""
-    rules = plugins.modules_in(plugins.SYSTEMS_PACKAGE)
+    rules = plugins.modules_in(HOST.systems)
     installed = [name for name in sorted(plugins.installed()) if name not in rules]
     demos = [
         name
-        for name in plugins.modules_in(plugins.DEMOS_PACKAGE)
+        for name in plugins.modules_in(HOST.demos)
         if name not in installed
-        and hasattr(importlib.import_module(f"{plugins.DEMOS_PACKAGE}.{name}"), "plugin")
+        and hasattr(importlib.import_module(f"{HOST.demos}.{name}"), "plugin")
     ]
     return [_plugin(name, name in installed) for name in (*rules, *demos, *installed)]
 

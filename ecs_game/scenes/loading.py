@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ecs_game.core.plugins import PluginLike
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneLike, find_scene
 from ecs_game.scenes.python_scene import PythonScene
 from ecs_game.scenes.toml_scene import TomlScene

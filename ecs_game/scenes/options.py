@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
+from ecs_game import World
 from ecs_game.components import TickLimit
-from ecs_game.core.fields import Limits
-from ecs_game.core.plugins import PluginLike
-from ecs_game.core.world import World
+from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.schema.fields import Limits
 from ecs_game.scenes.places import Place
 from ecs_game.scenes.values import convert
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
-from ecs_game.core.plugins import PluginLike
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world

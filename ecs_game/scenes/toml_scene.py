@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ecs_game import World
 from ecs_game.components import Bounds, Edge
 from ecs_game.core.errors import PluginError
-from ecs_game.core.fields import Positive
-from ecs_game.core.plugins import SYSTEMS_PACKAGE, PluginLike, available, modules_in
-from ecs_game.core.world import World
+from ecs_game.core.host import HOST
+from ecs_game.core.running.plugins import PluginLike, available, modules_in
+from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
@@ -72,7 +73,7 @@ class TomlScene:
 
 def _use(world: World, typed: str, folder: Path, place: Place) -> None:
     # The installed plugins are slow to list, and most scenes need none.
-    if typed not in (*world.plugins, *modules_in(SYSTEMS_PACKAGE)):
+    if typed not in (*world.plugins, *modules_in(HOST.systems)):
         if typed.lower().endswith(".py"):
             raise place.error(f"a scene cannot load a file; run it with --plugin {typed}")
         names = Names("plugin", [*world.plugins, *available()])

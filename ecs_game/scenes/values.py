@@ -16,7 +16,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ecs_game.core.errors import InputError
-from ecs_game.core.fields import Convert, Limits
+from ecs_game.core.schema.fields import Convert, Limits
 from ecs_game.scenes.names import Names, as_table, folded
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.text import MAX_NESTING

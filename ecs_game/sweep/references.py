@@ -8,7 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ecs_game.core.plugins import DEMOS_PACKAGE, PluginLike, import_file
+from ecs_game.core.host import HOST
+from ecs_game.core.running.plugins import PluginLike, import_file
 from ecs_game.scenes.catalogue import SceneLike, SceneSource
 from ecs_game.sweep.sources import Sources, is_installed
 
@@ -74,7 +75,7 @@ def _to_module(module: ModuleType, sources: Sources, function: str = "") -> Refe
 
 
 def _is_demo(module: ModuleType) -> bool:
-    return module.__name__.startswith(f"{DEMOS_PACKAGE}.")
+    return module.__name__.startswith(f"{HOST.demos}.")
 
 
 def _root_of(module: ModuleType) -> Path | None:

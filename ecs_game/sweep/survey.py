@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ecs_game import InputError, World
-from ecs_game.core.plugins import PluginLike
+from ecs_game.core import tooling
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.runs import survivors
 from ecs_game.runs.summary import endless_ticks
 from ecs_game.scenes import SceneInfo, SceneSource, check_scene, load_scene
@@ -43,7 +44,7 @@ def survey(
         found.endless |= endless_ticks(world) is not None
         found.factions.update(map(one_line, survivors(world)))
         found.measures.update(dict.fromkeys(measure_names(world, taken)))
-        used = (plugin.module for plugin in world._plugins.values())
+        used = (plugin.module for plugin in tooling.setup(world).plugins.values())
         found.modules.update({each.__name__: each for each in used if each})
     found.modules.pop(__name__, None)
     return found

@@ -12,7 +12,7 @@ from typing import Any
 
 import ecs_game
 from ecs_game import InputError
-from ecs_game.core.plugins import PluginLike
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes import find_scene
 from ecs_game.scenes.catalogue import SceneLike
 from ecs_game.scenes.places import plain

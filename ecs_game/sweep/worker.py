@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ecs_game import InputError
-from ecs_game.core.plugins import resolve
+from ecs_game.core.running.plugins import resolve
 from ecs_game.scenes import find_scene
 from ecs_game.sweep.job import Job
 from ecs_game.sweep.playing import Player

@@ -5,9 +5,10 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ecs_game import World
 from ecs_game.components import Refused
-from ecs_game.core.batch import Batch, size_of
-from ecs_game.core.world import World
+from ecs_game.core import tooling
+from ecs_game.core.schema.batch import Batch, size_of
 
 _SENDS_KEPT = 12
 _REFUSALS_KEPT = 5
@@ -29,15 +30,15 @@ class Journal:
         # Apart from the rest, since the refusal that explains a failure is often long past.
         self.refusals: deque[Entry] = deque(maxlen=_REFUSALS_KEPT)
         self.totals: Counter[type] = Counter()
-        for kind, (events, _) in world._events.capture().items():
+        for kind, (events, _) in tooling.state(world).events.capture().items():
             for chunk in [events] if isinstance(events, Batch) else events:
                 self._keep(kind, Entry(None, "", chunk))
         # Weak, so that the world is freed the moment its test lets go of it.
         hear = weakref.WeakMethod(self._hear)
-        world._events.taps.append(lambda kind, events: _call(hear, kind, events))
+        tooling.state(world).events.taps.append(lambda kind, events: _call(hear, kind, events))
 
     def _hear(self, kind: type, events: object) -> None:
-        running = self.world._running
+        running = tooling.running(self.world)
         self._keep(kind, Entry(self.world.ticks, running.name if running else "the test", events))
 
     def _keep(self, kind: type, entry: Entry) -> None:
@@ -49,7 +50,7 @@ def journals_of(in_sight: Iterable[object], watched: list[Journal]) -> list[Jour
     """The fixtures' journals, then one for each world that the test made itself."""
     journals = {id(journal.world): journal for journal in watched}
     for value in in_sight:
-        if isinstance(value, World) and hasattr(value, "_events") and id(value) not in journals:
+        if isinstance(value, World) and tooling.is_made(value) and id(value) not in journals:
             journals[id(value)] = Journal(value)
     return list(journals.values())[-_WORLDS_SHOWN:]
 

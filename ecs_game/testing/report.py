@@ -17,7 +17,8 @@ from ecs_game.components import (
     Timer,
     Velocity,
 )
-from ecs_game.core.batch import Batch
+from ecs_game.core import tooling
+from ecs_game.core.schema.batch import Batch
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.places import plain
 from ecs_game.testing.journal import Entry, Journal
@@ -44,8 +45,8 @@ def describe(journal: Journal) -> str:
         f"{scenes}seed {world.seed}, tick {world.ticks}, {entities}",
         f"plugins: {', '.join(world.plugins) or 'none'}",
     ]
-    if world._failure:
-        lines.append(f"stopped {world._failure}")
+    if failure := tooling.failure(world):
+        lines.append(f"stopped {failure}")
     lines += ["last events:", *_table(journal.sends)] if journal.sends else ["no events"]
     if journal.refusals:
         lines += [f"last refusals, of {journal.totals[Refused]:,}:", *_table(journal.refusals)]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ecs_game.core.fields import NO_VALUE
+from ecs_game.core.schema.fields import NO_VALUE
 from ecs_game.verify.pictures import WHOLE, Part, Picture
 
 Record: TypeAlias = dict[str, str]

@@ -10,9 +10,10 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from ecs_game import World
+from ecs_game.core import tooling
 from ecs_game.core.arrays import Array
-from ecs_game.core.batch import Batch
-from ecs_game.core.world import World
+from ecs_game.core.schema.batch import Batch
 from ecs_game.saves.classes import field_names
 from ecs_game.verify.showing import ATOMS, Fields, shown
 
@@ -54,28 +55,28 @@ class Painter:
         return self._last
 
     def _groups(self) -> Iterator[tuple[tuple[str, str], Group]]:
-        world = self._world
-        table, held = world._storage.table, world._storage.objects.held
+        world, state = self._world, tooling.state(self._world)
+        table, held = state.entities.table, state.entities.objects.held
         size = table.size
         ids = table.ids[:size]
         yield ("entities", ""), (table.alive.mask[:size].tobytes(), (_array("id", ids),))
-        masks = {kind: store.mask[:size].tobytes() for kind, store in table.stores.items()}
+        masks = {kind: pool.mask[:size].tobytes() for kind, pool in table.pools.items()}
         for kind, name in _labels(tuple(kind for kind, mask in masks.items() if 1 in mask)):
-            store = table.stores[kind]
-            if store.schema:
-                parts = self._columns(kind, store.columns, store.symbols, size)
+            pool = table.pools[kind]
+            if pool.schema:
+                parts = self._columns(kind, pool.columns, pool.symbols, size)
             else:
-                owners = ids[store.mask[:size]].tolist()
+                owners = ids[pool.mask[:size]].tolist()
                 parts = self._objects(kind, [held[entity][kind] for entity in owners])
-            yield ("component" if store.schema else "object", name), (masks[kind], parts)
-        for kind, name in _labels(tuple(world._resources)):
-            yield ("resource", name), (b"", self._objects(kind, [world._resources[kind]]))
-        pending = world._events.capture()
+            yield ("component" if pool.schema else "object", name), (masks[kind], parts)
+        for kind, name in _labels(tuple(state.resources)):
+            yield ("resource", name), (b"", self._objects(kind, [state.resources[kind]]))
+        pending = state.events.capture()
         for kind, name in _labels(tuple(pending)):
             yield ("event", name), (b"", self._events(kind, pending[kind].events))
         for name, number in ("seed", world.seed), ("hz", world.hz), ("next id", table.next_id):
             yield ("world", name), (b"", (self._values(WHOLE, [number]),))
-        for name, stream in world._streams.capture().items():
+        for name, stream in state.streams.capture().items():
             position = 2 * stream["state"]["state"] + stream["has_uint32"]
             yield ("stream", name), (b"", (self._values(WHOLE, [position]),))
 

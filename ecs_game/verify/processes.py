@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ecs_game.core.world import World
+from ecs_game import World
 from ecs_game.saves import load_world
 from ecs_game.saves.recognising import is_save
 from ecs_game.scenes import load_scene, parse_settings

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ecs_game.core.digest import describe
+from ecs_game.core.values.digest import describe
 from ecs_game.saves.classes import field_names
 
 Fields: TypeAlias = Collection[tuple[type, str]]

@@ -7,9 +7,9 @@ one whole run after another might leave it just as it was found.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ecs_game import World
 from ecs_game.core.errors import InputError
-from ecs_game.core.snapshot import Snapshot
-from ecs_game.core.world import World
+from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.saves.writing import as_if_loaded
 from ecs_game.verify.watching import Mismatch, Step, Trial, Watcher, compare
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ecs_game.core.schedule import System
-from ecs_game.core.world import World
+from ecs_game import World
+from ecs_game.core import tooling
+from ecs_game.core.running.schedule import System
 from ecs_game.verify.differences import Difference, first_difference
 from ecs_game.verify.pictures import Painter, Picture
 
@@ -65,15 +66,13 @@ class Watcher:
         def watch(system: System) -> None:
             steps.append(self.look(system.name))
 
-        world._after_system.append(watch)
         try:
-            world.tick()
+            with tooling.after_each_system(world, watch):
+                world.tick()
         except Exception as error:
             if not forgiving:
                 raise
             steps.append(Step(systems[len(steps)].name, {}, f"{type(error).__name__}: {error}"))
-        finally:
-            world._after_system.remove(watch)
         return steps
 
 

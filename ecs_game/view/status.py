@@ -4,9 +4,9 @@ import numpy as np
 
 from ecs_game import World
 from ecs_game.components import Outcome
+from ecs_game.core.tooling import spare_randomness
 from ecs_game.drawing import Canvas, Status, faction_colour
 from ecs_game.drawing.marks import Marks
-from ecs_game.drawing.painting import spare_randomness
 from ecs_game.runs import outcome_of, survivors
 from ecs_game.runs.summary import scene_of
 from ecs_game.view.camera import STATUS_HEIGHT, Camera

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ecs_game import World
-from ecs_game.core.schedule import System
+from ecs_game.core import tooling
+from ecs_game.core.running.schedule import System
 
 
 class Timings:
@@ -19,12 +20,9 @@ class Timings:
     @contextmanager
     def measuring(self) -> Iterator[None]:
         """Time the systems of one tick."""
-        self._world._after_system.append(self._finished)
         self._since = time.perf_counter()
-        try:
+        with tooling.after_each_system(self._world, self._finished):
             yield
-        finally:
-            self._world._after_system.remove(self._finished)
 
     def seconds(self) -> dict[str, float]:
         """For each system in running order, the median of its recent runs."""

@@ -53,9 +53,9 @@ def test_bulk_work_makes_no_objects_until_one_is_asked_for(world):
     made = world.spawn_many(1000, Point())
     world.add(made, Flag())
     world.restore(world.snapshot())
-    assert not world._context.entities
+    assert not world._state.context.entities
     world.get(made[5], Point)
-    assert list(world._context.entities) == [made[5]]
+    assert list(world._state.context.entities) == [made[5]]
 
 
 def test_ids_are_never_reused(world):

@@ -81,7 +81,7 @@ def test_a_file_is_a_plugin_and_its_dataclasses_become_known(folder):
     (path := folder / "rain.py").write_text(SOURCE)
     world = World(path, path)
     assert names(world) == ["rain.fall"]
-    assert "Rain" in [kind.__name__ for kind in world._known_types()]
+    assert "Rain" in [kind.__name__ for kind in world._setup.known_types()]
 
 
 @pytest.mark.parametrize("name", ["storm", "esper"])
@@ -221,8 +221,8 @@ def test_registering_a_class_makes_it_and_the_classes_in_its_fields_known():
         moods: list[Mood]
 
     world = World()
-    assert Mood not in world._known_types()
+    assert Mood not in world._setup.known_types()
     world.register(Diary)
-    assert {Diary, Mood} <= set(world._known_types())
+    assert {Diary, Mood} <= set(world._setup.known_types())
     with pytest.raises(TypeError, match="only dataclasses and enums"):
         world.register(dict)

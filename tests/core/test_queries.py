@@ -70,4 +70,4 @@ def test_a_restore_ends_a_query(world):
 def test_abandoned_queries_are_not_kept(world):
     for _ in range(100):
         next(world.query(Point))
-    assert not world._storage.queries.walks
+    assert not world._state.entities.queries.walks

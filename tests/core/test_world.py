@@ -161,7 +161,9 @@ def test_a_dropped_world_is_freed_at_once():
     world = busy_world()
     world.record(Ping)
     world.tick(3)
-    references = [weakref.ref(each) for each in (world, world._storage.table, world._context)]
+    references = [
+        weakref.ref(each) for each in (world, world._state.entities.table, world._state.context)
+    ]
     gc.disable()
     try:
         del world

@@ -13,7 +13,7 @@ import pytest
 
 from ecs_game import InputError, World
 from ecs_game.components import FactionMember, Health, Position, Velocity
-from ecs_game.core.digest import describe
+from ecs_game.core.values.digest import describe
 from ecs_game.runs import survivors
 from tests.saves import everything
 from tests.saves.everything import Box, Diary, Row, Shout

@@ -167,7 +167,7 @@ def test_each_system_is_timed_in_running_order():
     seconds = player.timings.seconds()
     assert list(seconds) == [system.name for system in world.systems]
     assert seconds["dawdle"] >= 0.005
-    assert world._after_system == []
+    assert world._ticker.after_system == []
 
 
 def test_a_run_that_was_scrubbed_and_went_on_otherwise_replays_to_the_same_end(tmp_path):

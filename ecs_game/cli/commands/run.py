@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ecs_game.cli import options, saving, terminal
+from ecs_game.core import tooling
 from ecs_game.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def command(
             finished = play(run, headless, screenshot, record)
         except Exception:
             # A picture that cannot be made must not cost the run as well.
-            if save and run.world.ticks != first and not run.world._failure:
+            if save and run.world.ticks != first and not tooling.failure(run.world):
                 run.save(save)
             raise
     with held_interrupt():

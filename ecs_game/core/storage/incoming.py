@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core.batch import Batch
-from ecs_game.core.component import Schema, require_instance, schema_of
+from ecs_game.core.schema.batch import Batch
+from ecs_game.core.schema.component import Schema, require_instance, schema_of
 
 _IMMUTABLE = (type(None), int, float, str, bytes, Enum)
 
 
 @dataclasses.dataclass(slots=True)
-class Part:
+class Incoming:
     kind: type
     schema: Schema | None = None
     values: Sequence[Any] = ()
@@ -26,25 +26,25 @@ class Part:
     """Required by another component, so written only where it is lacking."""
 
 
-def part_for_one(value: object) -> Part:
+def incoming_one(value: object) -> Incoming:
     kind = value.__class__
     if schema := schema_of(kind):
         if schema.frozen:
             raise _is_an_event(kind)
-        return Part(kind, schema, schema.values_of(value))
+        return Incoming(kind, schema, schema.values_of(value))
     if kind is Batch:
         raise TypeError("a batch needs several entities: use spawn_many, or an array of ids")
     require_instance(value, "a component")
-    return Part(kind, None, (), (value,))
+    return Incoming(kind, None, (), (value,))
 
 
-def part_for_many(value: object, count: int, copied: bool) -> Part:
-    """With `copied`, the part keeps none of the caller's arrays."""
+def incoming_many(value: object, count: int, copied: bool) -> Incoming:
+    """With `copied`, it keeps none of the caller's arrays."""
     if not isinstance(value, Batch):
-        part = part_for_one(value)
-        if part.objects:
-            part.objects = [value] * count if can_be_shared(value) else _copies(value, count)
-        return part
+        component = incoming_one(value)
+        if component.objects:
+            component.objects = [value] * count if can_be_shared(value) else _copies(value, count)
+        return component
     schema = value._schema
     if schema.frozen:
         raise _is_an_event(schema.kind)
@@ -52,20 +52,22 @@ def part_for_many(value: object, count: int, copied: bool) -> Part:
         name = schema.kind.__name__
         raise ValueError(f"the batch of {name} has {len(value)} values for {count} entities")
     arrays = [getattr(value, name) for name in schema.names]
-    return Part(schema.kind, schema, [np.array(a) for a in arrays] if copied else arrays)
+    return Incoming(schema.kind, schema, [np.array(a) for a in arrays] if copied else arrays)
 
 
-def complete(parts: list[Part], count: int | None, present: Callable[[type], bool] | None) -> None:
-    """Append a default for each component that the parts require, and refuse a class given twice.
+def complete(
+    components: list[Incoming], count: int | None, present: Callable[[type], bool] | None
+) -> None:
+    """Append a default for each class that the components require, and refuse a class given twice.
 
     `present` says whether the entities have a class already; it is None for new ones.
     """
-    kinds = {part.kind for part in parts}
-    if len(kinds) < len(parts):
-        twice = next(p.kind for p in parts if sum(q.kind is p.kind for q in parts) > 1)
+    kinds = {component.kind for component in components}
+    if len(kinds) < len(components):
+        twice = next(p.kind for p in components if sum(q.kind is p.kind for q in components) > 1)
         raise ValueError(f"{twice.__name__} was given twice; an entity has one of each component")
-    for part in parts:
-        for required in part.schema.requires if part.schema else ():
+    for component in components:
+        for required in component.schema.requires if component.schema else ():
             if required in kinds or (present and present(required)):
                 continue
             kinds.add(required)
@@ -73,12 +75,12 @@ def complete(parts: list[Part], count: int | None, present: Callable[[type], boo
                 value = required()
             except TypeError as error:
                 raise TypeError(
-                    f"{part.kind.__name__} requires {required.__name__}, which has no "
+                    f"{component.kind.__name__} requires {required.__name__}, which has no "
                     f"default and so must be given with it: {error}"
                 ) from None
-            made = part_for_one(value) if count is None else part_for_many(value, count, False)
+            made = incoming_one(value) if count is None else incoming_many(value, count, False)
             made.brought = True
-            parts.append(made)
+            components.append(made)
 
 
 def can_be_shared(value: object) -> bool:

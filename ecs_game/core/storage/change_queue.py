@@ -6,24 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core import edits
 from ecs_game.core.arrays import Ints, highest, lowest
 from ecs_game.core.errors import MissingError
-from ecs_game.core.objects import Objects
-from ecs_game.core.parts import Part, can_be_shared, complete
-from ecs_game.core.plan import Plan, Rows
-from ecs_game.core.queries import Queries
-from ecs_game.core.table import MAX_ENTITIES, Table
+from ecs_game.core.storage import applying
+from ecs_game.core.storage.forecast import Forecast, Rows
+from ecs_game.core.storage.incoming import Incoming, can_be_shared, complete
+from ecs_game.core.storage.objects import Objects
+from ecs_game.core.storage.queries import Queries
+from ecs_game.core.storage.table import MAX_ENTITIES, Table
 
 
-class Changes:
+class ChangeQueue:
     def __init__(self, table: Table, objects: Objects, queries: Queries) -> None:
         self._table, self._objects, self._queries = table, objects, queries
         self.deferring = False
         self.queue: list[tuple[Callable[..., None], Any, Any]] = []
         self.reserved = 0
         """Ids handed out whose rows are still to be appended."""
-        self._plan = Plan()
+        self._forecast = Forecast()
         self._given: dict[int, tuple[int, type]] = {}
         """Where each queued plain object is going, by the object's id."""
         self._replaced: dict[tuple[int, type], object] = {}
@@ -39,47 +39,49 @@ class Changes:
         self.reserved += count
         return self._table.next_id + self.reserved - count
 
-    def spawn(self, parts: list[Part], reserved_id: int | None = None) -> int:
+    def spawn(self, components: list[Incoming], reserved_id: int | None = None) -> int:
         table = self._table
-        complete(parts, None, None)
-        self._check_exclusions(parts, None)
-        self._check_sharing(parts, -1)
+        complete(components, None, None)
+        self._check_exclusions(components, None)
+        self._check_sharing(components, -1)
         entity = reserved_id or self.reserve(1)
         row = table.size + entity - table.next_id
         if self.deferring:
-            self._plan.note(table.alive, row, True)
-        self._submit(edits.spawn_one, row, parts, True)
+            self._forecast.note(table.alive, row, True)
+        self._submit(applying.spawn_one, row, components, True)
         return entity
 
-    def spawn_many(self, count: int, parts: list[Part]) -> Ints:
-        complete(parts, count, None)
-        self._check_exclusions(parts, None)
+    def spawn_many(self, count: int, components: list[Incoming]) -> Ints:
+        complete(components, count, None)
+        self._check_exclusions(components, None)
         start = self._table.size + self.reserved
         first, rows = self.reserve(count), slice(start, start + count)
         if count:
             if self.deferring:
-                self._plan.note(self._table.alive, rows, True)
-            self._submit(edits.spawn_many, rows, parts, True)
+                self._forecast.note(self._table.alive, rows, True)
+            self._submit(applying.spawn_many, rows, components, True)
         return np.arange(first, first + count)
 
-    def add(self, entities: int | Ints, parts: list[Part]) -> None:
+    def add(self, entities: int | Ints, components: list[Incoming]) -> None:
         rows = self._existing(entities)
         count = None if isinstance(rows, int) else len(rows)
-        complete(parts, count, lambda kind: self._plan.all_have(self._table.store(kind), rows))
-        self._check_exclusions(parts, rows)
+        complete(
+            components, count, lambda kind: self._forecast.all_have(self._table.pool(kind), rows)
+        )
+        self._check_exclusions(components, rows)
         if isinstance(rows, int):
-            self._check_sharing(parts, rows)
-            self._submit(edits.add_one, rows, parts, True)
+            self._check_sharing(components, rows)
+            self._submit(applying.add_one, rows, components, True)
         elif count:
-            self._submit(edits.add_many, rows, parts, True)
+            self._submit(applying.add_many, rows, components, True)
 
     def remove(self, entities: int | Ints, kind: type) -> None:
-        rows, store = self._existing(entities), self._table.store(kind)
-        if not self._plan.all_have(store, rows):
-            lacking = np.atleast_1d(entities)[np.argmin(self._plan.has(store, rows))]
+        rows, pool = self._existing(entities), self._table.pool(kind)
+        if not self._forecast.all_have(pool, rows):
+            lacking = np.atleast_1d(entities)[np.argmin(self._forecast.has(pool, rows))]
             raise MissingError(f"entity {lacking} has no {kind.__name__} to remove")
         if isinstance(rows, int) or len(rows):
-            self._submit(edits.remove, rows, [Part(kind)], False)
+            self._submit(applying.remove, rows, [Incoming(kind)], False)
 
     def despawn(self, entities: int | Ints) -> None:
         rows = self._rows_of(entities)
@@ -95,8 +97,8 @@ class Changes:
             if not len(rows):
                 return
         if self.deferring:
-            self._plan.note(self._table.alive, rows, False)
-        step = edits.despawn_one if isinstance(rows, int) else edits.despawn_many
+            self._forecast.note(self._table.alive, rows, False)
+        step = applying.despawn_one if isinstance(rows, int) else applying.despawn_many
         self._submit(step, rows, [], False)
 
     def missing(self, entity: int) -> MissingError:
@@ -115,8 +117,8 @@ class Changes:
         self._queries.interrupt()
         if self.reserved:
             table.append(self.reserved)
-        for step, rows, parts in self.queue:
-            step(table, objects, rows, parts)
+        for step, rows, components in self.queue:
+            step(table, objects, rows, components)
         table.version += 1
         if table.close_holes():
             objects.follow_rows()
@@ -125,7 +127,7 @@ class Changes:
     def discard(self) -> None:
         self.reserved = 0
         self.queue.clear()
-        self._plan.rewind(0)
+        self._forecast.rewind(0)
         if self._given:
             self._given.clear()
             self._replaced.clear()
@@ -134,13 +136,13 @@ class Changes:
     def together(self) -> Iterator[None]:
         """Queue the changes made inside, and keep none of them if the block raises."""
         was_deferring, self.deferring = self.deferring, True
-        mark = len(self.queue), self._plan.mark(), dict(self._given), dict(self._replaced)
+        mark = len(self.queue), self._forecast.mark(), dict(self._given), dict(self._replaced)
         try:
             yield
         except BaseException:
             # Ids stay reserved, and become holes: the caller has already seen them.
             del self.queue[mark[0] :]
-            self._plan.rewind(mark[1])
+            self._forecast.rewind(mark[1])
             self._given, self._replaced = mark[2:]
             raise
         finally:
@@ -148,23 +150,29 @@ class Changes:
             if not was_deferring and (self.queue or self.reserved):
                 self.apply()
 
-    def _submit(self, step: Callable[..., None], rows: Any, parts: list[Part], has: bool) -> None:
-        self.queue.append((step, rows, parts))
+    def _submit(
+        self, step: Callable[..., None], rows: Any, components: list[Incoming], has: bool
+    ) -> None:
+        self.queue.append((step, rows, components))
         if not self.deferring:
             return self.apply()
-        for part in parts:
-            self._plan.note(self._table.store(part.kind), rows, has)
-            if part.objects and isinstance(rows, int) and not (part.schema or part.brought):
-                self._given[id(part.objects[0])] = rows, part.kind
-                self._replaced[rows, part.kind] = part.objects[0]
+        for component in components:
+            self._forecast.note(self._table.pool(component.kind), rows, has)
+            if (
+                component.objects
+                and isinstance(rows, int)
+                and not (component.schema or component.brought)
+            ):
+                self._given[id(component.objects[0])] = rows, component.kind
+                self._replaced[rows, component.kind] = component.objects[0]
 
     def _rows_of(self, entities: int | Ints) -> Rows:
         table = self._table
         first, shift = table.next_id, table.size - table.next_id
         if isinstance(entities, int):
             queued = first <= entities < first + self.reserved
-            return entities + shift if queued else table.directory.row_of(entities)
-        rows = table.directory.rows_of(entities)
+            return entities + shift if queued else table.row_index.row_of(entities)
+        rows = table.row_index.rows_of(entities)
         if self.reserved:
             are_queued = (entities >= first) & (entities < first + self.reserved)
             rows[are_queued] = entities[are_queued] + shift
@@ -180,37 +188,37 @@ class Changes:
         if not 0 < entity < self._table.next_id:
             raise self.missing(entity)
 
-    def _check_exclusions(self, parts: list[Part], rows: Rows | None) -> None:
-        table, plan = self._table, self._plan
-        for part in parts:
-            for rival in part.schema.excludes if part.schema else ():
-                given = any(other.kind is rival for other in parts)
-                if given or (rows is not None and plan.any_has(table.store(rival), rows)):
-                    raise _conflict(part.kind, rival)
+    def _check_exclusions(self, components: list[Incoming], rows: Rows | None) -> None:
+        table, forecast = self._table, self._forecast
+        for component in components:
+            for rival in component.schema.excludes if component.schema else ():
+                given = any(other.kind is rival for other in components)
+                if given or (rows is not None and forecast.any_has(table.pool(rival), rows)):
+                    raise _conflict(component.kind, rival)
             if rows is not None:
-                for store in table.exclusive:
-                    assert store.schema
-                    if part.kind in store.schema.excludes and plan.any_has(store, rows):
-                        raise _conflict(part.kind, store.kind)
+                for pool in table.exclusive:
+                    assert pool.schema
+                    if component.kind in pool.schema.excludes and forecast.any_has(pool, rows):
+                        raise _conflict(component.kind, pool.kind)
 
-    def _check_sharing(self, parts: list[Part], row: int) -> None:
+    def _check_sharing(self, components: list[Incoming], row: int) -> None:
         table, owners = self._table, self._objects.owners
-        for part in parts:
-            if part.schema:
+        for component in components:
+            if component.schema:
                 continue
-            value = part.objects[0]
+            value = component.objects[0]
             if id(value) in self._given:
                 owner, kind = self._given[id(value)]
             elif entity := owners[value]:
-                owner, kind = table.directory.row_of(entity), part.kind
+                owner, kind = table.row_index.row_of(entity), component.kind
             else:
                 continue
             if (
                 owner != row
                 and not can_be_shared(value)
                 and self._replaced.get((owner, kind), value) is value
-                and self._plan.has(table.store(kind), owner)
-                and self._plan.has(table.alive, owner)
+                and self._forecast.has(table.pool(kind), owner)
+                and self._forecast.has(table.alive, owner)
             ):
                 raise TypeError(
                     f"this {kind.__name__} instance already belongs to another entity; "

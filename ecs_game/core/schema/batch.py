@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ecs_game.core.arrays import Array, read_only
-from ecs_game.core.component import Schema, require_class, schema_of
 from ecs_game.core.errors import suggestion
+from ecs_game.core.schema.component import Schema, require_class, schema_of
 
 T = TypeVar("T")
 

@@ -8,15 +8,13 @@ from enum import Enum
 from types import ModuleType
 from typing import Any
 
-from ecs_game.core.plugins import DEMOS_PACKAGE, SYSTEMS_PACKAGE
-
-_BUILT_IN = "ecs_game.components"
+from ecs_game.core.host import HOST
 
 
 def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> list[type]:
     """The built-in, registered and plugins' dataclasses and enums, and those in their fields."""
     found: dict[type, None] = dict.fromkeys(registered)
-    for module in (importlib.import_module(_BUILT_IN), *modules):
+    for module in (importlib.import_module(HOST.components), *modules):
         found.update(dict.fromkeys(_defined_in(module, set())))
     pending = list(found)
     for kind in pending:
@@ -46,7 +44,7 @@ def _is_part_of(inner: ModuleType, module: ModuleType) -> bool:
         and inner.__name__.startswith(f"{module.__package__}.")
         and (
             # The engine's own packages hold many plugins side by side.
-            module.__package__ not in (SYSTEMS_PACKAGE, DEMOS_PACKAGE)
+            module.__package__ not in (HOST.systems, HOST.demos)
         )
     )
 

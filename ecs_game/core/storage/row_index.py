@@ -8,7 +8,7 @@ import numpy as np
 from ecs_game.core.arrays import Ints
 
 
-class Directory:
+class RowIndex:
     """Every recent id has a slot, found by subtraction. Older survivors are found by search.
 
     The slots are: -1, the rows of the old ids, the rows of the recent ids, and at least one -1.

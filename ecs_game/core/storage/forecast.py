@@ -5,21 +5,21 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ecs_game.core.arrays import Bools, Ints, all_true, highest
-from ecs_game.core.store import Store
+from ecs_game.core.storage.pool import Pool
 
 Rows: TypeAlias = int | Ints
 """Rows stay put until the queue is applied, and a queued entity's row is known in advance."""
 
 
-class Plan:
+class Forecast:
     """Worked out only when asked, so that most queued changes cost one note."""
 
     def __init__(self) -> None:
-        self._notes: list[tuple[Store, Any, bool]] = []
-        self._masks: dict[Store, tuple[Bools, int]] = {}
+        self._notes: list[tuple[Pool, Any, bool]] = []
+        self._masks: dict[Pool, tuple[Bools, int]] = {}
 
-    def note(self, store: Store, rows: Any, has: bool) -> None:
-        self._notes.append((store, rows, has))
+    def note(self, pool: Pool, rows: Any, has: bool) -> None:
+        self._notes.append((pool, rows, has))
 
     def mark(self) -> int:
         return len(self._notes)
@@ -28,26 +28,26 @@ class Plan:
         del self._notes[mark:]
         self._masks.clear()
 
-    def has(self, store: Store, rows: Rows) -> Any:
+    def has(self, pool: Pool, rows: Rows) -> Any:
         """A bool for one row, or an array of them."""
-        mask, done = self._masks.get(store, (store.mask, 0))
+        mask, done = self._masks.get(pool, (pool.mask, 0))
         if done < len(self._notes):
             for noted, changed, has in self._notes[done:]:
-                if noted is store:
-                    mask = _reaching(mask.copy() if mask is store.mask else mask, changed)
+                if noted is pool:
+                    mask = _reaching(mask.copy() if mask is pool.mask else mask, changed)
                     mask[changed] = has
-            self._masks[store] = mask, len(self._notes)
+            self._masks[pool] = mask, len(self._notes)
         # The last item is always False, and stands for every row beyond it.
         if isinstance(rows, int):
             return rows < len(mask) and mask.item(rows)
         return mask.take(rows, mode="clip")
 
-    def all_have(self, store: Store, rows: Rows) -> bool:
-        has = self.has(store, rows)
+    def all_have(self, pool: Pool, rows: Rows) -> bool:
+        has = self.has(pool, rows)
         return has if isinstance(has, bool) else all_true(has)
 
-    def any_has(self, store: Store, rows: Rows) -> bool:
-        has = self.has(store, rows)
+    def any_has(self, pool: Pool, rows: Rows) -> bool:
+        has = self.has(pool, rows)
         return has if isinstance(has, bool) else bool(np.count_nonzero(has))
 
 

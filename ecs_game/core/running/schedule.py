@@ -41,9 +41,11 @@ class System:
 
 
 class Schedule:
+    """Its attributes are replaced and never changed, so a shallow copy is a whole one."""
+
     def __init__(self) -> None:
         self.systems: dict[str, System] = {}
-        self.removed: set[str] = set()
+        self.removed: frozenset[str] = frozenset()
         """The names ever taken out, which a save tells apart from systems that are new."""
         self.order: tuple[System, ...] | None = ()
         """None after a change. A tick under way keeps the order it began with."""

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.batch import Batch
-from ecs_game.core.snapshot import Snapshot
+from ecs_game.core.schema.batch import Batch
+from ecs_game.core.values.snapshot import Snapshot
 
 V = TypeVar("V")
 

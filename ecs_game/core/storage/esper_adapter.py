@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import esper
 
 from ecs_game.core.errors import MissingError
-from ecs_game.core.esper_handlers import Handlers
+from ecs_game.core.storage.esper_handlers import Handlers
 
 Held: TypeAlias = dict[type, Any]
 """One entity's components, by class."""

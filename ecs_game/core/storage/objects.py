@@ -6,11 +6,11 @@ An entity is entered in esper, whole, when something first needs it as an object
 from typing import Any
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.esper_adapter import EsperContext
-from ecs_game.core.owners import Owners
-from ecs_game.core.store import Store
-from ecs_game.core.table import Table
-from ecs_game.core.views import STALE_ROW
+from ecs_game.core.schema.views import STALE_ROW
+from ecs_game.core.storage.esper_adapter import EsperContext
+from ecs_game.core.storage.owners import Owners
+from ecs_game.core.storage.pool import Pool
+from ecs_game.core.storage.table import Table
 
 
 class Objects:
@@ -31,31 +31,31 @@ class Objects:
         if not table.entered[row]:
             table.entered[row] = True
             self._context.enter(entity)
-            for store in table.stores.values():
-                if store.schema and store.present[row]:
-                    self._context.put(entity, store.kind, _view(store, row, None))
+            for pool in table.pools.values():
+                if pool.schema and pool.present[row]:
+                    self._context.put(entity, pool.kind, _view(pool, row, None))
         return entity
 
     def enter_all(self, rows: Ints) -> None:
         for row in rows[~self._table.entered[rows]].tolist():
             self.enter(row)
 
-    def put(self, row: int, store: Store, value: object) -> None:
+    def put(self, row: int, pool: Pool, value: object) -> None:
         """Hold a plain object, or for a column component turn `value` into the row's view."""
         entity = self.enter(row)
-        if store.kind in self.held[entity]:
-            self.take(entity, store.kind)
-        if store.schema:
-            value = _view(store, row, value)
+        if pool.kind in self.held[entity]:
+            self.take(entity, pool.kind)
+        if pool.schema:
+            value = _view(pool, row, value)
         else:
             self.owners[value] = entity
-        self._context.put(entity, store.kind, value)
+        self._context.put(entity, pool.kind, value)
 
-    def show(self, row: int, store: Store) -> None:
+    def show(self, row: int, pool: Pool) -> None:
         """Give an entered entity the view of a column component it has gained."""
         entity = self._table.id_at[row]
-        if store.kind not in self.held[entity]:
-            self._context.put(entity, store.kind, _view(store, row, None))
+        if pool.kind not in self.held[entity]:
+            self._context.put(entity, pool.kind, _view(pool, row, None))
 
     def take(self, entity: int, kind: type) -> None:
         self._release(entity, kind, self._context.take(entity, kind))
@@ -69,29 +69,29 @@ class Objects:
     def follow_rows(self) -> None:
         """Point every view at its entity's row again, after the rows have moved."""
         table, held = self._table, self.held
-        for store in table.stores.values():
-            if held and store.schema:
-                rows = (store.mask & table.entered).nonzero()[0]
+        for pool in table.pools.values():
+            if held and pool.schema:
+                rows = (pool.mask & table.entered).nonzero()[0]
                 for row, entity in zip(rows.tolist(), table.ids[rows].tolist(), strict=True):
-                    held[entity][store.kind]._row = row
+                    held[entity][pool.kind]._row = row
 
     def _release(self, entity: int, kind: type, value: Any) -> None:
-        if self._table.stores[kind].schema:
+        if self._table.pools[kind].schema:
             value._row = STALE_ROW
         elif self.owners[value] == entity:
             self.owners[value] = 0
 
 
-def _view(store: Store, row: int, adopted: Any) -> object:
-    assert store.schema
-    if type(adopted) is store.kind:
+def _view(pool: Pool, row: int, adopted: Any) -> object:
+    assert pool.schema
+    if type(adopted) is pool.kind:
         # Esper code may have kept the instance it passed in, and expects that to stay live.
         view: Any = adopted
-        for field in store.fields:
+        for field in pool.fields:
             del view.__dict__[field.name]
-        view.__class__ = store.schema.view_class
+        view.__class__ = pool.schema.view_class
     else:
         # Nothing was passed in, or it is the view of another row by now.
-        view = object.__new__(store.schema.view_class)
-    view._cells, view._row = store.cells, row
+        view = object.__new__(pool.schema.view_class)
+    view._cells, view._row = pool.cells, row
     return view

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.fields import SymbolField
+from ecs_game.core.schema.fields import SymbolField
 
 
 class Symbols:

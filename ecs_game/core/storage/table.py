@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
-from ecs_game.core.component import require_class
-from ecs_game.core.directory import Directory
-from ecs_game.core.fields import Field
-from ecs_game.core.store import Store
-from ecs_game.core.symbols import symbol_column
+from ecs_game.core.schema.component import require_class
+from ecs_game.core.schema.fields import Field
+from ecs_game.core.schema.symbols import symbol_column
+from ecs_game.core.storage.pool import Pool
+from ecs_game.core.storage.row_index import RowIndex
 
 MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
@@ -42,38 +42,56 @@ class Table:
         self.ids: Ints = np.zeros(capacity, np.int64)
         self.entered: Bools = np.zeros(capacity, bool)
         """The rows whose entity esper holds as objects."""
-        self.alive = Store(_Alive, capacity)
-        self.stores: dict[type, Store] = {}
-        self.exclusive: list[Store] = []
-        """The stores whose class excludes another."""
+        self.alive = Pool(_Alive, capacity)
+        self.pools: dict[type, Pool] = {}
+        self.exclusive: list[Pool] = []
+        """The pools whose class excludes another."""
         self.columns: dict[object, Array] = {}
         """What `column` has handed out since the number of rows last changed."""
         self.id_at: Any = self.ids.data
         self.reindex()
 
-    def store(self, kind: type) -> Store:
+    def pool(self, kind: type) -> Pool:
         try:
-            return self.stores[kind]
+            return self.pools[kind]
         except (KeyError, TypeError):
             pass
         require_class(kind)
-        store = self.stores[kind] = Store(kind, len(self.ids))
-        if store.schema and store.schema.excludes:
-            self.exclusive.append(store)
-        return store
+        pool = self.pools[kind] = Pool(kind, len(self.ids))
+        if pool.schema and pool.schema.excludes:
+            self.exclusive.append(pool)
+        return pool
 
-    def column(self, field: Field) -> Array:
-        store = self.store(field.owner)
-        column = store.columns[field.name][: self.size]
-        if field.name in store.symbols:
-            column = symbol_column(column, store.symbols[field.name])
+    def column(self, field: object) -> Array:
+        try:
+            if (column := self.columns.get(field)) is not None:
+                return column
+        except TypeError:
+            pass
+        if not isinstance(field, Field):
+            raise TypeError(
+                f"expected a field of a @component class, such as Position.x, not {field!r}; "
+                "a plain dataclass has no columns"
+            )
+        pool = self.pool(field.owner)
+        column = pool.columns[field.name][: self.size]
+        if field.name in pool.symbols:
+            column = symbol_column(column, pool.symbols[field.name])
         self.columns[field] = column
         return column
+
+    def ids_at(self, rows: Any) -> Ints:
+        index: Ints = np.asarray(rows)
+        if index.dtype.kind == "b":
+            return self.ids[: self.size][index]
+        if not index.size:
+            return np.zeros(index.shape, np.int64)
+        return self.ids[: self.size + 1][index]
 
     def reindex(self) -> None:
         """Work out which row each id is in."""
         rows = self.alive.mask[: self.size].nonzero()[0]
-        self.directory = Directory(self.ids[rows], rows, self.next_id)
+        self.row_index = RowIndex(self.ids[rows], rows, self.next_id)
 
     def append(self, count: int) -> None:
         """Add holes for the next `count` ids."""
@@ -85,7 +103,7 @@ class Table:
         else:
             self.ids[start:end] = np.arange(self.next_id, self.next_id + count)
         self.size, self.next_id = end, self.next_id + count
-        self.directory.make_room(self.next_id)
+        self.row_index.make_room(self.next_id)
         self.columns.clear()
 
     def occupy(self, row: int, count: int) -> None:
@@ -96,23 +114,23 @@ class Table:
             self.alive.mask[row : row + count] = True
         self.alive.version += 1
         self.count += count
-        self.directory.enter(self.id_at[row], row, count)
+        self.row_index.enter(self.id_at[row], row, count)
 
     def vacate(self, rows: Ints) -> None:
         """Turn rows into holes."""
-        self.directory.forget(self.ids[rows])
-        for store in (self.alive, *self.stores.values()):
-            if np.count_nonzero(store.mask[rows]):
-                store.mask[rows] = False
-                store.version += 1
+        self.row_index.forget(self.ids[rows])
+        for pool in (self.alive, *self.pools.values()):
+            if np.count_nonzero(pool.mask[rows]):
+                pool.mask[rows] = False
+                pool.version += 1
         self.count = int(np.count_nonzero(self.alive.mask[: self.size]))
 
     def vacate_one(self, row: int) -> None:
-        self.directory.forget_one(self.id_at[row])
-        for store in (self.alive, *self.stores.values()):
-            if store.present[row]:
-                store.present[row] = False
-                store.version += 1
+        self.row_index.forget_one(self.id_at[row])
+        for pool in (self.alive, *self.pools.values()):
+            if pool.present[row]:
+                pool.present[row] = False
+                pool.version += 1
         self.count -= 1
 
     def close_holes(self) -> bool:
@@ -129,8 +147,8 @@ class Table:
 
         self._reshape(close)
         self.size = count
-        for store in (self.alive, *self.stores.values()):
-            store.version += 1
+        for pool in (self.alive, *self.pools.values()):
+            pool.version += 1
         if count < len(self.ids) // 4:
             self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
         self.reindex()
@@ -138,10 +156,10 @@ class Table:
 
     def forget_unused_values(self) -> None:
         """Bound the memory of interned fields that keep taking new values."""
-        for store in self.stores.values():
-            for name, symbols in store.symbols.items():
+        for pool in self.pools.values():
+            for name, symbols in pool.symbols.items():
                 if len(symbols.values) > 2 * self.size + _SPARE_VALUES:
-                    symbols.keep_only(store.columns[name][: self.size])
+                    symbols.keep_only(pool.columns[name][: self.size])
                     self.version += 1
 
     def _reallocate(self, capacity: int) -> None:
@@ -156,8 +174,8 @@ class Table:
         self.columns.clear()
         self.ids, self.entered = change(self.ids), change(self.entered)
         self.id_at = self.ids.data
-        for store in (self.alive, *self.stores.values()):
-            store.reshape(change)
+        for pool in (self.alive, *self.pools.values()):
+            pool.reshape(change)
 
 
 def as_ids(entities: Any) -> int | Ints:

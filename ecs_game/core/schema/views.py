@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecs_game.core.errors import StaleViewError
-from ecs_game.core.fields import NO_VALUE, Field, NumberField, OptionalIntField, SymbolField
+from ecs_game.core.schema.fields import NO_VALUE, Field, NumberField, OptionalIntField, SymbolField
 
 STALE_ROW = sys.maxsize
 """Past the end of any column, so that a live view pays nothing for the staleness check."""

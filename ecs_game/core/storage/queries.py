@@ -7,8 +7,8 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from ecs_game.core.arrays import Bools, Ints, read_only
-from ecs_game.core.objects import Objects
-from ecs_game.core.table import Table
+from ecs_game.core.storage.objects import Objects
+from ecs_game.core.storage.table import Table
 
 Items: TypeAlias = Iterator[tuple[Any, ...]]
 
@@ -16,9 +16,9 @@ Items: TypeAlias = Iterator[tuple[Any, ...]]
 class Selection:
     def __init__(self, table: Table, kinds: tuple[type, ...], without: tuple[type, ...]) -> None:
         self._table, self._kinds, self._without = table, kinds, without
-        self._needed = [table.store(kind) for kind in kinds] or [table.alive]
-        self._barred = [table.store(kind) for kind in without]
-        self._stores = self._needed + self._barred
+        self._needed = [table.pool(kind) for kind in kinds] or [table.alive]
+        self._barred = [table.pool(kind) for kind in without]
+        self._pools = self._needed + self._barred
         self._stamp = -1
         self._mask: Bools | None = None
         self._rows: Ints | None = None
@@ -26,8 +26,8 @@ class Selection:
 
     def refresh(self) -> None:
         stamp = 0
-        for store in self._stores:
-            stamp += store.version
+        for pool in self._pools:
+            stamp += pool.version
         if stamp != self._stamp:
             self._stamp, self._mask, self._rows, self._lists = stamp, None, None, None
         elif self._mask is not None and len(self._mask) != self._table.size:
@@ -37,10 +37,10 @@ class Selection:
         if self._mask is None:
             size = self._table.size
             mask = self._needed[0].mask[:size]
-            for store in self._needed[1:]:
-                mask = mask & store.mask[:size]
-            for store in self._barred:
-                mask = mask > store.mask[:size]
+            for pool in self._needed[1:]:
+                mask = mask & pool.mask[:size]
+            for pool in self._barred:
+                mask = mask > pool.mask[:size]
             self._mask = read_only(mask if mask.base is None else mask.copy())
         return self._mask
 

@@ -1,11 +1,13 @@
 """A world's whole state as inert data: what restores, digests and saves all work from."""
 
+import copy
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ecs_game.core.arrays import Array, Bools, Ints
-from ecs_game.core.batch import Batch
+from ecs_game.core.schema.batch import Batch
 
 
 class Columns(NamedTuple):
@@ -55,6 +57,14 @@ class Snapshot:
             else:
                 count += len(events)
         return sum(array.nbytes for array in arrays) + 400 * (count + len(arrays))
+
+    def with_own_objects(self) -> "Snapshot":
+        # One deepcopy, so that objects which share a part still do.
+        plain = {k: p for k, p in self.events.items() if not isinstance(p.events, Batch)}
+        objects, resources, plain = copy.deepcopy((self.objects, self.resources, plain))
+        return dataclasses.replace(
+            self, objects=objects, resources=resources, events=self.events | plain
+        )
 
     def __repr__(self) -> str:
         return f"<snapshot at tick {self.ticks}>"

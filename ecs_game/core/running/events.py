@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ecs_game.core.batch import Batch, joined, no_columns, sealed, size_of
-from ecs_game.core.component import require_class, require_instance, schema_of
-from ecs_game.core.schedule import System
-from ecs_game.core.snapshot import Pending
+from ecs_game.core.running.schedule import System
+from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
+from ecs_game.core.schema.component import require_class, require_instance, schema_of
+from ecs_game.core.values.snapshot import Pending
 
 Tap = Callable[[type, Any], None]
 """Called with the class and the chunk (one event, or a batch) each time something is sent."""
@@ -70,6 +70,17 @@ class Events:
         if channel.chunks and (chunks := channel.unread(reader)):
             return joined(channel.nothing._schema, chunks)
         return channel.nothing
+
+    def record(self, kind: type) -> list[Any]:
+        require_class(kind)
+        collected: list[Any] = []
+
+        def collect(sent: type, chunk: object) -> None:
+            if sent is kind:
+                collected.extend(each_event([chunk]))
+
+        self.taps.append(collect)
+        return collected
 
     def begin_tick(self) -> None:
         for channel in self._channels.values():

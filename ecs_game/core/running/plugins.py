@@ -16,10 +16,9 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 from ecs_game.core.errors import PluginError, suggestion
+from ecs_game.core.host import HOST
 
 ENTRY_POINTS = "ecs_game.plugins"
-SYSTEMS_PACKAGE = "ecs_game.systems"
-DEMOS_PACKAGE = "ecs_game.demos"
 
 PluginLike: TypeAlias = Callable[[Any], object] | ModuleType | str | Path
 """A function of the world, a module with `plugin(world)`, a name, or the Path of a module."""
@@ -86,8 +85,8 @@ def available() -> list[str]:
 
 def each_name() -> Iterator[str]:
     """As `available`, but a search that ends among the engine's own never scans the packages."""
-    yield from modules_in(SYSTEMS_PACKAGE)
-    yield from modules_in(DEMOS_PACKAGE)
+    yield from modules_in(HOST.systems)
+    yield from modules_in(HOST.demos)
     yield from installed()
 
 
@@ -135,8 +134,8 @@ def _home(path: Path) -> Path:
 
 
 def _load_named(name: str, in_use: Collection[str]) -> Any:
-    if name in modules_in(SYSTEMS_PACKAGE):
-        return importlib.import_module(f"{SYSTEMS_PACKAGE}.{name}")
+    if name in modules_in(HOST.systems):
+        return importlib.import_module(f"{HOST.systems}.{name}")
     # Before the demos, so that a new demo never takes the name of somebody's plugin.
     if point := installed().get(name):
         try:
@@ -146,8 +145,8 @@ def _load_named(name: str, in_use: Collection[str]) -> Any:
         if not (callable(found) or isinstance(found, ModuleType)):
             raise PluginError(f"plugin {name}: {point.value} is neither a module nor a function")
         return found
-    if name in modules_in(DEMOS_PACKAGE):
-        return importlib.import_module(f"{DEMOS_PACKAGE}.{name}")
+    if name in modules_in(HOST.demos):
+        return importlib.import_module(f"{HOST.demos}.{name}")
     if name.endswith(".py"):
         raise PluginError(f"no plugin named {name}; a file is given by --plugin, or as a Path")
     raise PluginError(f"no plugin named {name}{suggestion(name, {*available(), *in_use})}")

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
-from ecs_game.core.component import schema_of
-from ecs_game.core.fields import NO_VALUE, SymbolField
-from ecs_game.core.symbols import Symbols
-from ecs_game.core.views import Cells
+from ecs_game.core.schema.component import schema_of
+from ecs_game.core.schema.fields import NO_VALUE, SymbolField
+from ecs_game.core.schema.symbols import Symbols
+from ecs_game.core.schema.views import Cells
 
 
-class Store:
+class Pool:
     """A plain class has a mask and no columns. Rows start zeroed, and removal zeroes them again."""
 
     def __init__(self, kind: type, capacity: int) -> None:

@@ -7,8 +7,8 @@ import typing
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, dataclass_transform, overload
 
-from ecs_game.core.fields import Field, make_field
-from ecs_game.core.views import make_view_class
+from ecs_game.core.schema.fields import Field, make_field
+from ecs_game.core.schema.views import make_view_class
 
 T = TypeVar("T")
 

@@ -5,25 +5,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ecs_game.core.component import schema_of
-from ecs_game.core.esper_adapter import EsperContext, Held
-from ecs_game.core.parts import Part, part_for_one
-from ecs_game.core.storage import Storage
+from ecs_game.core.schema.component import schema_of
+from ecs_game.core.storage.entities import Entities
+from ecs_game.core.storage.esper_adapter import EsperContext, Held
+from ecs_game.core.storage.incoming import Incoming, incoming_one
 
 
 @contextmanager
-def esper_block(context: EsperContext, storage: Storage) -> Iterator[None]:
-    changes = storage.changes
-    if len(context.entities) < storage.table.count:
-        storage.objects.enter_all(storage.queries.select((), ()).rows())
+def esper_block(context: EsperContext, entities: Entities) -> Iterator[None]:
+    changes = entities.changes
+    if len(context.entities) < entities.table.count:
+        entities.objects.enter_all(entities.queries.select((), ()).rows())
     with changes.together():
         with context.current(lambda: changes.reserve(1)) as wanted:
             yield
-        _take_up(wanted, storage)
+        _take_up(wanted, entities)
 
 
-def _take_up(wanted: dict[int, Held | None], storage: Storage) -> None:
-    held, changes = storage.objects.held, storage.changes
+def _take_up(wanted: dict[int, Held | None], entities: Entities) -> None:
+    held, changes = entities.objects.held, entities.changes
     kept = {e: _by_component_class(after) for e, after in wanted.items() if after is not None}
     # Losses go first, so that a component can move from one entity to another.
     for entity in wanted:
@@ -37,13 +37,13 @@ def _take_up(wanted: dict[int, Held | None], storage: Storage) -> None:
                 changes.remove(entity, kind)
     for entity, after in kept.items():
         before = held.get(entity, {})
-        parts = [
-            _part(kind, value) for kind, value in after.items() if before.get(kind) is not value
+        components = [
+            _incoming(kind, value) for kind, value in after.items() if before.get(kind) is not value
         ]
         if entity not in held:
-            changes.spawn(parts, entity)
-        elif parts:
-            changes.add(entity, parts)
+            changes.spawn(components, entity)
+        elif components:
+            changes.add(entity, components)
 
 
 def _by_component_class(held: Held) -> Held:
@@ -51,19 +51,19 @@ def _by_component_class(held: Held) -> Held:
     return {value.__class__ if key is type(value) else key: value for key, value in held.items()}
 
 
-def _part(key: type, value: object) -> Part:
-    part = part_for_one(value)
-    if key is not part.kind:
-        if part.schema:
+def _incoming(key: type, value: object) -> Incoming:
+    component = incoming_one(value)
+    if key is not component.kind:
+        if component.schema:
             raise TypeError(
-                f"{part.kind.__name__} is kept in columns, so it cannot have a type_alias"
+                f"{component.kind.__name__} is kept in columns, so it cannot have a type_alias"
             )
         if schema_of(key):
             raise TypeError(
-                f"a {part.kind.__name__} cannot be added under the alias {key.__name__}"
+                f"a {component.kind.__name__} cannot be added under the alias {key.__name__}"
             )
-    part.kind, part.objects = key, (value,)
-    return part
+    component.kind, component.objects = key, (value,)
+    return component
 
 
 def processor_system(processor: Any) -> Callable[[Any], None]:

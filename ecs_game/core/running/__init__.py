@@ -1,0 +1,1 @@
+"""What moves a world on: plugins, the schedule, events and random streams."""

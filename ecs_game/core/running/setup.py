@@ -1,0 +1,120 @@
+"""What plugins have put in a world that is not state. Using them again rebuilds it."""
+
+import copy
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any, TypeVar
+
+from ecs_game.core.running import plugins, registry
+from ecs_game.core.running.plugins import Plugin
+from ecs_game.core.running.schedule import (
+    Constraint,
+    Constraints,
+    Phase,
+    Schedule,
+    System,
+    constraints_in,
+)
+from ecs_game.core.schema.component import require_instance
+from ecs_game.core.storage.esper_adapter import EsperContext
+from ecs_game.core.storage.esper_code import processor_system
+
+T = TypeVar("T")
+
+
+class Setup:
+    """A `plugin` parameter is the name of the plugin that is being set up, or else empty."""
+
+    def __init__(self) -> None:
+        self.plugins: dict[str, Plugin] = {}
+        """In the order of use, so that a plugin comes before those that it brings."""
+        self.schedule = Schedule()
+        self.processors: dict[str, Any] = {}
+        """The esper processors, by the names of their systems."""
+        self._registered: list[type] = []
+        self._declared: list[tuple[str, object]] = []
+
+    def mark(self) -> dict[str, Any]:
+        """What `rewind` takes. It covers every attribute, each of which `copy.copy` must detach."""
+        return {name: copy.copy(value) for name, value in vars(self).items()}
+
+    def rewind(self, mark: dict[str, Any], context: EsperContext) -> None:
+        later = self.processors
+        vars(self).update(mark)
+        for name in later.keys() - self.processors.keys():
+            context.remove_processor(later[name])
+
+    def running_order(self) -> tuple[System, ...]:
+        if self.schedule.order is None:
+            self.schedule.sort(self.plugins, plugins.each_name)
+        return self.schedule.order or ()
+
+    def add_system(
+        self,
+        fn: Callable[[Any], object],
+        phase: Phase,
+        before: Constraints,
+        after: Constraints,
+        name: str | None,
+        plugin: str,
+    ) -> None:
+        if not callable(fn):
+            raise TypeError(f"a system is a function of the world, not {fn!r}")
+        if not plugins.takes_the_world(fn):
+            raise TypeError(f"the system {fn.__name__} must take the world alone; dt is world.dt")
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"a system's name is text, not {name!r}")
+        name = name or self.schedule.default_name(fn, plugin)
+        order = constraints_in(before), constraints_in(after)
+        self.schedule.add(System(name, phase, plugin, fn, *order))
+
+    def remove_system(self, system: Constraint, context: EsperContext) -> None:
+        self.schedule.remove(system)
+        for name in self.processors.keys() - self.schedule.systems.keys():
+            context.remove_processor(self.processors.pop(name))
+
+    def schedule_processor(
+        self, processor: Any, priority: int | None, phase: Phase, plugin: str
+    ) -> int:
+        """Add the processor's system, and return its priority."""
+        function = processor_system(processor)
+        name = self.schedule.default_name(function, plugin)
+        rank: int = getattr(processor, "priority", 0) if priority is None else priority
+        self.schedule.add(System(name, phase, plugin, function, priority=rank))
+        self.processors[name] = processor
+        return rank
+
+    def follow_processors(self, context: EsperContext, plugin: str) -> None:
+        """Bring the schedule into line with esper.add_processor and esper.remove_processor."""
+        wanted = {id(processor): processor for processor in context.processors}
+        for name, processor in list(self.processors.items()):
+            if id(processor) not in wanted:
+                del self.processors[name]
+                self.schedule.remove(name)
+        scheduled = set(map(id, self.processors.values()))
+        for key, processor in wanted.items():
+            if key not in scheduled:
+                try:
+                    self.schedule_processor(processor, None, Phase.UPDATE, plugin)
+                except TypeError:
+                    context.remove_processor(processor)
+                    raise
+
+    def register(self, kinds: Iterable[type]) -> None:
+        for kind in kinds:
+            if not registry.is_data(kind):
+                raise TypeError(f"only dataclasses and enums can be registered, not {kind!r}")
+        self._registered += kinds
+
+    def known_types(self, *modules: ModuleType) -> list[type]:
+        """The classes that a file may name."""
+        used = [plugin.module for plugin in self.plugins.values() if plugin.module]
+        return registry.known_types([*used, *modules], self._registered)
+
+    def declare(self, declaration: object, plugin: str) -> None:
+        require_instance(declaration, "a declaration")
+        self._declared.append((plugin, declaration))
+
+    def declared(self, kind: type[T]) -> list[T]:
+        found = [(plugin, each) for plugin, each in self._declared if isinstance(each, kind)]
+        return [each for _, each in sorted(found, key=lambda item: item[0])]

@@ -1,0 +1,1 @@
+"""What a component class is: its fields, batches, views and interned values."""

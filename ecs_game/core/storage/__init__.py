@@ -1,0 +1,1 @@
+"""Where entities live: the table, structural changes, queries, and the esper adapter."""

@@ -1,0 +1,147 @@
+"""All that holds a world's entities. A restore replaces it whole."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.errors import MissingError
+from ecs_game.core.schema.component import require_class
+from ecs_game.core.storage.change_queue import ChangeQueue
+from ecs_game.core.storage.esper_adapter import EsperContext, Held
+from ecs_game.core.storage.incoming import incoming_many, incoming_one
+from ecs_game.core.storage.objects import Objects
+from ecs_game.core.storage.queries import Items, Queries
+from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
+from ecs_game.core.values.snapshot import Columns, Snapshot
+
+T = TypeVar("T")
+
+
+class Entities:
+    def __init__(self, context: EsperContext, table: Table | None = None) -> None:
+        self._context = context
+        self.table = table or Table()
+        self.objects = Objects(self.table, context)
+        self.queries = Queries(self.table, self.objects)
+        self.changes = ChangeQueue(self.table, self.objects, self.queries)
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, bool) or not isinstance(item, int | np.integer):
+            return False
+        return self.table.row_index.row_of(int(item)) >= 0
+
+    def spawn(self, components: Sequence[object]) -> int:
+        return self.changes.spawn(list(map(incoming_one, components)))
+
+    def spawn_many(self, count: int, components: Sequence[object]) -> Ints:
+        if isinstance(count, bool) or not isinstance(count, int | np.integer):
+            raise TypeError(f"spawn_many takes the number of entities first, not {count!r}")
+        count, changes = int(count), self.changes
+        if not 0 <= count <= MAX_ENTITIES:
+            raise ValueError(f"count must be from 0 to {MAX_ENTITIES:,}, not {count:,}")
+        changes.require_room(count)
+        # The caller may write to its arrays before a queued change is applied.
+        incoming = [incoming_many(each, count, changes.deferring) for each in components]
+        return changes.spawn_many(count, incoming)
+
+    def add(self, ids: int | Ints, components: Sequence[object]) -> None:
+        if isinstance(ids, int):
+            incoming = list(map(incoming_one, components))
+        else:
+            # Copied even outside a system, since an array may be a column that is being written.
+            incoming = [incoming_many(each, len(ids), True) for each in components]
+        self.changes.add(ids, incoming)
+
+    def has(self, ids: int | Ints, kind: type) -> bool | Bools:
+        pool, row_index = self.table.pool(kind), self.table.row_index
+        if isinstance(ids, int):
+            present: bool = pool.present[row_index.row_of(ids)]
+            return present
+        return pool.mask[row_index.rows_of(ids)]
+
+    def component(self, entity: object, kind: type[T]) -> T:
+        require_class(kind)
+        held = self.components(entity)
+        if kind not in held:
+            has = ", ".join(sorted(each.__name__ for each in held)) or "nothing"
+            raise MissingError(f"entity {entity} has no {kind.__name__}; it has {has}")
+        found: T = held[kind]
+        return found
+
+    def components(self, entity: object) -> Held:
+        if not isinstance(one := as_ids(entity), int):
+            raise TypeError("expected one entity id; for several, use rows_of and column")
+        row = self.table.row_index.row_of(one)
+        if row < 0 or (held := self.objects.held.get(self.objects.enter(row))) is None:
+            raise self.changes.missing(one)
+        return held
+
+    def query(self, kinds: tuple[type, ...], without: Iterable[type]) -> Items:
+        selection = self.queries.select(kinds, without)
+        if self._context.active:
+            # Esper code may have taken objects away, which the table has yet to hear of.
+            return selection.checked_items(self.objects, selection.ids())
+        if self.changes.deferring:
+            return selection.items(self.objects)
+        return self.queries.walk(selection)
+
+    def capture(self) -> tuple[dict[type, Columns], dict[type, dict[int, Any]]]:
+        """Copies of the columns, and the plain components themselves."""
+        table, size, held = self.table, self.table.size, self.objects.held
+        columns, objects = {}, {}
+        for kind, pool in table.pools.items():
+            mask = pool.mask[:size]
+            if not mask.any():
+                continue
+            if pool.schema:
+                arrays = {name: column[:size].copy() for name, column in pool.columns.items()}
+                symbols = {name: each.values[:] for name, each in pool.symbols.items()}
+                columns[kind] = Columns(mask.copy(), arrays, symbols)
+            else:
+                # Only while esper code is running can the table list an object that is not held.
+                ids = table.ids[:size][mask].tolist()
+                objects[kind] = {e: held[e][kind] for e in ids if kind in held.get(e, ())}
+        return columns, objects
+
+    def replaced(self, snapshot: Snapshot) -> "Entities":
+        """The entities of a snapshot, whose plain objects they take over. These are retired."""
+        size = len(snapshot.ids)
+        table = Table(size + size // 8 + 1)
+        table.size, table.next_id = size, snapshot.next_id
+        table.count = int(np.count_nonzero(snapshot.alive))
+        table.ids[:size], table.alive.mask[:size] = snapshot.ids, snapshot.alive
+        table.reindex()
+        for kind, (mask, arrays, symbols) in snapshot.columns.items():
+            pool = table.pool(kind)
+            pool.mask[:size] = mask
+            for name, array in arrays.items():
+                if name in symbols:
+                    codes = [0, *map(pool.symbols[name].intern, symbols[name][1:])]
+                    if codes != list(range(len(codes))):
+                        array = np.array(codes)[array]
+                pool.columns[name][:size] = array
+        self._retire()
+        self._context.clear()
+        entities = Entities(self._context, table)
+        for kind, values in snapshot.objects.items():
+            pool = table.pool(kind)
+            rows = table.row_index.rows_of(np.fromiter(values, np.int64, len(values)))
+            pool.mask[rows] = True
+            for row, value in zip(rows.tolist(), values.values(), strict=True):
+                entities.objects.put(row, pool, value)
+        return entities
+
+    def rewrite(self, snapshot: Snapshot) -> None:
+        """Put back the values of a snapshot taken since the last structural change."""
+        for kind, (_, arrays, _) in snapshot.columns.items():
+            for name, array in arrays.items():
+                self.table.pools[kind].columns[name][: len(array)] = array
+
+    def _retire(self) -> None:
+        """Make every view stale, and end any query that is being iterated."""
+        for pool in self.table.pools.values():
+            pool.retire()
+        self.objects.retired = True
+        self.queries.interrupt()

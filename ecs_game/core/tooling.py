@@ -1,0 +1,58 @@
+"""All that saves, scenes, verify, the view and pytest may ask of a world beyond its public API."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ecs_game.core.running.live_state import LiveState
+from ecs_game.core.running.randomness import Streams
+from ecs_game.core.running.schedule import System
+from ecs_game.core.running.setup import Setup
+from ecs_game.core.world import World
+
+
+def state(world: World) -> LiveState:
+    """Its entities, events, resources and random streams themselves, not copies."""
+    return world._state
+
+
+def setup(world: World) -> Setup:
+    """Its plugins, its schedule, and the classes that a file may name."""
+    return world._setup
+
+
+def is_made(world: World) -> bool:
+    """False if its constructor refused the seed or the rate."""
+    return hasattr(world, "_state")
+
+
+def running(world: World) -> System | None:
+    return world._ticker.running
+
+
+def failure(world: World) -> str | None:
+    """Where an exception left it half-ticked, if one has."""
+    return world._ticker.failure
+
+
+def require_between_ticks(world: World, action: str) -> None:
+    world._ticker.require_between_ticks(action)
+
+
+@contextmanager
+def after_each_system(world: World, watch: Callable[[System], None]) -> Iterator[None]:
+    """Call `watch` whenever a system has returned and its changes have been applied."""
+    world._ticker.after_system.append(watch)
+    try:
+        yield
+    finally:
+        world._ticker.after_system.remove(watch)
+
+
+@contextmanager
+def spare_randomness(world: World) -> Iterator[None]:
+    """Keep draws from `world.rng` out of the state, or the frame rate would change the digest."""
+    streams, world._state.streams = world._state.streams, Streams(world.seed)
+    try:
+        yield
+    finally:
+        world._state.streams = streams

@@ -1,0 +1,1 @@
+"""State as inert data: snapshots, and their fingerprints."""
