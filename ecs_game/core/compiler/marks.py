@@ -1,0 +1,21 @@
+"""How the engine's libraries open a function to compiled systems. It stays the function it was."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+F = TypeVar("F", bound=Callable[..., object])
+
+COMPILABLE: set[object] = set()
+IN_PYTHON: set[object] = set()
+
+
+def compilable(function: F) -> F:
+    """It is written in the language of compiled systems, and is compiled into its callers."""
+    COMPILABLE.add(function)
+    return function
+
+
+def in_python(function: F) -> F:
+    """Machine code calls back to it, at about 3 µs a call. Its annotation types the result."""
+    IN_PYTHON.add(function)
+    return function
