@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints, World
-from ecs_game.alliances import Sides, sides_of
+from ecs_game.battle.alliances import Sides, sides_of
 from ecs_game.core.arrays import read_only
 from ecs_game.neighbours.plane import Plane, Rows
 from ecs_game.neighbours.threads import share_out

@@ -6,7 +6,8 @@ from ecs_game import Bools, Floats, Ints, World, batch, compiled
 from ecs_game.components import Activity, Attack, Heal, Healer, Position, Weapon
 
 _BARE_COOLDOWN = Weapon().cooldown
-# 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to take 55.
+# 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to take 55. Timers forgive a hundred
+# times as much, and one rule for both would move a time such as 0.16666666667 s by a tick.
 _ROUNDING = 1 - 1e-12
 _FOR_EVER = 2.0**62
 
