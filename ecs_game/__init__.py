@@ -80,7 +80,13 @@ def _furnish_core() -> None:
 
         return load_world(path, *plugins)
 
-    HOST.save, HOST.load = save, load
+    def sides(world: "World") -> Any:
+        from ecs_game.battle.alliances import sides_of
+
+        HOST.sides = sides_of  # It is asked for every tick, and an import statement is slow.
+        return sides_of(world)
+
+    HOST.save, HOST.load, HOST.sides = save, load, sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos = "ecs_game.demos"
 

@@ -2,30 +2,13 @@
 
 import functools
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game import Bools, Ints, World
 from ecs_game.components import FactionMember
-
-
-@dataclass(frozen=True, eq=False)
-class Sides:
-    """A side is one set of factions. Its number is its code in `FactionMember.factions`."""
-
-    united: Bools
-    """Whether two entities of the side are allies, which they are unless it has no faction."""
-    bits: NDArray[np.uint64]
-    """A row for each side, with a bit for each faction that is on more than one side."""
-
-    def allied(self, one: Any, other: NDArray[np.integer]) -> Bools:
-        allied: Bools = (one == other) & self.united[one]
-        for word in self.bits.T if self.bits.size else ():
-            allied |= (word[one] & word[other]) != 0
-        return allied
+from ecs_game.neighbours.sides import Sides
 
 
 def allied(world: World, rows: Ints, other_rows: Ints) -> Bools:
@@ -37,7 +20,7 @@ def allied(world: World, rows: Ints, other_rows: Ints) -> Bools:
 
 
 def sides_of(world: World) -> tuple[NDArray[np.int32], Sides]:
-    """Each row's side, and how the sides stand to each other."""
+    """Each row's side, which is the code of its set of factions, and how the sides stand."""
     column = world.column(FactionMember.factions)
     return column.codes, _relate(column.values)
 

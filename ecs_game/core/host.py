@@ -1,4 +1,4 @@
-"""What the core needs from the layers above it. The package's front page fills it in."""
+"""What the core and the libraries need from the layers above. The front page fills it in."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +12,8 @@ class Host:
     demos: str
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
+    sides: Callable[[Any], tuple[Any, Any]]
+    """Given a world, the number of each row's side, and the `neighbours.sides.Sides`."""
 
 
 HOST = Host()

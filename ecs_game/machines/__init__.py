@@ -2,10 +2,10 @@
 
 from ecs_game.machines.conditions import always
 from ecs_game.machines.guards import Guard
-from ecs_game.machines.machine import Behaviour, Machine
+from ecs_game.machines.machine import Machine
 from ecs_game.machines.mermaid import machine_diagram, schedule_diagram
 from ecs_game.machines.notation import named_in, when
-from ecs_game.machines.table import MachineError, Transition
+from ecs_game.machines.table import Behaviour, MachineError, Transition
 
 __all__ = [
     "Behaviour",

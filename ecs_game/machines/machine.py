@@ -5,17 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any
 
-from ecs_game import Ints, Phase, World
+from ecs_game import Phase, World
 from ecs_game.core.running.schedule import Constraints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import SymbolField
 from ecs_game.machines.stepper import Stepper
-from ecs_game.machines.table import MachineError, Rule, checked_table, member
-
-Behaviour: TypeAlias = Callable[[World, Ints], object]
-"""A function of `(world, rows)`. It is called only when there are some rows."""
+from ecs_game.machines.table import Behaviour, MachineError, Rule, Table, checked_table, member
 
 
 class Machine:
@@ -48,7 +45,8 @@ class Machine:
         for kind in self.without:
             require_class(kind)
 
-        step: Any = Stepper(self)
+        behaviours = self.during, self.on_exit, self.on_enter
+        step: Any = Stepper(Table(field, self.states, self.transitions, *behaviours, self.without))
         step.__name__ = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", column.hint.__name__).lower()
         self.system: Callable[[World], None] = step
         """What `add_to` schedules. It is named after the enum, as in "movement.heading"."""

@@ -1,7 +1,7 @@
 """The system that takes every entity of a machine one step, a state at a time."""
 
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +12,13 @@ from ecs_game.core.schema.component import schema_of
 from ecs_game.machines.bits import Bits, packed, rows_in
 from ecs_game.machines.conditions import Named
 from ecs_game.machines.guards import Moment
-from ecs_game.machines.table import Transition
-
-if TYPE_CHECKING:
-    from ecs_game.machines.machine import Machine
+from ecs_game.machines.table import Table, Transition
 
 
 class Stepper:
     """It keeps nothing between ticks, so any number of worlds can share one."""
 
-    def __init__(self, machine: "Machine") -> None:
+    def __init__(self, machine: Table) -> None:
         field: Any = machine.field
         self._machine, self._owner = machine, field.owner
         self._codes = {state: code for code, state in enumerate(machine.states, 1)}

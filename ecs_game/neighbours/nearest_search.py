@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints, World
-from ecs_game.battle.alliances import Sides, sides_of
 from ecs_game.core.arrays import read_only
+from ecs_game.core.host import HOST
 from ecs_game.neighbours.plane import Plane, Rows
+from ecs_game.neighbours.sides import Sides
 from ecs_game.neighbours.threads import share_out
 
 _SMALL_SEARCH = 1_000
@@ -47,7 +48,7 @@ def nearest(
         return np.full(len(seekers), -1)
 
     grid, tree = _loops()
-    side, sides = sides_of(world)
+    side, sides = HOST.sides(world)
     where = plane.x, plane.y, reach, *plane.points(candidates, reach)
     filters = scores, side, sides.united, sides.bits, -1 if allied is None else int(allied)
     if lowest is not None or len(seekers) * len(candidates) <= _SMALL_SEARCH:
