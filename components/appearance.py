@@ -17,14 +17,19 @@ class Shape(StrEnum):
     RING = "ring"
 
 
+def parse_colour(name: str) -> tuple[int, ...]:
+    """Red, green, blue and perhaps alpha, from 0 to 255."""
+    from PIL import ImageColor  # Slow to import, and most worlds name no colour.
+
+    try:
+        return ImageColor.getrgb(name)
+    except ValueError:
+        raise ValueError(f'{name!r} is not a colour; use a CSS name or "#rrggbb"') from None
+
+
 def _colour(name: str) -> str:
     if isinstance(name, str) and name:
-        from PIL import ImageColor  # Slow to import, and most worlds name no colour.
-
-        try:
-            ImageColor.getrgb(name)
-        except ValueError:
-            raise ValueError(f'{name!r} is not a colour; use a CSS name or "#rrggbb"') from None
+        parse_colour(name)
     return name
 
 

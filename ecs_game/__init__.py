@@ -89,6 +89,7 @@ def _furnish_core() -> None:
     HOST.save, HOST.load, HOST.sides = save, load, sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos = "ecs_game.demos"
+    HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
 
 
 if not TYPE_CHECKING:

@@ -14,6 +14,8 @@ class Host:
     load: Callable[..., Any]
     sides: Callable[[Any], tuple[Any, Any]]
     """Given a world, the number of each row's side, and the `neighbours.sides.Sides`."""
+    standard_look: Callable[[], Any]
+    """The `Look` that every world has without declaring it."""
 
 
 HOST = Host()

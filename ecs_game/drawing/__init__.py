@@ -1,12 +1,25 @@
 """How a world looks, as plain arrays: no window, no OpenGL, and no import of pyglet."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from ecs_game.drawing.canvas import Canvas
-from ecs_game.drawing.colours import faction_colour
 from ecs_game.drawing.controls import Controls
 from ecs_game.drawing.declarations import Backdrop, Layer, Look, Status
 from ecs_game.drawing.marks import Lines, Rectangles, Shapes, Texts
 from ecs_game.drawing.painting import paint
-from ecs_game.drawing.splats import splat_dots
+
+if TYPE_CHECKING:
+    from ecs_game.battle.colours import faction_colour
+    from ecs_game.battle.splats import splat_dots
+else:
+
+    def __getattr__(name: str) -> object:
+        # Released here. They are the battle's, which imports this package, so they come on demand.
+        if home := {"faction_colour": "colours", "splat_dots": "splats"}.get(name):
+            return getattr(importlib.import_module(f"ecs_game.battle.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "Backdrop",

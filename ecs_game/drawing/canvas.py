@@ -39,6 +39,9 @@ class Canvas:
         """The part of the world in the picture. With None, all of it counts as visible."""
         self.marks: list[Marks] = []
         """What has been drawn, in order."""
+        self.layer = 0
+        """The layer of the next calls. It starts as the look's own, and a look may change it."""
+        self.layers: dict[Marks, int] = {}
 
     @functools.cached_property
     def screen(self) -> "Canvas":
@@ -162,7 +165,8 @@ class Canvas:
             for name in arrays.keys() - counts.keys():
                 # No copies are made, and the view sends such a value to the GPU once.
                 arrays[name] = _repeated(arrays[name], count)
-            self.marks.append(kind(**arrays))
+            self.marks.append(marks := kind(**arrays))
+            self.layers[marks] = self.layer
 
 
 def _repeated(one: NDArray[Any], count: int) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Colours in every form that a look may give them, and the colour of each faction."""
+"""Colours in every form that a look may give them, and a distinct one for each name."""
 
 import colorsys
 import functools
@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_game import SymbolColumn, World
-from ecs_game.components import FactionMember
+from ecs_game import SymbolColumn
+from ecs_game.components.appearance import parse_colour
 
 Colour: TypeAlias = str | tuple[int, ...]
 """A CSS name, "#rrggbb", "#rrggbbaa", or red, green, blue and perhaps alpha from 0 to 255."""
@@ -19,7 +19,7 @@ Rgba: TypeAlias = NDArray[np.uint8]
 """Four bytes along the last axis."""
 
 # Softer than the CSS colours of these names, which glare or vanish on a dark field.
-_NAMED_FACTIONS = {
+_PLAIN = {
     "red": "#f2555a",
     "blue": "#4a9eff",
     "green": "#4cc76e",
@@ -35,21 +35,13 @@ _NAMED_FACTIONS = {
     "gray": "#9aa3af",
     "black": "#5b6170",
 }
-_NO_FACTION = "#c3cad6"
 _SPARE = ("gold", "green", "purple", "cyan", "orange", "pink", "blue", "red", "white", "brown")
 
 
 @functools.lru_cache(maxsize=4096)
 def rgba(colour: Colour) -> tuple[int, int, int, int]:
     """One colour as four numbers from 0 to 255."""
-    channels: Any = colour
-    if isinstance(colour, str):
-        from PIL import ImageColor  # Slow to import, and most tests draw nothing.
-
-        try:
-            channels = ImageColor.getrgb(colour)
-        except ValueError:
-            raise ValueError(f'{colour!r} is not a colour; use a CSS name or "#rrggbb"') from None
+    channels = parse_colour(colour) if isinstance(colour, str) else colour
     red, green, blue, alpha = _from_numbers(np.asarray(channels)).tolist()
     return red, green, blue, alpha
 
@@ -103,36 +95,19 @@ def _from_numbers(numbers: NDArray[Any]) -> Rgba:
     return opaque
 
 
-def faction_colour(world: World, faction: str) -> str:
-    """The colour that the standard look gives a faction, as "#rrggbb"."""
-    memberships = world.column(FactionMember.factions).values
-    known = faction_palette(memberships)
-    return known.get(faction) or faction_palette((*memberships, (faction,)))[faction]
-
-
 @functools.lru_cache(maxsize=8)
-def faction_palette(memberships: tuple[tuple[str, ...] | None, ...]) -> dict[str, str]:
-    """A distinct colour for each faction named, whatever order they appeared in."""
-    names = {name for factions in memberships for name in factions or ()}
-    palette = {name: colour for name in names if (colour := _NAMED_FACTIONS.get(name.casefold()))}
-    spare = [_NAMED_FACTIONS[name] for name in _SPARE]
+def palette_for(names: frozenset[str]) -> dict[str, str]:
+    """A distinct colour for each name, whatever order they appeared in."""
+    palette = {name: colour for name in names if (colour := _PLAIN.get(name.casefold()))}
+    spare = [_PLAIN[name] for name in _SPARE]
     for name in sorted(names - palette.keys()):
-        # From the name, so that a faction keeps its colour as others come and go.
+        # From the name, so that each keeps its colour as others come and go.
         number = zlib.crc32(name.encode(errors="replace"))
         start = number % len(spare)
         taken = set(palette.values()) if len(palette) < 2 * len(spare) else set(spare)
         free = (colour for colour in spare[start:] + spare[:start] if colour not in taken)
         palette[name] = next(free, None) or _from_hash(number)
     return palette
-
-
-@functools.lru_cache(maxsize=8)
-def membership_colours(
-    memberships: tuple[tuple[str, ...] | None, ...], side: int
-) -> tuple[str, ...]:
-    """For each value of `FactionMember.factions`, the colour of its first or last faction."""
-    palette = faction_palette(memberships)
-    return tuple(palette[names[side]] if names else _NO_FACTION for names in memberships)
 
 
 def _from_hash(number: int) -> str:

@@ -86,9 +86,9 @@ def _across(grid: Grid) -> Axis | None:
 
 
 def _series(tallies: Sequence[Tally], factions: list[str]) -> list[Series]:
-    from ecs_game.drawing.colours import faction_palette, rgba
+    from ecs_game.drawing.colours import palette_for, rgba
 
-    palette = faction_palette((tuple(factions),))
+    palette = palette_for(frozenset(factions))
     series = []
     for name in factions:
         # The view's colours, darkened for white paper.

@@ -142,7 +142,7 @@ def test_the_status_line_has_the_tick_the_rate_and_the_survivors():
     assert "red" not in words(viewer)
 
 
-@pytest.mark.parametrize("size", [(1280, 800), (480, 320), (1, 1)])
+@pytest.mark.parametrize("size", [(1280, 800), (480, 320)])
 def test_many_long_names_stay_inside_a_window_of_any_size(size):
     world = World()
     names = [f"{number} {'long ' * 50}" for number in range(1000)]
@@ -152,7 +152,20 @@ def test_many_long_names_stay_inside_a_window_of_any_size(size):
     tap(viewer, "period", "t", "h")
     texts = viewer.frame().canvas.screen.drawn(Texts)
     assert max(map(len, texts.text)) < 40
-    assert size[0] < 480 or ((texts.x > 0) & (texts.x < size[0])).all()
+    assert ((texts.x > 0) & (texts.x < size[0])).all()
+
+
+def test_a_window_shrunk_to_one_pixel_still_draws_and_comes_back_as_it_was():
+    viewer = viewing(toy())
+    viewer.selected = 1
+    tap(viewer, "period", "t", "h")
+    camera, before = viewer.camera, words(viewer)
+    viewer.resize(1, 1)
+    frame = viewer.frame()
+    assert (frame.camera.width, frame.camera.height) == (1, 1)
+    assert 0 < frame.camera.scale < camera.scale
+    viewer.resize(1280, 800)
+    assert (viewer.camera, words(viewer)) == (camera, before)
 
 
 def test_an_ending_shows_a_banner_and_only_the_tick_budget_closes_the_window():

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game import Bools, Floats, World, compiled
+from ecs_game.battle.colours import membership_colours
+from ecs_game.battle.splats import REACH, splat_dots
 from ecs_game.components import (
     Appearance,
     Body,
@@ -18,8 +20,7 @@ from ecs_game.components import (
     Timer,
 )
 from ecs_game.drawing.canvas import Canvas
-from ecs_game.drawing.colours import as_words, membership_colours
-from ecs_game.drawing.splats import REACH, splat_dots
+from ecs_game.drawing.colours import as_words
 
 _SPARK_PIXELS = 5.0
 """A splat that never reaches this far on the screen is a spark: one dot in place of ten."""

@@ -1,12 +1,14 @@
 """The standard look of units, props and anything else with a Position."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game import Floats, Ints, World
+from ecs_game.battle.colours import membership_colours
+from ecs_game.battle.crowds import dot_radius, draw_crowd, find_crowd
+from ecs_game.battle.splats import draw_splats
 from ecs_game.components import (
     Activity,
     Appearance,
@@ -23,11 +25,10 @@ from ecs_game.components import (
     Velocity,
     Weapon,
 )
+from ecs_game.drawing import Layer, Look
 from ecs_game.drawing.canvas import Canvas
-from ecs_game.drawing.colours import Rgba, membership_colours, pick, rgba
-from ecs_game.drawing.crowds import dot_radius, draw_crowd, find_crowd
+from ecs_game.drawing.colours import Rgba, pick, rgba
 from ecs_game.drawing.marks import SHAPES
-from ecs_game.drawing.splats import draw_splats
 
 _PROP, _HEAL = "#7d8a6a", "#8dffb4"
 _BAR_COLOURS = ("#ff5d52", "#ffc94d", "#6fe08a")
@@ -40,10 +41,24 @@ _DETAIL_PIXELS = 1.0
 _BAR_PIXELS = 2.5
 
 
-class StandardLook:
-    """One frame's entities. Its methods draw on different layers."""
+def draw_standard_look(world: World, canvas: Canvas) -> None:
+    entities = _Entities(world, canvas)
+    entities.draw_bodies()
+    canvas.layer = Layer.EFFECTS
+    entities.draw_actions()
+    entities.draw_splats()
+    canvas.layer = Layer.LABELS
+    entities.draw_health_bars()
 
-    def __init__(self, world: World, canvas: Canvas, replaced: Sequence[type]) -> None:
+
+STANDARD_LOOK = Look(draw_standard_look, layer=Layer.UNITS)
+
+
+class _Entities:
+    """Those of one frame that no other look replaces."""
+
+    def __init__(self, world: World, canvas: Canvas) -> None:
+        replaced = [kind for look in world.declared(Look) for kind in look.replaces]
         self._world, self._canvas = world, canvas
         self._pixels = _RADIUS * canvas.scale
         self._shown = world.mask(Position, without=[Splat, *replaced])
