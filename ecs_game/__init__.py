@@ -6,23 +6,29 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from ecs_game.core.arrays import Bools, Floats, Ints
-    from ecs_game.core.compiler.kernels import compiled
+    from ecs_game.core.arrays import Bools as Bools, Floats as Floats, Ints as Ints
+    from ecs_game.core.compiler.kernels import compiled as compiled
     from ecs_game.core.errors import (
-        InputError,
-        MissingError,
-        PluginError,
-        ScheduleError,
-        StaleViewError,
+        InputError as InputError,
+        MissingError as MissingError,
+        PluginError as PluginError,
+        ScheduleError as ScheduleError,
+        StaleViewError as StaleViewError,
     )
-    from ecs_game.core.running.schedule import Phase
-    from ecs_game.core.schema.batch import Batch, batch
-    from ecs_game.core.schema.component import component, event
-    from ecs_game.core.schema.fields import NO_VALUE, Convert, Limits, NonNegative, Positive
-    from ecs_game.core.schema.symbols import SymbolColumn
-    from ecs_game.core.values.snapshot import Snapshot
-    from ecs_game.core.world import World
-    from ecs_game.scenes import load_scene
+    from ecs_game.core.running.schedule import Phase as Phase
+    from ecs_game.core.schema.batch import Batch as Batch, batch as batch
+    from ecs_game.core.schema.component import component as component, event as event
+    from ecs_game.core.schema.fields import (
+        NO_VALUE as NO_VALUE,
+        Convert as Convert,
+        Limits as Limits,
+        NonNegative as NonNegative,
+        Positive as Positive,
+    )
+    from ecs_game.core.schema.symbols import SymbolColumn as SymbolColumn
+    from ecs_game.core.values.snapshot import Snapshot as Snapshot
+    from ecs_game.core.world import World as World
+    from ecs_game.scenes import load_scene as load_scene
 
 # Imported on first use: pytest loads this package in every project that has it installed.
 _HOMES = {
@@ -38,32 +44,6 @@ _HOMES = {
     "core.world": ["World"],
     "scenes": ["load_scene"],
 }
-
-__all__ = [
-    "NO_VALUE",
-    "Batch",
-    "Bools",
-    "Convert",
-    "Floats",
-    "InputError",
-    "Ints",
-    "Limits",
-    "MissingError",
-    "NonNegative",
-    "Phase",
-    "PluginError",
-    "Positive",
-    "ScheduleError",
-    "Snapshot",
-    "StaleViewError",
-    "SymbolColumn",
-    "World",
-    "batch",
-    "compiled",
-    "component",
-    "event",
-    "load_scene",
-]
 
 
 def _furnish_core() -> None:
@@ -93,6 +73,7 @@ def _furnish_core() -> None:
 
 
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> Any:
         for home, names in _HOMES.items():

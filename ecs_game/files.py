@@ -10,10 +10,27 @@ from pathlib import Path
 from ecs_game.core.errors import InputError
 
 
+class WriteError(InputError, OSError):
+    """A file that the disk did not take."""
+
+
+@contextmanager
+def naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Report a full disk, say, by the user's name for the file and not a temporary one."""
+    try:
+        yield
+    except WriteError:
+        raise
+    except OSError as error:
+        failure = WriteError(f"cannot write {path}: {error.strerror or error}")
+        failure.errno = error.errno
+        raise failure from error
+
+
 def require_writable(path: str | os.PathLike[str]) -> None:
     """Refuse an output path now, rather than after the work that would fill it."""
     target = Path(os.path.realpath(path))
-    try:
+    with naming_failures(path):
         if target.is_dir():
             problem = "it is a folder"
         elif target.exists() and not target.is_file():
@@ -24,8 +41,6 @@ def require_writable(path: str | os.PathLike[str]) -> None:
             problem = "permission denied"
         else:
             return
-    except OSError as error:
-        problem = error.strerror or str(error)
     raise InputError(f"cannot write {path}: {problem}")
 
 

@@ -1,27 +1,13 @@
 """Printing. Names come from files, so all text is plain: never markup, never control codes."""
 
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ecs_game.core.errors import plain as plain
+
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
-
-# Control characters, lone surrogates, and line and paragraph separators.
-_UNSAFE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
-_DIRECTION_OVERRIDES = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
-
-
-def plain(text: object) -> str:
-    """One line of text, with whatever a terminal would act on spelt out."""
-    return "".join(
-        ascii(character)[1:-1]
-        if unicodedata.category(character) in _UNSAFE_CATEGORIES
-        or character in _DIRECTION_OVERRIDES
-        else character
-        for character in str(text)
-    )
 
 
 def say(text: str = "") -> None:

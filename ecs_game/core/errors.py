@@ -1,7 +1,11 @@
 """The engine's exceptions, and the wording they share."""
 
 import difflib
+import re
 from collections.abc import Iterable
+
+# Control codes, line breaks, direction overrides, spaces of no width, and lone surrogates.
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2060-\u2069\u200b\ufeff\ud800-\udfff]")
 
 
 class InputError(ValueError):
@@ -26,6 +30,11 @@ class MissingError(KeyError):
 
 class StaleViewError(MissingError):
     """A component used after its removal, its entity's despawning, or a restore."""
+
+
+def plain(text: object) -> str:
+    """One line, with whatever a terminal would act on or hide spelt out."""
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

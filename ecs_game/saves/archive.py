@@ -12,10 +12,10 @@ from typing import IO, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from ecs_game.files import replacing
+from ecs_game.files import naming_failures, replacing
 from ecs_game.saves import limits, migrations
 from ecs_game.saves.documents import Header, Record
-from ecs_game.saves.errors import Refusal, WriteError, damaged, reading_values
+from ecs_game.saves.errors import Refusal, damaged, reading_values
 
 R = TypeVar("R", bound=Record)
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -41,14 +41,9 @@ def check_sizes(members: Mapping[str, bytes]) -> None:
 
 def write(path: PathLike, members: Mapping[str, bytes]) -> None:
     check_sizes(members)
-    try:
-        with replacing(path) as temporary:
-            if too_packed := _write_zip(temporary, members, set()):
-                _write_zip(temporary, members, too_packed)
-    except OSError as error:
-        failure = WriteError(f"cannot write {path}: {error.strerror or error}")
-        failure.errno = error.errno
-        raise failure from error
+    with naming_failures(path), replacing(path) as temporary:
+        if too_packed := _write_zip(temporary, members, set()):
+            _write_zip(temporary, members, too_packed)
 
 
 def _write_zip(path: Path, members: Mapping[str, bytes], unpacked: set[str]) -> set[str]:

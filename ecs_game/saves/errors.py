@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ecs_game.core.errors import InputError
-from ecs_game.scenes.places import plain
+from ecs_game.core.errors import InputError, plain
 
 _LONGEST_PLACE = 300
 
@@ -23,10 +22,6 @@ class Refusal(Exception):
     def __str__(self) -> str:
         place = self.place[:_LONGEST_PLACE]
         return f"{place}: {self.cause}" if place else self.cause
-
-
-class WriteError(InputError, OSError):
-    """A save that the disk did not take."""
 
 
 def damaged(detail: object) -> Refusal:

@@ -13,18 +13,11 @@ _SAVE_SUFFIXES = (".save", ".sav", ".zip")
 def is_save(typed: str) -> bool:
     """True also for what was meant as one, so that it is refused as a save and not as a scene."""
     path = Path(typed)
-    suffix = path.suffix.lower()
-    if suffix in _SAVE_SUFFIXES:
+    if path.suffix.lower() in _SAVE_SUFFIXES:
         return True
-    if not os.path.isfile(path):
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
-    try:
-        with path.open("rb") as file:
-            start = file.read(512)
-    except OSError:
-        return False
-    if suffix in SCENE_SUFFIXES:
-        return start.startswith(SIGNATURE)
-    is_binary = SIGNATURE.startswith(start[: len(SIGNATURE)]) or b"\0" in start
+    with path.open("rb") as file:
+        is_zip = file.read(len(SIGNATURE)) == SIGNATURE
     # `battle` stays the demo, even beside a save of that name; `./battle` is the file.
-    return is_binary and find_scene(typed).path == path.absolute()
+    return is_zip and (path.suffix == ".py" or find_scene(typed).path == path.absolute())

@@ -10,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeAlias
 
-from ecs_game.core.errors import InputError, PluginError, suggestion
+from ecs_game.core.errors import InputError, PluginError, plain, suggestion
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
 from ecs_game.scenes.names import folded
-from ecs_game.scenes.places import plain, shortened
+from ecs_game.scenes.places import shortened
 
 SceneLike: TypeAlias = str | os.PathLike[str] | ModuleType
 

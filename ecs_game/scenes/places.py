@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
-from ecs_game.core.errors import InputError
+from ecs_game.core.errors import InputError, plain
 
 Key = tuple[str | int, ...]
 
@@ -35,11 +35,6 @@ class Place:
         is_set = any(self.key[:length] in self.settings for length in range(len(self.key) + 1))
         where = f"{'setting ' if is_set else ''}{self}: " if self.key else ""
         return InputError(plain(f"{self.file}: {where}{cause}"))
-
-
-def plain(text: str) -> str:
-    """One line with its control codes spelt out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def shortened(text: str) -> str:

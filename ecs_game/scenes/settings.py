@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ecs_game.core.errors import InputError
+from ecs_game.core.errors import InputError, plain
 from ecs_game.scenes.names import Names, folded
-from ecs_game.scenes.places import Key, Place, plain, shortened, shown
+from ecs_game.scenes.places import Key, Place, shortened, shown
 from ecs_game.scenes.text import MAX_NESTING, STRING, is_too_deep
 
 _STEP = r"""\s*(?:"([^"]*)"|'([^']*)'|([^."'\s](?:[^."]*[^."\s])?))\s*"""

@@ -1,6 +1,6 @@
 """Reading a TOML file, however it was saved."""
 
-import codecs
+import json
 import re
 import tomllib
 import unicodedata
@@ -12,13 +12,6 @@ from ecs_game.scenes.places import Place, shortened
 MAX_BYTES = 10_000_000
 MAX_NESTING = 32
 
-# UTF-32 first, since its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 # Possessive, and content with an unclosed string, so that no text takes more than one pass.
 STRING = r"""(?:
     "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
@@ -50,7 +43,7 @@ _SLIPS = {
 
 
 def read_toml(path: Path, place: Place) -> dict[str, Any]:
-    text = _decoded(_read(path, place), place).lstrip("\ufeff")
+    text = _read(path, place).lstrip("\ufeff")
     text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
     if is_too_deep(text):
         raise place.error(f"tables and lists are nested more than {MAX_NESTING} deep")
@@ -72,38 +65,22 @@ def is_too_deep(text: str) -> bool:
     return bool(_LONG_KEY.search(skeleton))
 
 
-def _read(path: Path, place: Place) -> bytes:
-    data = bytearray()
+def _read(path: Path, place: Place) -> str:
     try:
-        size = path.stat().st_size
         with path.open("rb") as file:
-            # A pipe has no size until it has been read.
-            while size <= MAX_BYTES and (chunk := file.read(65_536)):
-                data += chunk
-                size = len(data)
+            size = path.stat().st_size or MAX_BYTES  # A pipe has none.
+            data = file.read(size + 1) if size <= MAX_BYTES else b""
+        if max(size, len(data)) > MAX_BYTES:
+            raise place.error(f"a scene file can be at most {MAX_BYTES // 1_000_000} MB")
+        return data.decode(json.detect_encoding(data))
     except OSError as error:
         raise place.error(f"cannot be read: {error.strerror}") from None
-    if size > MAX_BYTES:
-        raise place.error(f"a scene file can be at most {MAX_BYTES // 1_000_000} MB")
-    return bytes(data)
-
-
-def _decoded(data: bytes, place: Place) -> str:
-    if data.startswith(b"PK\x03\x04"):
-        raise place.error("is a save or another ZIP file, not a scene; `run` takes a save")
-    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), unmarked)
-    try:
-        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         # Which legacy code page it is cannot be known, and a guess would garble names.
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise place.error(
-            f"line {line}: not {encoding.upper()} text; save the file as UTF-8"
+            f"line {line}: not {error.encoding.upper()} text; a scene is TOML, saved as UTF-8"
         ) from None
-    if "\0" in text:
-        raise place.error("not a text file; a scene is TOML, saved as UTF-8")
-    return text
 
 
 def _as_toml(token: re.Match[str]) -> str:

@@ -91,8 +91,5 @@ def _set_resources(world: World, section: object, place: Place) -> None:
     kinds = Kinds("resource", world)
     for name, table, at in kinds.entries(section, place):
         kind = kinds[name]
-        values = field_values(kind, table, at)
-        if kind in world:
-            world[kind] = build(kind, values, at, base=world[kind])
-        else:
-            world[kind] = build(kind, values, at)
+        base = world[kind] if kind in world else None
+        world[kind] = build(kind, field_values(kind, table, at), at, base)

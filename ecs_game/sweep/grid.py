@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ecs_game import InputError
-from ecs_game.scenes.places import plain, shortened
+from ecs_game.core.errors import plain
+from ecs_game.scenes.places import shortened
 from ecs_game.sweep.values import as_data, spelt, values_in
 
 MAX_SETTINGS = 100_000

@@ -3,14 +3,13 @@
 import contextlib
 import os
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from ecs_game import InputError
-from ecs_game.files import require_writable
+from ecs_game.files import naming_failures, require_writable
 from ecs_game.sweep.rows import Layout, Report, Row, as_line, cells_in
 
 _LONGEST_LINE = 1 << 24
@@ -123,24 +122,26 @@ class Output:
 
 @contextlib.contextmanager
 def open_output(path: Path, layout: Layout, seeds: range) -> Iterator[Output]:
+    import filelock  # Slow to import, and a worker never needs it.
+
     require_writable(path)
-    is_new = not os.path.lexists(path)
-    try:
-        file = path.open("a+b", buffering=0)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    with file:
-        if not _lock(file):
-            raise InputError(
-                f"another sweep is writing {path}; wait for it, or choose another file"
-            )
+    lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+    with naming_failures(path):
+        try:
+            held = filelock.FileLock(lock).acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another sweep is writing {path}; wait, or choose another") from None
+        is_new, file = not os.path.lexists(path), path.open("a+b", buffering=0)
+    with held, file:
         try:
             yield Output(file, path, layout, seeds)
         finally:
             with contextlib.suppress(OSError):
                 os.fsync(file.fileno())
-                if is_new and not os.fstat(file.fileno()).st_size:
+                file.close()
+                if is_new and not path.stat().st_size:
                     path.unlink()
+                lock.unlink()
 
 
 def written_rows(path: Path, layout: Layout) -> Iterator[Row]:
@@ -149,25 +150,3 @@ def written_rows(path: Path, layout: Layout) -> Iterator[Row]:
         for line in file:
             if line.endswith(b"\n") and line.strip():
                 yield layout.row(cells_in(line))[1]
-
-
-def _lock(file: BinaryIO) -> bool:
-    """The system lets go of this lock when its holder dies, so none is ever stale."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            # A byte far past the end, since a locked one cannot be read by others.
-            file.seek(2**31 - 2)
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    except OSError:
-        # Some network file systems have no locks.
-        pass
-    # The last holder may have removed it, empty, since we opened it.
-    return os.fstat(file.fileno()).st_nlink > 0

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ecs_game import InputError, extras
+from ecs_game.core.errors import plain
 from ecs_game.files import replacing, require_writable
-from ecs_game.scenes.places import plain
 from ecs_game.sweep.grid import Axis, Grid
 from ecs_game.sweep.tallies import Rate, Tally
 from ecs_game.sweep.values import spelt

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ecs_game.scenes.places import plain
+from ecs_game.core.errors import plain
 from ecs_game.sweep.grid import Grid
 from ecs_game.sweep.measures import Reading
 

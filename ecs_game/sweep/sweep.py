@@ -12,10 +12,10 @@ from typing import Any
 
 import ecs_game
 from ecs_game import InputError
+from ecs_game.core.errors import plain
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes import find_scene
 from ecs_game.scenes.catalogue import SceneLike
-from ecs_game.scenes.places import plain
 from ecs_game.sweep import references
 from ecs_game.sweep.cluster import play_on_cluster
 from ecs_game.sweep.grid import Grid

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ecs_game.scenes.places import plain, shortened
+from ecs_game.core.errors import plain
+from ecs_game.scenes.places import shortened
 from ecs_game.sweep.rows import Layout
 from ecs_game.sweep.tallies import Rate, Tally
 

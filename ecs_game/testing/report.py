@@ -18,9 +18,9 @@ from ecs_game.components import (
     Velocity,
 )
 from ecs_game.core import tooling
+from ecs_game.core.errors import plain
 from ecs_game.core.schema.batch import Batch
 from ecs_game.scenes import SceneInfo
-from ecs_game.scenes.places import plain
 from ecs_game.testing.journal import Entry, Journal
 
 _SHOWN_OF_A_BATCH = 3

@@ -8,10 +8,10 @@ from types import TracebackType
 from typing import Self
 
 from ecs_game import InputError, World
-from ecs_game.files import replacing
+from ecs_game.files import naming_failures, replacing
 from ecs_game.view import encoders
 from ecs_game.view.camera import Camera
-from ecs_game.view.screenshots import check_output, check_size, naming_failures
+from ecs_game.view.screenshots import check_output, check_size
 from ecs_game.view.status import frame_with_status
 from ecs_game.view.surface import SIZE, Surface
 

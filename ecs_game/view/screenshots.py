@@ -1,14 +1,13 @@
 """Single pictures, with or without a display."""
 
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import Path
 
 from PIL import Image
 
 from ecs_game import InputError, World
-from ecs_game.files import replacing, require_writable
+from ecs_game.files import naming_failures, replacing, require_writable
 from ecs_game.view.camera import Camera
 from ecs_game.view.display import prepare_pyglet
 from ecs_game.view.status import frame_with_status
@@ -46,12 +45,3 @@ def check_size(size: tuple[int, int]) -> None:
 def save_picture(picture: Image.Image, path: str | os.PathLike[str]) -> None:
     with naming_failures(path), replacing(path) as temporary:
         picture.save(temporary, "PNG")
-
-
-@contextmanager
-def naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Report a full disk, say, by the user's name for the file and not the temporary one."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None

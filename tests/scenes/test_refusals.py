@@ -91,12 +91,11 @@ def test_a_mistake_is_named_before_anything_is_spawned(tmp_path, old, new, messa
     [
         (b"", "is empty"),
         (b"# nothing\n", "is empty"),
-        (edited('"red"', '"équipe"').encode("cp1252"), "line 14: not UTF-8 text; save the file"),
-        (SKIRMISH.encode("utf-16")[:-1], "line 26: not UTF-16 text"),
-        (b"PK\x03\x04\x00\x00", "is a save or another ZIP file, not a scene"),
-        (b"ELF\x02\x00\x00", "not a text file"),
+        (edited('"red"', '"équipe"').encode("cp1252"), "line 14: not UTF-8 text; a scene is TO"),
+        (SKIRMISH.encode("utf-16")[:-1], "line 26: not UTF-16-LE text"),
+        (b"ELF\x02\x00\x00", r"line 1: ELF\x02\x00\x00: not valid TOML"),
     ],
-    ids=["empty", "comment", "cp1252", "cut short", "zip", "binary"],
+    ids=["empty", "comment", "cp1252", "cut short", "binary"],
 )
 def test_a_file_that_is_not_scene_text_says_so(tmp_path, content, message):
     assert refusal(written(tmp_path, content)).startswith(message)
@@ -138,6 +137,6 @@ def test_past_a_limit_nothing_large_is_allocated(tmp_path, excess):
         tracemalloc.stop()
 
 
-def test_a_save_is_not_taken_for_badly_encoded_text(tmp_path):
+def test_a_save_given_as_a_scene_is_told_what_a_scene_is(tmp_path):
     load_scene(written(tmp_path)).save(tmp_path / "fight.save")
-    assert refusal(tmp_path / "fight.save").startswith("is a save or another ZIP file, not a scene")
+    assert refusal(tmp_path / "fight.save").endswith("a scene is TOML, saved as UTF-8")

@@ -17,6 +17,7 @@ SPELLINGS = {
     "utf-16 without a mark": SKIRMISH.encode("utf-16-le"),
     "utf-16 big-endian without a mark": SKIRMISH.encode("utf-16-be"),
     "utf-32": SKIRMISH.encode("utf-32"),
+    "utf-32 without a mark": SKIRMISH.encode("utf-32-be"),
     "crlf": SKIRMISH.replace("\n", "\r\n"),
     "cr": SKIRMISH.replace("\n", "\r"),
     "no last newline": SKIRMISH.rstrip(),

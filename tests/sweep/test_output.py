@@ -142,6 +142,7 @@ def test_a_second_command_cannot_write_the_same_file(dice, out):
     Sweep(dice, seeds=3).run(out, processes=0, progress=start_another)
     assert second[0].returncode == 2 and "another sweep is writing" in second[0].stderr
     assert [each["seed"] for each in records_of(out)] == ["0", "1", "2"]
+    assert not list(out.parent.glob(".*"))
 
 
 def test_the_temporary_file_goes_with_its_results(dice):
