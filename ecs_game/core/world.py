@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Floats, Ints
 from ecs_game.core.host import HOST
+from ecs_game.core.running import proposing
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.plugins import PluginLike
@@ -17,6 +18,7 @@ from ecs_game.core.running.schedule import Constraint, Constraints, Phase, Syste
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.batch import Batch
+from ecs_game.core.schema.component import require_instance
 from ecs_game.core.schema.symbols import SymbolColumn
 from ecs_game.core.storage.esper_code import esper_block
 from ecs_game.core.storage.table import as_ids
@@ -82,6 +84,10 @@ class World:
         """Delete an entity, or an array of them. Doing it again does nothing."""
         self._state.entities.changes.despawn(as_ids(entity))
 
+    def despawning(self, entity: Id) -> bool:
+        """Whether the running system has despawned this entity, which stays until it returns."""
+        return self._state.entities.despawning(entity)
+
     def add(self, entity: Id | Ids, *components: object) -> None:
         """Give components to an entity, or an array of them, replacing any of the same class."""
         self._state.entities.add(as_ids(entity), components)
@@ -93,7 +99,7 @@ class World:
     def get(self, entity: Id, kind: type[A]) -> A:
         """The entity's live component. Raises MissingError, a KeyError, if there is none."""
         try:
-            found: A = self._state.context.entities[entity][kind]  # type: ignore[index]
+            found: A = self._state.held[entity][kind]  # type: ignore[index]
         except (KeyError, TypeError):
             pass
         else:
@@ -114,22 +120,41 @@ class World:
         return self._state.entities.has(as_ids(entity), kind)
 
     @overload
-    def query(self, a: type[A], /, *, without: Kinds = ()) -> Iterator[tuple[int, A]]: ...
+    def query(
+        self, a: type[A], /, *, without: Kinds = (), shuffle: bool = False
+    ) -> Iterator[tuple[int, A]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], /, *, without: Kinds = ()
+        self, a: type[A], b: type[B], /, *, without: Kinds = (), shuffle: bool = False
     ) -> Iterator[tuple[int, A, B]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = ()
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = (), shuffle: bool = False
     ) -> Iterator[tuple[int, A, B, C]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Kinds = ()
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        /,
+        *,
+        without: Kinds = (),
+        shuffle: bool = False,
     ) -> Iterator[tuple[int, A, B, C, D]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /, *, without: Kinds = ()
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        e: type[E],
+        /,
+        *,
+        without: Kinds = (),
+        shuffle: bool = False,
     ) -> Iterator[tuple[int, A, B, C, D, E]]: ...
     @overload
     def query(
@@ -143,12 +168,21 @@ class World:
         /,
         *,
         without: Kinds = (),
+        shuffle: bool = False,
     ) -> Iterator[tuple[int, A, B, C, D, E, F]]: ...
     @overload
-    def query(self, *kinds: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]: ...
-    def query(self, *kinds: type, without: Kinds = ()) -> Iterator[tuple[Any, ...]]:
-        """Yield `(entity, a, b, ...)` for each entity with all these components, oldest first."""
-        return self._state.entities.query(kinds, without)
+    def query(
+        self, *kinds: type, without: Kinds = (), shuffle: bool = False
+    ) -> Iterator[tuple[Any, ...]]: ...
+    def query(
+        self, *kinds: type, without: Kinds = (), shuffle: bool = False
+    ) -> Iterator[tuple[Any, ...]]:
+        """Yield `(entity, a, b, ...)` for each entity with all these components, oldest first.
+
+        With `shuffle`, the order is drawn from `world.rng`.
+        """
+        order = self._ticker.random_order if shuffle else None
+        return self._state.entities.query(kinds, without, order)
 
     def rows(self, *kinds: type, without: Kinds = ()) -> Ints:
         """The rows of the entities with all these components, oldest first."""
@@ -173,7 +207,7 @@ class World:
 
         It holds until the next structural change. Rows without the component mean nothing.
         """
-        return self._state.entities.table.column(field)
+        return self._state.entities.column(field)
 
     def entities(self, rows: Ids) -> Ints:
         """The ids at these rows, or where a mask is True. Row -1 gives 0, never an entity."""
@@ -207,15 +241,47 @@ class World:
 
     def read(self, kind: type[T]) -> list[T]:
         """The events this system has not yet seen. Outside a system, all that have not expired."""
-        return self._state.events.read(kind, self._ticker.running)
+        ticker = self._ticker
+        return self._state.events.read(kind, None if ticker.intercepting else ticker.running)
 
     def read_batch(self, kind: type[T]) -> Batch[T]:
         """As `read`, with an array for each field."""
-        return self._state.events.read_batch(kind, self._ticker.running)
+        ticker = self._ticker
+        return self._state.events.read_batch(kind, None if ticker.intercepting else ticker.running)
 
     def record(self, kind: type[T]) -> list[T]:
         """A list that collects every such event from now on."""
         return self._state.events.record(kind)
+
+    # Proposals
+
+    def intercept(
+        self,
+        kind: type[T],
+        fn: Callable[["World", T], object],
+        before: Constraints = (),
+        after: Constraints = (),
+        name: str | None = None,
+    ) -> None:
+        """Let `fn(world, event)` change each proposed event of a class, or set its `refusal`."""
+        self._setup.intercept(kind, fn, before, after, name, self._ticker.installing)
+
+    def propose(self, event: T) -> T:
+        """Put an event to its interceptors until one refuses it, and return it as they left it."""
+        if self._intercepted(event):
+            proposing.propose(event, self, self._ticker)
+        return event
+
+    def preview(self, event: T) -> T:
+        """What `propose` would return now. Neither the event nor the world is changed."""
+        return proposing.preview(event, self, self._ticker) if self._intercepted(event) else event
+
+    def _intercepted(self, event: object) -> bool:
+        try:
+            return bool(self._setup.chains[event.__class__])
+        except KeyError:
+            require_instance(event, "a proposal")
+        return bool(self._setup.interceptors_of(event.__class__))
 
     # Plugins and systems
 
@@ -258,6 +324,8 @@ class World:
     @contextmanager
     def esper(self) -> Iterator[None]:
         """Make esper's functions act on this world. Their changes are taken up at the end."""
+        if self._ticker.previewing:
+            raise RuntimeError("esper code cannot be previewed; use the world's own methods")
         context = self._state.context
         if context.active:
             with context.current_again():

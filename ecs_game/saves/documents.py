@@ -50,10 +50,17 @@ class System(Record):
     plugin: str
 
 
+class Interceptor(Record):
+    event: str
+    name: str
+    plugin: str
+
+
 class Setup(Record):
     plugins: list[Plugin]
     systems: list[System]
     removed_systems: list[str]
+    interceptors: list[Interceptor] | None = None
 
 
 class Column(Record):

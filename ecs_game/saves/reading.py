@@ -104,10 +104,18 @@ class _Loading:
             world.declare(SceneInfo(header.scene.name, header.scene.title))
         saved = {system.name for system in state.setup.systems}
         self.extended = any(s.plugin not in own and s.name not in saved for s in world.systems)
+        self.extended |= any(
+            each.plugin not in own and each not in (state.setup.interceptors or ())
+            for each in setups.interceptors_of(world)
+        )
         for plugin in extras:
-            before = world.systems, world.digest()
+            before = world.systems, setups.interceptors_of(world), world.digest()
             world.use(plugin)
-            self.extended |= before != (world.systems, world.digest())
+            self.extended |= before != (
+                world.systems,
+                setups.interceptors_of(world),
+                world.digest(),
+            )
 
     def _lend_resources(self, plugin: Plugin) -> None:
         """A plugin may read a resource, such as Bounds, while it is being set up."""

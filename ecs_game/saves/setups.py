@@ -1,5 +1,6 @@
 """The plugins and systems of a world: noting them in a save, and setting them up again."""
 
+import copy
 import dataclasses
 import importlib
 import warnings
@@ -13,7 +14,7 @@ from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
 from ecs_game.core.running.plugins import Plugin, PluginLike
-from ecs_game.core.running.schedule import System
+from ecs_game.core.running.schedule import Schedule, System
 from ecs_game.saves import documents
 from ecs_game.saves.documents import Setup
 from ecs_game.saves.errors import Refusal
@@ -31,7 +32,16 @@ def setup_of(world: World) -> Setup:
         [_noted(name, plugin) for name, plugin in tooling.setup(world).plugins.items()],
         [documents.System(system.name, system.plugin) for system in systems.values()],
         sorted(tooling.setup(world).schedule.removed - systems.keys()),
+        interceptors_of(world) or None,
     )
+
+
+def interceptors_of(world: World) -> list[documents.Interceptor]:
+    return [
+        documents.Interceptor(kind.__name__, each.name, each.plugin)
+        for kind, schedule in tooling.setup(world).interceptors.items()
+        for each in schedule.systems.values()
+    ]
 
 
 def _noted(name: str, plugin: Plugin) -> documents.Plugin:
@@ -88,20 +98,32 @@ def adopt_systems(world: World, setup: Setup) -> None:
 
     The name keys its random stream and its place among the events, and the plugin its turn.
     """
-    saved = {(system.name, system.plugin) for system in setup.systems}
+    live = tooling.setup(world)
+    for name, own in _adopt(live.schedule, {(s.name, s.plugin) for s in setup.systems}).items():
+        if name in live.processors:
+            live.processors[own] = live.processors.pop(name)
+    for kind, schedule in list(live.interceptors.items()):
+        saved = {(i.name, i.plugin) for i in setup.interceptors or () if i.event == kind.__name__}
+        _adopt(schedule := copy.copy(schedule), saved)
+        live.set_interceptors(kind, schedule)
+
+
+def _adopt(schedule: Schedule, saved: set[tuple[str, str]]) -> dict[str, str]:
+    """Return the new name of each that is renamed."""
     systems: dict[str, System] = {}
-    for name, system in tooling.setup(world).schedule.systems.items():
+    renamed = {}
+    for name, system in schedule.systems.items():
         own = name.removeprefix(f"{system.plugin}.")
-        free = own == name or own not in (*systems, *tooling.setup(world).schedule.systems)
+        free = own == name or own not in (*systems, *schedule.systems)
         if (name, system.plugin) not in saved:
             if (name, "") in saved and system.plugin not in plugins.modules_in(_PACKAGES[0]):
                 system = dataclasses.replace(system, plugin="")
             elif (own, "") in saved and free:
                 system = dataclasses.replace(system, name=own, plugin="")
-                if name in tooling.setup(world).processors:
-                    tooling.setup(world).processors[own] = tooling.setup(world).processors.pop(name)
+                renamed[name] = own
         systems[system.name] = system
-    tooling.setup(world).schedule.replace(systems)
+    schedule.replace(systems)
+    return renamed
 
 
 def lack(world: World, setup: Setup) -> Refusal | None:
@@ -115,12 +137,23 @@ def lack(world: World, setup: Setup) -> Refusal | None:
         name for name, system in tooling.setup(world).schedule.systems.items() if not system.plugin
     }
     if direct := [name for name in direct_systems(setup) if name not in present]:
-        return Refusal(
-            f"it needs systems that were added outside any plugin: {', '.join(direct[:10])}. "
-            "Pass a plugin that adds them: --plugin FILE with a plugin(world), "
-            "or World.load(path, function)"
-        )
+        return _added_directly("systems", direct)
+    if direct := [each.name for each in _lost_interceptors(world, setup) if not each.plugin]:
+        return _added_directly("interceptors", direct)
     return None
+
+
+def _added_directly(what: str, names: list[str]) -> Refusal:
+    return Refusal(
+        f"it needs {what} that were added outside any plugin: {', '.join(names[:10])}. "
+        "Pass a plugin that adds them: --plugin FILE with a plugin(world), "
+        "or World.load(path, function)"
+    )
+
+
+def _lost_interceptors(world: World, setup: Setup) -> list[documents.Interceptor]:
+    present = interceptors_of(world)
+    return [each for each in setup.interceptors or () if each not in present]
 
 
 def direct_systems(setup: Setup) -> list[str]:
@@ -151,11 +184,14 @@ def match_schedule(world: World, setup: Setup) -> None:
     tooling.setup(world).schedule.removed |= set(setup.removed_systems)
     # The engine's own systems may come and go between releases.
     theirs = {saved.name for saved in setup.plugins if saved.source != "engine"}
-    for system in setup.systems:
-        if system.plugin in theirs and system.name not in tooling.setup(world).schedule.systems:
+    present = tooling.setup(world).schedule.systems
+    lost = [("system", s.name, s.plugin) for s in setup.systems if s.name not in present]
+    lost += [("interceptor", i.name, i.plugin) for i in _lost_interceptors(world, setup)]
+    for noun, name, plugin in lost:
+        if plugin in theirs:
             warnings.warn(
-                f"the saved world had the system {system.name!r}, which the plugin "
-                f"{system.plugin!r} no longer adds; it goes on without",
+                f"the saved world had the {noun} {name!r}, which the plugin "
+                f"{plugin!r} no longer adds; it goes on without",
                 ChangedPluginWarning,
                 stacklevel=2,
             )

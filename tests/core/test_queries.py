@@ -1,7 +1,7 @@
 import pytest
 
 from ecs_game import World
-from tests.core.kinds import Flag, Label, Note, Point, ids
+from tests.core.kinds import Flag, Label, Note, Point, ids, in_a_system
 
 
 @pytest.fixture
@@ -71,3 +71,38 @@ def test_abandoned_queries_are_not_kept(world):
     for _ in range(100):
         next(world.query(Point))
     assert not world._state.entities.queries.walks
+
+
+@pytest.mark.parametrize("inside", [False, True])
+def test_a_shuffled_query_is_one_shuffle_of_the_matching_entities(inside):
+    def made(action):
+        world = World(seed=3)
+        world.spawn_many(20, Point())
+        world.add([4, 9], Flag())
+        return in_a_system(world, action) if inside else action(world)
+
+    def by_hand(world):
+        order = ids(world.query(Point, without=[Flag]))
+        world.rng.shuffle(order)
+        return order, world.rng.random()
+
+    def by_query(world):
+        items = list(world.query(Point, without=[Flag], shuffle=True))
+        assert all(point is world.get(entity, Point) for entity, point in items)
+        return ids(items), world.rng.random()
+
+    assert made(by_query) == made(by_hand)
+
+
+def test_despawning_tells_what_the_running_system_has_despawned():
+    world = World()
+    eaten, spared, gone = world.spawn_many(3).tolist()
+    world.despawn(gone)
+
+    def eat(world):
+        lamb, other = world.spawn(), world.spawn()
+        world.despawn([eaten, lamb, gone])
+        return [each for each in (eaten, spared, gone, lamb, other, 99) if world.despawning(each)]
+
+    assert in_a_system(world, eat) == [eaten, 4]
+    assert not world.despawning(eaten)

@@ -28,6 +28,8 @@ class LiveState:
             raise ValueError(f"hz must be a finite number above 0, not {hz!r}")
         self.context = EsperContext()
         self.entities = Entities(self.context)
+        self.held = self.context.entities
+        """Where `get` looks first."""
         self.events = Events()
         self.resources: dict[type, Any] = {}
         self.streams = Streams(int(seed))

@@ -55,13 +55,15 @@ def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
     return Plugin(name or own_name, found, module)
 
 
-def takes_the_world(function: Callable[..., object]) -> bool:
-    """False for a plain function that cannot be called with one argument."""
+def takes_the_world(function: Callable[..., object], others: int = 0) -> bool:
+    """False for a plain function that cannot be called with a world and that many other values."""
     if not isinstance(function, FunctionType):
         return True
     code = function.__code__
     needed = code.co_argcount - len(function.__defaults__ or ())
-    return needed <= 1 and (code.co_argcount > 0 or bool(code.co_flags & inspect.CO_VARARGS))
+    return needed <= 1 + others and (
+        code.co_argcount > others or bool(code.co_flags & inspect.CO_VARARGS)
+    )
 
 
 @functools.cache

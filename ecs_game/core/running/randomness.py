@@ -6,6 +6,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ecs_game.core.arrays import Ints
+
 
 class _Seeds(np.random.SeedSequence):
     def spawn(self, n_children: int) -> NoReturn:
@@ -18,6 +20,13 @@ class _Seeds(np.random.SeedSequence):
 def new_stream(seed: int, name: str) -> np.random.Generator:
     key = int.from_bytes(hashlib.sha256(name.encode(errors="backslashreplace")).digest()[:16])
     return np.random.Generator(np.random.PCG64(_Seeds(seed, spawn_key=(key,))))
+
+
+def shuffled(rows: Ints, stream: np.random.Generator) -> Ints:
+    """The order of `query(shuffle=True)`. It depends only on the stream and on how many rows."""
+    order = rows.copy()
+    stream.shuffle(order)
+    return order
 
 
 class Streams:

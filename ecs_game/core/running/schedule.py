@@ -43,7 +43,9 @@ class System:
 class Schedule:
     """Its attributes are replaced and never changed, so a shallow copy is a whole one."""
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "system") -> None:
+        self.noun = noun
+        """What it orders: systems, or the interceptors of one class."""
         self.systems: dict[str, System] = {}
         self.removed: frozenset[str] = frozenset()
         """The names ever taken out, which a save tells apart from systems that are new."""
@@ -55,7 +57,7 @@ class Schedule:
             raise TypeError(f"phase must be a Phase, such as Phase.UPDATE, not {system.phase!r}")
         if system.name in self.systems:
             raise ScheduleError(
-                f"there is already a system named {system.name}; pass another name="
+                f"there is already {self._one} named {system.name}; pass another name="
             )
         self.replace({**self.systems, system.name: system})
 
@@ -74,7 +76,7 @@ class Schedule:
         own = getattr(function, "__name__", None) or type(function).__name__
         name = f"{plugin}.{own}" if plugin else own
         if name in self.systems and self.systems[name].function == function:
-            raise ScheduleError(f"{name} is already a system; pass name= to run it twice")
+            raise ScheduleError(f"{name} is already {self._one}; pass name= to run it twice")
         return unused_name(name, self.systems)
 
     def sort(self, in_use: Collection[str], known: Callable[[], Iterable[str]]) -> None:
@@ -100,7 +102,7 @@ class Schedule:
             graph.prepare()
         except graphlib.CycleError as error:
             cycle = " -> ".join(systems[index].name for index in error.args[1])
-            raise ScheduleError(f"these systems form a cycle: {cycle}") from None
+            raise ScheduleError(f"these {self.noun}s form a cycle: {cycle}") from None
         order, ready = [], list[int]()
         while graph.is_active():
             for index in graph.get_ready():
@@ -108,6 +110,10 @@ class Schedule:
             order.append(index := heapq.heappop(ready))
             graph.done(index)
         self.order = tuple(systems[index] for index in order)
+
+    @property
+    def _one(self) -> str:
+        return f"{'a' if self.noun == 'system' else 'an'} {self.noun}"
 
     def _named(
         self,
@@ -138,7 +144,7 @@ class Schedule:
             if dot and not difflib.get_close_matches(plugin, owners, cutoff=0.75):
                 return
         hint = suggestion(name, [*self.systems, *in_use, *known()])
-        raise ScheduleError(f"{system.name}: no system or plugin {name}{hint}")
+        raise ScheduleError(f"{system.name}: no {self.noun} or plugin {name}{hint}")
 
 
 def constraints_in(given: Constraints) -> tuple[Constraint, ...]:

@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from ecs_game.core.running import plugins, registry
+from ecs_game.core.running.interceptors import Interceptor, chain_of, require_proposal
 from ecs_game.core.running.plugins import Plugin
 from ecs_game.core.running.schedule import (
     Constraint,
@@ -29,6 +30,10 @@ class Setup:
         self.plugins: dict[str, Plugin] = {}
         """In the order of use, so that a plugin comes before those that it brings."""
         self.schedule = Schedule()
+        self.interceptors: dict[type, Schedule] = {}
+        """For each class that has any. These schedules are replaced, never changed."""
+        self.chains: dict[type, tuple[Interceptor, ...]] = {}
+        """The interceptors in running order, for the classes where that has been worked out."""
         self.processors: dict[str, Any] = {}
         """The esper processors, by the names of their systems."""
         self._registered: list[type] = []
@@ -46,6 +51,8 @@ class Setup:
 
     def running_order(self) -> tuple[System, ...]:
         if self.schedule.order is None:
+            for kind in self.interceptors:
+                self.interceptors_of(kind)
             self.schedule.sort(self.plugins, plugins.each_name)
         return self.schedule.order or ()
 
@@ -67,6 +74,44 @@ class Setup:
         name = name or self.schedule.default_name(fn, plugin)
         order = constraints_in(before), constraints_in(after)
         self.schedule.add(System(name, phase, plugin, fn, *order))
+
+    def intercept(
+        self,
+        kind: type,
+        fn: Callable[..., object],
+        before: Constraints,
+        after: Constraints,
+        name: str | None,
+        plugin: str,
+    ) -> None:
+        require_proposal(kind)
+        if not callable(fn) or not plugins.takes_the_world(fn, others=1):
+            given = getattr(fn, "__name__", repr(fn))
+            raise TypeError(f"an interceptor is a function of the world and an event, not {given}")
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"an interceptor's name is text, not {name!r}")
+        schedule = copy.copy(self.interceptors.get(kind)) or Schedule("interceptor")
+        name = name or schedule.default_name(fn, plugin)
+        order = constraints_in(before), constraints_in(after)
+        schedule.add(System(name, Phase.UPDATE, plugin, fn, *order))
+        self.set_interceptors(kind, schedule)
+
+    def set_interceptors(self, kind: type, schedule: Schedule) -> None:
+        self.interceptors[kind] = schedule
+        self.chains.pop(kind, None)
+        # So that a cycle is reported before the next tick begins, not half way through it.
+        self.schedule.order = None
+
+    def interceptors_of(self, kind: type) -> tuple[Interceptor, ...]:
+        """In running order. It stays the same object until they change."""
+        try:
+            return self.chains[kind]
+        except KeyError:
+            require_proposal(kind)
+        schedule = self.interceptors.get(kind)
+        chain = chain_of(kind, schedule, self.plugins, plugins.each_name) if schedule else ()
+        self.chains[kind] = chain
+        return chain
 
     def remove_system(self, system: Constraint, context: EsperContext) -> None:
         self.schedule.remove(system)

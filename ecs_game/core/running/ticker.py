@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from ecs_game.core.arrays import Ints
+from ecs_game.core.running.interceptors import Interceptor
 from ecs_game.core.running.live_state import LiveState
+from ecs_game.core.running.randomness import shuffled
 from ecs_game.core.running.schedule import System
 from ecs_game.core.running.setup import Setup
 
@@ -15,6 +20,9 @@ class Ticker:
         self.installing = ""
         """The plugin that is being set up."""
         self.running: System | None = None
+        self.intercepting: Interceptor | None = None
+        self.previewing = False
+        """While True, whatever writes to the world must go through its public methods."""
         self.failure: str | None = None
         """Where an exception left the world half-ticked."""
         self.after_system: list[Callable[[System], None]] = []
@@ -22,9 +30,14 @@ class Ticker:
 
     def stream_name(self) -> str:
         """The random stream of whoever is running."""
+        if self.intercepting:
+            return self.intercepting.stream
         if self.installing:
             return f"plugin:{self.installing}"
         return self.running.name if self.running else ""
+
+    def random_order(self, count: int) -> Ints:
+        return shuffled(np.arange(count), self.state.streams[self.stream_name()])
 
     def tick(self, world: object, n: int) -> None:
         if isinstance(n, float):
@@ -59,6 +72,8 @@ class Ticker:
                 state.entities.table.forget_unused_values()
 
     def require_idle(self, action: str) -> None:
+        if self.intercepting:
+            raise RuntimeError(f"cannot {action} inside the interceptor {self.intercepting.name}")
         if self.running or self.state.context.active:
             place = f"the system {self.running.name}" if self.running else "with world.esper()"
             raise RuntimeError(f"cannot {action} inside {place}")

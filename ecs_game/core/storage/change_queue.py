@@ -101,6 +101,10 @@ class ChangeQueue:
         step = applying.despawn_one if isinstance(rows, int) else applying.despawn_many
         self._submit(step, rows, [], False)
 
+    def despawning(self, entity: int) -> bool:
+        row = int(self._rows_of(entity))
+        return row >= 0 and not self._forecast.has(self._table.alive, row)
+
     def missing(self, entity: int) -> MissingError:
         """The error for an id that has no row."""
         next_id = self._table.next_id
@@ -136,19 +140,36 @@ class ChangeQueue:
     def together(self) -> Iterator[None]:
         """Queue the changes made inside, and keep none of them if the block raises."""
         was_deferring, self.deferring = self.deferring, True
-        mark = len(self.queue), self._forecast.mark(), dict(self._given), dict(self._replaced)
+        mark = self._mark()
         try:
             yield
         except BaseException:
             # Ids stay reserved, and become holes: the caller has already seen them.
-            del self.queue[mark[0] :]
-            self._forecast.rewind(mark[1])
-            self._given, self._replaced = mark[2:]
+            self._rewind(mark)
             raise
         finally:
             self.deferring = was_deferring
             if not was_deferring and (self.queue or self.reserved):
                 self.apply()
+
+    @contextmanager
+    def discarded(self) -> Iterator[None]:
+        """Check the changes made inside, and keep none of them, nor their ids."""
+        was_deferring, reserved, mark = self.deferring, self.reserved, self._mark()
+        try:
+            self.deferring = True
+            yield
+        finally:
+            self._rewind(mark)
+            self.deferring, self.reserved = was_deferring, reserved
+
+    def _mark(self) -> tuple[Any, ...]:
+        return len(self.queue), self._forecast.mark(), dict(self._given), dict(self._replaced)
+
+    def _rewind(self, mark: tuple[Any, ...]) -> None:
+        del self.queue[mark[0] :]
+        self._forecast.rewind(mark[1])
+        self._given, self._replaced = mark[2:]
 
     def _submit(
         self, step: Callable[..., None], rows: Any, components: list[Incoming], has: bool

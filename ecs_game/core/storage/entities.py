@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.errors import MissingError
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.storage.change_queue import ChangeQueue
 from ecs_game.core.storage.esper_adapter import EsperContext, Held
 from ecs_game.core.storage.incoming import incoming_many, incoming_one
 from ecs_game.core.storage.objects import Objects
-from ecs_game.core.storage.queries import Items, Queries
+from ecs_game.core.storage.queries import Items, Queries, Shuffle
 from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
 from ecs_game.core.values.snapshot import Columns, Snapshot
 
@@ -61,6 +61,11 @@ class Entities:
             return present
         return pool.mask[row_index.rows_of(ids)]
 
+    def despawning(self, entity: object) -> bool:
+        if not isinstance(one := as_ids(entity), int):
+            raise TypeError("despawning takes one entity id")
+        return self.changes.despawning(one)
+
     def component(self, entity: object, kind: type[T]) -> T:
         require_class(kind)
         held = self.components(entity)
@@ -78,14 +83,17 @@ class Entities:
             raise self.changes.missing(one)
         return held
 
-    def query(self, kinds: tuple[type, ...], without: Iterable[type]) -> Items:
+    def query(self, kinds: tuple[type, ...], without: Iterable[type], shuffle: Shuffle) -> Items:
         selection = self.queries.select(kinds, without)
         if self._context.active:
             # Esper code may have taken objects away, which the table has yet to hear of.
-            return selection.checked_items(self.objects, selection.ids())
+            return selection.checked_items(self.objects, selection.ids(shuffle))
         if self.changes.deferring:
-            return selection.items(self.objects)
-        return self.queries.walk(selection)
+            return selection.items(self.objects, shuffle)
+        return self.queries.walk(selection, shuffle)
+
+    def column(self, field: object) -> Array:
+        return self.table.column(field)
 
     def capture(self) -> tuple[dict[type, Columns], dict[type, dict[int, Any]]]:
         """Copies of the columns, and the plain components themselves."""

@@ -2,7 +2,7 @@
 
 import itertools
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -11,6 +11,8 @@ from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
 
 Items: TypeAlias = Iterator[tuple[Any, ...]]
+Shuffle: TypeAlias = Callable[[int], Ints] | None
+"""Gives the numbers below a count in the order wanted. None is oldest first."""
 
 
 class Selection:
@@ -49,16 +51,20 @@ class Selection:
             self._rows = read_only(self.mask().nonzero()[0])
         return self._rows
 
-    def ids(self) -> list[int]:
-        ids: list[int] = self._table.ids[self.rows()].tolist()
+    def ids(self, shuffle: Shuffle = None) -> list[int]:
+        rows = self.rows()
+        ids: list[int] = self._table.ids[rows[shuffle(len(rows))] if shuffle else rows].tolist()
         return ids
 
-    def items(self, objects: Objects) -> Items:
+    def items(self, objects: Objects, shuffle: Shuffle) -> Items:
         if self._lists is None:
             objects.enter_all(self.rows())
             ids = self.ids()
             held = list(map(objects.held.__getitem__, ids))
             self._lists = [ids, *(list(map(itemgetter(kind), held)) for kind in self._kinds)]
+        if shuffle:
+            order = shuffle(len(self._lists[0])).tolist()
+            return zip(*[map(each.__getitem__, order) for each in self._lists], strict=True)
         return zip(*self._lists, strict=True)
 
     def checked_items(self, objects: Objects, ids: Iterable[int]) -> Items:
@@ -78,9 +84,9 @@ class Selection:
 class _Walk:
     """A query under way outside any system. It runs at full speed until the world changes."""
 
-    def __init__(self, selection: Selection, objects: Objects) -> None:
+    def __init__(self, selection: Selection, objects: Objects, shuffle: Shuffle) -> None:
         self._selection, self._objects = selection, objects
-        self.items = selection.items(objects)
+        self.items = selection.items(objects, shuffle)
         self._ids_left: list[int] = []
 
     def interrupt(self) -> None:
@@ -116,9 +122,9 @@ class Queries:
         self._current[key] = selection
         return selection
 
-    def walk(self, selection: Selection) -> Items:
+    def walk(self, selection: Selection, shuffle: Shuffle) -> Items:
         """The items, passing over entities that stop matching before their turn."""
-        walk = _Walk(selection, self._objects)
+        walk = _Walk(selection, self._objects, shuffle)
         self.walks.add(weakref.ref(walk, self.walks.discard))
         return itertools.chain(walk.items, walk)
 

@@ -1,0 +1,75 @@
+"""Putting an event to its interceptors, for good or only to see what they would say."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from ecs_game.core.running import interceptors
+from ecs_game.core.running.ticker import Ticker
+from ecs_game.core.storage.sandbox import Sandbox
+
+T = TypeVar("T")
+
+
+def propose(event: Any, world: object, ticker: Ticker) -> None:
+    changes = ticker.state.entities.changes
+    if not changes.deferring:
+        # So that interceptors see the same world as they would in a system, or in a preview.
+        with changes.together():
+            return propose(event, world, ticker)
+    kind, outer = event.__class__, ticker.intercepting
+    for interceptor in ticker.setup.interceptors_of(kind):
+        if event.refusal:
+            break
+        try:
+            ticker.intercepting = interceptor
+            interceptors.call(interceptor, world, event)
+        except Exception as error:
+            if not outer:
+                error.add_note(f"in the interceptor {interceptor.name} of {kind.__name__}")
+            raise
+        finally:
+            ticker.intercepting = outer
+
+
+def preview(event: T, world: object, ticker: Ticker) -> T:
+    copies: dict[int, Any] = {id(world): world}
+    with _without_a_trace(ticker, copies):
+        event = copy.deepcopy(event, copies)
+        propose(event, world, ticker)
+    return event
+
+
+class _Resources(dict[type, Any]):
+    """Hands out copies, each made when it is first asked for."""
+
+    def __init__(self, real: dict[type, Any], copies: dict[int, Any]) -> None:
+        super().__init__(real)
+        self._real, self._copies = real, copies
+
+    def __getitem__(self, kind: type) -> Any:
+        found = super().__getitem__(kind)
+        if found is self._real.get(kind):
+            return copy.deepcopy(self._real[kind], self._copies)
+        return found
+
+
+@contextmanager
+def _without_a_trace(ticker: Ticker, copies: dict[int, Any]) -> Iterator[None]:
+    """The cost follows what the block looks at, not the size of the world."""
+    state, events = ticker.state, ticker.state.events
+    real = state.entities, state.held, state.resources, events.taps, ticker.previewing
+    setup, sent, streams = ticker.setup.mark(), events.mark(), state.streams.capture()
+    sandbox = Sandbox(state.entities, copies)
+    try:
+        state.entities, state.held, ticker.previewing = sandbox, {}, True
+        state.resources, events.taps = _Resources(state.resources, copies), []
+        with sandbox.changes.discarded():
+            yield
+    finally:
+        state.entities, state.held, state.resources, events.taps, ticker.previewing = real
+        sandbox.undo_writes()
+        events.rewind(sent)
+        state.streams.restore(state.streams.seed, streams)
+        ticker.setup.rewind(setup, state.context)
