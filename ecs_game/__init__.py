@@ -48,6 +48,7 @@ _HOMES = {
 
 def _furnish_core() -> None:
     """Hand the core what it needs from the layers above it, which it cannot import."""
+    from ecs_game import released
     from ecs_game.core.host import HOST
 
     def save(world: "World", path: Any) -> None:
@@ -70,6 +71,8 @@ def _furnish_core() -> None:
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos = "ecs_game.demos"
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
+    HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
+    HOST.released_classes = released.CLASSES.split()
 
 
 if not TYPE_CHECKING:

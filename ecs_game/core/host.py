@@ -10,6 +10,10 @@ class Host:
     systems: str
     """The package of the built-in plugins."""
     demos: str
+    released_systems: list[str]
+    """These three hold the built-in names that are not newcomers. A newcomer yields to a user's."""
+    released_demos: list[str]
+    released_classes: list[str]
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
     sides: Callable[[Any], tuple[Any, Any]]

@@ -84,10 +84,11 @@ class Names:
 
     def __init__(self, owners: Mapping[type, str]) -> None:
         names = collections.Counter(map(name_of, owners))
-        self._keys = {
-            kind: name if names[name := name_of(kind)] == 1 else f"{owner}:{name}"
-            for kind, owner in owners.items()
-        }
+        older = collections.Counter(name_of(k) for k in owners if not registry.is_newcomer(k))
+        self._keys: dict[type, str] = {}
+        for kind, owner in owners.items():
+            name, rivals = name_of(kind), names if registry.is_newcomer(kind) else older
+            self._keys[kind] = name if rivals[name] == 1 else f"{owner}:{name}"
         self._uses = collections.Counter(self._keys.values())
         self.table = {
             key: Class(name_of(kind), owners[kind], list(field_names(kind)))
@@ -130,6 +131,8 @@ class Classes:
             named = by_name[entry.name]
             # A class may have moved, though never into the place of its namesake.
             moved = [kind for kind in named if owners[kind] not in namesakes[entry.name]]
+            if entry.owner != ENGINE:
+                moved = [kind for kind in moved if not registry.is_newcomer(kind)]
             match (
                 [kind for kind in named if owners[kind] == entry.owner]
                 or [kind for kind in moved if owners[kind] != ENGINE]

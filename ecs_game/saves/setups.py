@@ -2,11 +2,9 @@
 
 import copy
 import dataclasses
-import importlib
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import ModuleType
 
 from ecs_game import World
 from ecs_game.core import tooling
@@ -72,10 +70,10 @@ def use_saved_plugins(
     left = [(each, plugins.resolve(each)) for each in given]
     for saved in setup.plugins:
         name = _unnumbered(saved.name)
-        if saved.name in tooling.setup(world).plugins:
+        if _is_in_use(saved, world):
             continue
         if saved.source == "engine":
-            if module := _built_in(name):
+            if module := plugins.built_in(name):
                 world.use(module)
         elif match := next((pair for pair in left if pair[1].name == name), None):
             left.remove(match)
@@ -88,9 +86,13 @@ def use_saved_plugins(
     return [each for each, found in left if found.function not in used]
 
 
-def _built_in(name: str) -> ModuleType | None:
-    homes = (package for package in _PACKAGES if name in plugins.modules_in(package))
-    return next((importlib.import_module(f"{package}.{name}") for package in homes), None)
+def _is_in_use(saved: documents.Plugin, world: World) -> bool:
+    in_use = tooling.setup(world).plugins
+    if saved.name.endswith("#engine"):
+        # It has its plain name until its namesake comes.
+        return any(p.is_newcomer and p.name == _unnumbered(saved.name) for p in in_use.values())
+    holder = in_use.get(saved.name)
+    return holder is not None and (saved.source == "engine" or not holder.is_newcomer)
 
 
 def adopt_systems(world: World, setup: Setup) -> None:
@@ -116,7 +118,7 @@ def _adopt(schedule: Schedule, saved: set[tuple[str, str]]) -> dict[str, str]:
         own = name.removeprefix(f"{system.plugin}.")
         free = own == name or own not in (*systems, *schedule.systems)
         if (name, system.plugin) not in saved:
-            if (name, "") in saved and system.plugin not in plugins.modules_in(_PACKAGES[0]):
+            if (name, "") in saved and system.plugin not in HOST.released_systems:
                 system = dataclasses.replace(system, plugin="")
             elif (own, "") in saved and free:
                 system = dataclasses.replace(system, name=own, plugin="")
@@ -128,9 +130,7 @@ def _adopt(schedule: Schedule, saved: set[tuple[str, str]]) -> dict[str, str]:
 
 def lack(world: World, setup: Setup) -> Refusal | None:
     """What the saved world had and this one does not, and how to supply it."""
-    if absent := [
-        saved for saved in setup.plugins if saved.name not in tooling.setup(world).plugins
-    ]:
+    if absent := [saved for saved in setup.plugins if not _is_in_use(saved, world)]:
         others = ", ".join(_unnumbered(saved.name) for saved in absent[1:10])
         return Refusal(_plugin_advice(absent[0]) + (f". Also missing: {others}" if others else ""))
     present = {

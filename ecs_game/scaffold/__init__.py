@@ -75,9 +75,9 @@ def _package_name(folder: Path) -> str:
 def _owner_of(package: str) -> str | None:
     if keyword.iskeyword(package) or package in sys.stdlib_module_names:
         return "Python itself"
-    if package in plugins.modules_in(HOST.systems):
+    if package in HOST.released_systems:
         return "a built-in plugin"
-    if any(built_in(package)):
+    if package in HOST.released_demos and any(built_in(package)):
         return "a built-in scene"
     # An installed plugin of this name is most likely an earlier attempt, to be replaced.
     spec = None if package in plugins.installed() else importlib.util.find_spec(package)

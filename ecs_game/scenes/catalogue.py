@@ -18,6 +18,9 @@ from ecs_game.scenes.places import shortened
 
 SceneLike: TypeAlias = str | os.PathLike[str] | ModuleType
 
+ENGINE = "ecs_game"
+"""What stands before the name of a demo that has given way to an installed scene."""
+
 
 @dataclass(frozen=True)
 class SceneSource:
@@ -101,7 +104,8 @@ def installed_modules() -> dict[str, str]:
 
 def _named(typed: str) -> SceneSource | None:
     owner, _, name = scene_key(typed).rpartition(":")
-    if not owner and (demo := next(built_in(name), None)):
+    demo = next(built_in(name), None) if owner in ("", ENGINE) else None
+    if demo and (owner or name in HOST.released_demos):
         return demo
     found, broken = [], None
     for plugin, module_name in installed_modules().items():
@@ -119,7 +123,7 @@ def _named(typed: str) -> SceneSource | None:
         raise InputError(plain(f"{typed}: several plugins have this scene; write {choices}"))
     if broken and not found:
         raise broken
-    return found[0] if found else None
+    return found[0] if found else None if os.path.isfile(typed) else demo
 
 
 def _of_module(name: str, module: ModuleType, plugin: str = "") -> SceneSource:

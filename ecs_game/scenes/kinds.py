@@ -7,8 +7,9 @@ from ecs_game import World
 from ecs_game.components import Bounds, Keys, Outcome, TickLimit
 from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
+from ecs_game.core.running.registry import is_newcomer
 from ecs_game.core.schema.component import schema_of
-from ecs_game.scenes.names import Names
+from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.places import Place
 
 _RESOURCES = (Bounds, Keys, Outcome, TickLimit)
@@ -21,8 +22,11 @@ class Kinds(Names):
     def __init__(self, noun: str, world: World, keys: Iterable[str] = ()) -> None:
         self._classes: dict[str, list[type]] = {}
         self._world = world
-        for kind in filter(_can_be_named, tooling.setup(world).known_types()):
-            for name in (kind.__name__, _qualified(kind)):
+        kinds = list(filter(_can_be_named, tooling.setup(world).known_types()))
+        older = {folded(kind.__name__) for kind in kinds if not is_newcomer(kind)}
+        for kind in kinds:
+            yields = is_newcomer(kind) and folded(kind.__name__) in older
+            for name in [_qualified(kind)] if yields else [kind.__name__, _qualified(kind)]:
                 self._classes.setdefault(name, []).append(kind)
         self._keys = list(keys)
         super().__init__(noun, [*self._keys, *self._classes])
@@ -41,7 +45,7 @@ class Kinds(Names):
             raise place.error(objection)
         # One name for each class, so that giving it under both is noticed.
         short = rivals[0].__name__
-        return short if len(self._classes[short]) == 1 else name
+        return short if self._classes.get(short) == rivals else name
 
     def hint(self, typed: str) -> str:
         for plugin in tooling.setup(self._world).plugins.values():

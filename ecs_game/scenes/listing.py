@@ -38,13 +38,22 @@ def list_scenes() -> list[Listing]:
                 own.setdefault(source.name, source)
         sources += own.values()
     uses = Counter(scene_key(source.name) for source in sources)
-    return [_scene(source, is_shared=uses[scene_key(source.name)] > 1) for source in sources]
+    theirs = Counter(scene_key(source.name) for source in sources if source.plugin)
+    listed = []
+    for source in sources:
+        key = scene_key(source.name)
+        if key in HOST.released_demos:
+            is_shared = bool(source.plugin) and uses[key] > 1
+        else:
+            is_shared = (theirs if source.plugin else uses)[key] > 1
+        listed.append(_scene(source, is_shared))
+    return listed
 
 
 def list_plugins() -> list[Listing]:
     """The built-in plugins, the demos' and then the installed ones. This imports them all."""
-    rules = plugins.modules_in(HOST.systems)
-    installed = [name for name in sorted(plugins.installed()) if name not in rules]
+    installed = [name for name in sorted(plugins.installed()) if name not in HOST.released_systems]
+    rules = [name for name in plugins.modules_in(HOST.systems) if name not in installed]
     demos = [
         name
         for name in plugins.modules_in(HOST.demos)
@@ -55,7 +64,7 @@ def list_plugins() -> list[Listing]:
 
 
 def _scene(source: SceneSource, is_shared: bool) -> Listing:
-    name = f"{source.plugin}:{source.name}" if is_shared and source.plugin else source.name
+    name = f"{source.plugin or catalogue.ENGINE}:{source.name}" if is_shared else source.name
     try:
         if source.module:
             text = _summary(source.module.scene, source.module)

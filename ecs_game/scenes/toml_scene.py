@@ -9,7 +9,7 @@ from ecs_game import World
 from ecs_game.components import Bounds, Edge
 from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
-from ecs_game.core.running.plugins import PluginLike, available, modules_in
+from ecs_game.core.running.plugins import PluginLike, available, installed
 from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
@@ -73,7 +73,9 @@ class TomlScene:
 
 def _use(world: World, typed: str, folder: Path, place: Place) -> None:
     # The installed plugins are slow to list, and most scenes need none.
-    if typed not in (*world.plugins, *modules_in(HOST.systems)):
+    if typed not in (*world.plugins, *HOST.released_systems):
+        if folded(typed) not in (*HOST.released_systems, *HOST.released_demos):
+            typed = Names("plugin", [*world.plugins, *installed()]).find(typed, place) or typed
         if typed.lower().endswith(".py"):
             raise place.error(f"a scene cannot load a file; run it with --plugin {typed}")
         names = Names("plugin", [*world.plugins, *available()])

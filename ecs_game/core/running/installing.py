@@ -13,21 +13,24 @@ from ecs_game.core.running.ticker import Ticker
 
 def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
     in_use = ticker.setup.plugins
-    if isinstance(plugin, str) and plugin in in_use:
+    if isinstance(plugin, str) and plugin in in_use and not in_use[plugin].is_newcomer:
         return
     found = plugins.resolve(plugin, in_use)
     if not plugins.takes_the_world(found.function):
         raise PluginError(f"the plugin {found.name} must take the world alone: plugin(world)")
     if any(found.function == used.function for used in in_use.values()):
         return
-    taken = set(in_use)
+    taken = {name for name, used in in_use.items() if not used.is_newcomer}
     if not getattr(found.module, "__name__", "").startswith(HOST.systems):
-        taken.update(plugins.modules_in(HOST.systems))
-    name = unused_name(found.name, taken)
+        taken.update(HOST.released_systems)
+    aside = f"{found.name}#engine"
+    name = aside if found.is_newcomer and found.name in in_use else unused_name(found.name, taken)
     outer, ticker.installing = ticker.installing, name
     try:
         with _undone_on_error(ticker):
-            in_use[name] = found
+            if name in in_use:
+                ticker.setup.rename_plugin(name, aside)
+            ticker.setup.plugins[name] = found
             found.function(world)
     except Exception as error:
         error.add_note(f"while setting up the plugin {name}")

@@ -32,6 +32,13 @@ class Plugin:
     function: Callable[[Any], object]
     module: ModuleType | None
 
+    @property
+    def is_newcomer(self) -> bool:
+        """Whether it is built in, but gives up its name to a user's plugin."""
+        package, _, name = getattr(self.module, "__name__", "").rpartition(".")
+        released = (*HOST.released_systems, *HOST.released_demos)
+        return package in (HOST.systems, HOST.demos) and name not in released
+
 
 def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
     """Find a plugin, importing it if need be. A str is only ever a name, so files can give one."""
@@ -71,6 +78,11 @@ def modules_in(package: str) -> tuple[str, ...]:
     """The names of the plugins in one of the engine's own packages."""
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)
     return tuple(sorted(each.name for each in found if not each.name.startswith("_")))
+
+
+def built_in(name: str) -> ModuleType | None:
+    homes = (package for package in (HOST.systems, HOST.demos) if name in modules_in(package))
+    return next((importlib.import_module(f"{package}.{name}") for package in homes), None)
 
 
 def installed() -> dict[str, Any]:
@@ -136,10 +148,7 @@ def _home(path: Path) -> Path:
 
 
 def _load_named(name: str, in_use: Collection[str]) -> Any:
-    if name in modules_in(HOST.systems):
-        return importlib.import_module(f"{HOST.systems}.{name}")
-    # Before the demos, so that a new demo never takes the name of somebody's plugin.
-    if point := installed().get(name):
+    if name not in HOST.released_systems and (point := installed().get(name)):
         try:
             found = point.load()
         except (Exception, SystemExit) as error:
@@ -147,8 +156,8 @@ def _load_named(name: str, in_use: Collection[str]) -> Any:
         if not (callable(found) or isinstance(found, ModuleType)):
             raise PluginError(f"plugin {name}: {point.value} is neither a module nor a function")
         return found
-    if name in modules_in(HOST.demos):
-        return importlib.import_module(f"{HOST.demos}.{name}")
+    if module := built_in(name):
+        return module
     if name.endswith(".py"):
         raise PluginError(f"no plugin named {name}; a file is given by --plugin, or as a Path")
     raise PluginError(f"no plugin named {name}{suggestion(name, {*available(), *in_use})}")

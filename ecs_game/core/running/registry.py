@@ -29,6 +29,14 @@ def is_data(value: object) -> typing.TypeGuard[type]:
     return isinstance(value, type) and (dataclasses.is_dataclass(value) or issubclass(value, Enum))
 
 
+def is_newcomer(kind: type) -> bool:
+    """Whether a class is built in, but gives up its name to a user's class."""
+    module, name = kind.__module__, kind.__name__
+    if module.startswith(f"{HOST.demos}."):
+        name = f"{module.split('.')[2]}.{name}"
+    return module.startswith("ecs_game.") and name not in HOST.released_classes
+
+
 def _defined_in(module: ModuleType, visited: set[ModuleType]) -> Iterator[type]:
     visited.add(module)
     for value in list(vars(module).values()):

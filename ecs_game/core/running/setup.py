@@ -1,6 +1,7 @@
 """What plugins have put in a world that is not state. Using them again rebuilds it."""
 
 import copy
+import dataclasses
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, TypeVar
@@ -48,6 +49,22 @@ class Setup:
         vars(self).update(mark)
         for name in later.keys() - self.processors.keys():
             context.remove_processor(later[name])
+
+    def rename_plugin(self, old: str, new: str) -> None:
+        """Leave everything as if a plugin had been set up under another name."""
+
+        def renamed(name: str) -> str:
+            return new + name.removeprefix(old) if name.partition(".")[0] == old else name
+
+        self.plugins = {renamed(name): plugin for name, plugin in self.plugins.items()}
+        self._declared = [(renamed(plugin), each) for plugin, each in self._declared]
+        systems = [
+            dataclasses.replace(each, name=renamed(name), plugin=new)
+            if each.plugin == old
+            else each
+            for name, each in self.schedule.systems.items()
+        ]
+        self.schedule.replace({each.name: each for each in systems})
 
     def running_order(self) -> tuple[System, ...]:
         if self.schedule.order is None:
