@@ -69,7 +69,7 @@ def _furnish_core() -> None:
 
     HOST.save, HOST.load, HOST.sides = save, load, sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
-    HOST.demos = "ecs_game.demos"
+    HOST.demos, HOST.grids = "ecs_game.demos", "ecs_game.grids"
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
     HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
     HOST.released_classes = released.CLASSES.split()

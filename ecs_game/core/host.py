@@ -7,6 +7,8 @@ from typing import Any
 class Host:
     components: str
     """The module of the classes that every scene and save may name."""
+    grids: str
+    """Another such module."""
     systems: str
     """The package of the built-in plugins."""
     demos: str

@@ -9,10 +9,11 @@ from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
 from ecs_game.core.running.registry import is_newcomer
 from ecs_game.core.schema.component import schema_of
+from ecs_game.grids import Grid
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.places import Place
 
-_RESOURCES = (Bounds, Keys, Outcome, TickLimit)
+_RESOURCES = (Bounds, Grid, Keys, Outcome, TickLimit)
 _HAVE_OWN_KEYS = {Bounds: "size and edge", TickLimit: "tick_limit"}
 
 
@@ -69,7 +70,8 @@ class Kinds(Names):
 
 def _can_be_named(kind: type) -> bool:
     # The core's dataclasses, such as the Limits of a field, only describe components.
-    return dataclasses.is_dataclass(kind) and not kind.__module__.startswith("ecs_game.core.")
+    insides = ("ecs_game.core.", "ecs_game.grids.occupants")
+    return dataclasses.is_dataclass(kind) and not kind.__module__.startswith(insides)
 
 
 def _qualified(kind: type) -> str:

@@ -1,10 +1,12 @@
 """What a snapshot is a copy of: entities, events, resources, chance and time."""
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ecs_game.core.arrays import Ints
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.events import Events
 from ecs_game.core.running.randomness import Streams
@@ -14,6 +16,13 @@ from ecs_game.core.storage.esper_adapter import EsperContext
 from ecs_game.core.values.snapshot import Snapshot
 
 T = TypeVar("T")
+
+
+class HoldsEntities:
+    """A resource that must hear of despawns, such as a grid."""
+
+    def forget(self, entities: Ints) -> None:
+        raise NotImplementedError
 
 
 class LiveState:
@@ -28,6 +37,7 @@ class LiveState:
             raise ValueError(f"hz must be a finite number above 0, not {hz!r}")
         self.context = EsperContext()
         self.entities = Entities(self.context)
+        self.entities.changes.after_despawns = self._tell_resources
         self.held = self.context.entities
         """Where `get` looks first."""
         self.events = Events()
@@ -50,6 +60,11 @@ class LiveState:
         if not isinstance(resource, kind):
             raise TypeError(f"world[{kind.__name__}] cannot be a {type(resource).__name__}")
         self.resources[kind] = resource
+
+    def _tell_resources(self, despawned: Callable[[], Ints]) -> None:
+        for resource in self.resources.values():
+            if isinstance(resource, HoldsEntities):
+                resource.forget(despawned())
 
     def capture(self) -> Snapshot:
         """A snapshot that still shares its plain objects with the world."""

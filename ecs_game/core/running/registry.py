@@ -14,7 +14,7 @@ from ecs_game.core.host import HOST
 def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> list[type]:
     """The built-in, registered and plugins' dataclasses and enums, and those in their fields."""
     found: dict[type, None] = dict.fromkeys(registered)
-    for module in (importlib.import_module(HOST.components), *modules):
+    for module in (*map(importlib.import_module, (HOST.components, HOST.grids)), *modules):
         found.update(dict.fromkeys(_defined_in(module, set())))
     pending = list(found)
     for kind in pending:

@@ -28,6 +28,8 @@ class ChangeQueue:
         """Where each queued plain object is going, by the object's id."""
         self._replaced: dict[tuple[int, type], object] = {}
         """The plain object that is queued for a row and class."""
+        self.after_despawns: Callable[[Callable[[], Ints]], None] = lambda despawned: None
+        """Its argument gives the ids, which are seldom wanted."""
 
     def require_room(self, count: int) -> None:
         if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
@@ -121,12 +123,20 @@ class ChangeQueue:
         self._queries.interrupt()
         if self.reserved:
             table.append(self.reserved)
+        without_despawns = table.count + self.reserved
         for step, rows, components in self.queue:
             step(table, objects, rows, components)
+        if table.count < without_despawns:
+            self.after_despawns(self._despawned)
         table.version += 1
         if table.close_holes():
             objects.follow_rows()
         self.discard()
+
+    def _despawned(self) -> Ints:
+        singly = [rows for step, rows, _ in self.queue if step is applying.despawn_one]
+        arrays = [rows for step, rows, _ in self.queue if step is applying.despawn_many]
+        return self._table.ids_at(np.concatenate([np.array(singly, np.int64), *arrays]))
 
     def discard(self) -> None:
         self.reserved = 0

@@ -133,6 +133,7 @@ class Entities:
         self._retire()
         self._context.clear()
         entities = Entities(self._context, table)
+        entities.changes.after_despawns = self.changes.after_despawns
         for kind, values in snapshot.objects.items():
             pool = table.pool(kind)
             rows = table.row_index.rows_of(np.fromiter(values, np.int64, len(values)))

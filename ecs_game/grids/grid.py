@@ -1,0 +1,291 @@
+"""The grid. Its methods for one agent are written in the language of compiled systems."""
+
+import operator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ecs_game.core.arrays import Array, Ints
+from ecs_game.core.compiler.marks import compilable
+from ecs_game.core.errors import MissingError
+from ecs_game.core.running.live_state import HoldsEntities
+from ecs_game.core.storage.table import as_ids
+from ecs_game.grids.occupants import CELL, ENTITY, NEXT, Occupants
+
+MAX_CELLS = 100_000_000
+
+
+@dataclass(eq=False)
+class Grid(HoldsEntities):
+    """A resource: `width` by `height` cells. With `single`, a cell holds at most one entity.
+
+    Every change is seen at once. A despawned entity leaves the grid when it leaves the world.
+    """
+
+    width: int
+    height: int
+    wrap: bool = False
+    single: bool = False
+    layers: dict[str, Array] = field(init=False, repr=False)
+    _occupants: Occupants = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for name in "width", "height":
+            size = getattr(self, name)
+            if isinstance(size, bool) or not isinstance(size, int | np.integer) or size < 1:
+                raise ValueError(f"Grid.{name} must be a whole number, 1 or more, not {size!r}")
+            setattr(self, name, operator.index(size))
+        if (cells := self.width * self.height) > MAX_CELLS:
+            raise ValueError(f"a grid has at most {MAX_CELLS:,} cells, not {cells:,}")
+        self.wrap, self.single = bool(self.wrap), bool(self.single)
+        self.layers, self._occupants = {}, Occupants(cells)
+
+    # Layers
+
+    def add_layer(
+        self, name: str, values: ArrayLike = 0.0, dtype: DTypeLike | None = None
+    ) -> Array:
+        """Make a layer from one value for all cells, or a copy of an array indexed `[y, x]`."""
+        given, shape = np.asarray(values, dtype), (self.height, self.width)
+        if given.ndim and given.shape != shape:
+            raise ValueError(
+                f"the layer {name} must have shape (height, width), {shape}, not {given.shape}"
+            )
+        if given.dtype.kind not in "biuf":
+            raise TypeError(f"the layer {name} must hold numbers or bools, not {given.dtype}")
+        self.layers[name] = np.full(shape, given)
+        return self.layers[name]
+
+    def __getitem__(self, name: str) -> Array:
+        """The live array of a layer, indexed `[y, x]`."""
+        return self.layers[name]
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        """Write over a layer's values, so that `grid["grass"] -= 1` works."""
+        self.layers[name][...] = values
+
+    # One entity
+
+    def __contains__(self, entity: int) -> bool:
+        """Whether an entity stands on the grid."""
+        return self._occupants.find(entity) != 0
+
+    def move(self, entity: int, x: int, y: int) -> None:
+        """Put an entity in a cell, whether or not it was on the grid."""
+        occupants = self._occupants
+        cell, record = self._cell(x, y), occupants.find(entity)
+        if self.single and int(occupants.first[cell]) not in (0, record):
+            raise ValueError(f"the cell ({x}, {y}) is taken, and this grid holds one entity a cell")
+        if record:
+            occupants.unlink(record)
+            occupants.link(record, cell)
+        elif entity > 0:
+            occupants.enter(entity, cell)
+        else:
+            raise ValueError(f"{entity} is not an entity's id")
+
+    def remove(self, entity: int) -> None:
+        """Take an entity off the grid. Doing it again does nothing."""
+        record = self._occupants.find(entity)
+        if record:
+            self._occupants.leave(record)
+
+    def cell_of(self, entity: int) -> tuple[int, int]:
+        """The `(x, y)` at which an entity stands."""
+        record = self._occupants.find(entity)
+        if not record:
+            raise MissingError(f"entity {entity} is not on the grid; put it there with grid.move")
+        cell = int(self._occupants.records[record, CELL])
+        y = cell // self.width
+        return cell - y * self.width, y
+
+    # One cell
+
+    def inside(self, x: int, y: int) -> bool:
+        """Whether there is such a cell. On a grid that wraps, there always is."""
+        return self.wrap or (0 <= x < self.width and 0 <= y < self.height)
+
+    def is_empty(self, x: int, y: int) -> bool:
+        """Whether nobody stands in a cell."""
+        return int(self._occupants.first[self._cell(x, y)]) == 0
+
+    def at(self, x: int, y: int) -> list[int]:
+        """The entities in a cell, the latest arrival first."""
+        found: list[int] = []
+        self._gather(self._cell(x, y), found)
+        return found
+
+    def neighbourhood(
+        self, x: int, y: int, radius: int = 1, diamond: bool = False, centre: bool = False
+    ) -> list[tuple[int, int]]:
+        """The `(x, y)` of each cell in the square or diamond around a cell, once, row by row."""
+        x, y = self._wrapped(x, y)
+        left, right = self._span(x, radius, self.width)
+        low, high = self._span(y, radius, self.height)
+        cells: list[tuple[int, int]] = []
+        for dy in range(low, high + 1):
+            for dx in range(left, right + 1):
+                if _belongs(dx, dy, radius, diamond, centre):
+                    cells.append((_folded(x + dx, self.width), _folded(y + dy, self.height)))
+        return cells
+
+    def neighbours(
+        self, x: int, y: int, radius: int = 1, diamond: bool = False, centre: bool = False
+    ) -> list[int]:
+        """The entities in the cells of `neighbourhood`."""
+        x, y = self._wrapped(x, y)
+        left, right = self._span(x, radius, self.width)
+        low, high = self._span(y, radius, self.height)
+        found: list[int] = []
+        for dy in range(low, high + 1):
+            row = _folded(y + dy, self.height) * self.width
+            for dx in range(left, right + 1):
+                if _belongs(dx, dy, radius, diamond, centre):
+                    self._gather(row + _folded(x + dx, self.width), found)
+        return found
+
+    def random_neighbour(
+        self, rng: np.random.Generator, x: int, y: int, radius: int = 1, diamond: bool = False
+    ) -> tuple[int, int]:
+        """One cell of `neighbourhood`, empty or not, or the cell itself if there is no other."""
+        x, y = self._wrapped(x, y)
+        left, right = self._span(x, radius, self.width)
+        low, high = self._span(y, radius, self.height)
+        across = right - left + 1
+        others, own = across * (high - low + 1) - 1, -low * across - left
+        while others:
+            drawn = int(rng.integers(0, others))
+            if drawn >= own:
+                drawn += 1
+            row = drawn // across
+            dx, dy = left + drawn - row * across, low + row
+            if _belongs(dx, dy, radius, diamond, False):
+                return _folded(x + dx, self.width), _folded(y + dy, self.height)
+        return x, y
+
+    def random_empty(self, rng: np.random.Generator) -> tuple[int, int]:
+        """The `(x, y)` of an empty cell, at the same cost however few there are."""
+        occupants = self._occupants
+        if occupants.empty_count < 0:
+            occupants.list_empties()
+        if not occupants.empty_count:
+            raise ValueError("the grid has no empty cell")
+        cell = int(occupants.empties[int(rng.integers(0, occupants.empty_count))])
+        y = cell // self.width
+        return cell - y * self.width, y
+
+    # Many at once
+
+    def move_many(self, entities: ArrayLike, x: ArrayLike, y: ArrayLike) -> None:
+        """As `move` for an array of entities, all together, so that two may swap cells."""
+        ids = _ids(entities)
+        columns, rows = np.broadcast_to(x, ids.shape), np.broadcast_to(y, ids.shape)
+        if len(ids) and not (columns.dtype.kind in "iu" and rows.dtype.kind in "iu"):
+            raise TypeError("a cell's x and y are whole numbers; round them with .astype(int)")
+        columns, rows = columns.astype(np.int64), rows.astype(np.int64)
+        outside = (columns < 0) | (columns >= self.width) | (rows < 0) | (rows >= self.height)
+        if outside.any():
+            self._wrapped(int(columns[outside][0]), int(rows[outside][0]))
+        cells = rows % self.height * self.width + columns % self.width
+        if self.single:
+            holders = self._occupants.records[self._occupants.first[cells], ENTITY]
+            taken = np.append(cells[(holders != 0) & ~np.isin(holders, ids)], _repeats(cells))
+            if len(taken):
+                place = int(taken[0] % self.width), int(taken[0] // self.width)
+                raise ValueError(
+                    f"the cell {place} is taken, and this grid holds one entity a cell"
+                )
+        self.forget(ids)
+        self._occupants.enter_many(ids, cells)
+
+    def scatter(self, rng: np.random.Generator, entities: ArrayLike) -> None:
+        """Put entities in random cells: with `single`, in empty ones."""
+        ids = _ids(entities)
+        if self.single:
+            empty = np.flatnonzero(self._occupants.first == 0)
+            if len(ids) > len(empty):
+                raise ValueError(f"{len(ids):,} entities do not fit in {len(empty):,} empty cells")
+            cells = rng.permutation(empty)[: len(ids)]
+        else:
+            cells = rng.integers(0, self.width * self.height, len(ids))
+        self.forget(ids)
+        self._occupants.enter_many(ids, cells)
+
+    def cells_of(self, entities: ArrayLike) -> tuple[Ints, Ints]:
+        """The arrays `x` and `y` for an array of entities."""
+        ids = np.atleast_1d(as_ids(entities))
+        records = self._occupants.find_many(ids)
+        if not records.all():
+            self.cell_of(int(ids[records.argmin()]))
+        y, x = np.divmod(self._occupants.records[records, CELL], self.width)
+        return x, y
+
+    def entities(self) -> Ints:
+        """Everyone on the grid, oldest first."""
+        ids = self._occupants.records[:, ENTITY]
+        return np.sort(ids[ids != 0])
+
+    def counts(self) -> Array:
+        """A new array, indexed `[y, x]`, of how many entities stand in each cell."""
+        records = self._occupants.records
+        cells = records[records[:, ENTITY] != 0, CELL]
+        return np.bincount(cells, minlength=self.width * self.height).reshape(self.height, -1)
+
+    def forget(self, entities: Ints) -> None:
+        """As `remove`, for an array of entities."""
+        records = self._occupants.find_many(entities)
+        if np.count_nonzero(records):
+            self._occupants.leave_many(np.unique(records[records != 0]))
+
+    def _wrapped(self, x: int, y: int) -> tuple[int, int]:
+        if 0 <= x < self.width and 0 <= y < self.height:
+            return x, y
+        if not self.wrap:
+            raise IndexError(
+                f"({x}, {y}) is outside the grid of {self.width} by {self.height} cells"
+            )
+        return x % self.width, y % self.height
+
+    def _cell(self, x: int, y: int) -> int:
+        x, y = self._wrapped(x, y)
+        return y * self.width + x
+
+    def _span(self, centre: int, radius: int, size: int) -> tuple[int, int]:
+        """The least and the greatest offset along one axis, so that no cell comes twice."""
+        if radius < 0:
+            raise ValueError(f"radius must be 0 or more, not {radius}")
+        if self.wrap:
+            return -min(radius, (size - 1) // 2), min(radius, size // 2)
+        return -min(radius, centre), min(radius, size - 1 - centre)
+
+    def _gather(self, cell: int, found: list[int]) -> None:
+        record = int(self._occupants.first[cell])
+        while record:
+            found.append(int(self._occupants.records[record, ENTITY]))
+            record = int(self._occupants.records[record, NEXT])
+
+
+@compilable
+def _belongs(dx: int, dy: int, radius: int, diamond: bool, centre: bool) -> bool:
+    return (centre or dx != 0 or dy != 0) and not (diamond and abs(dx) + abs(dy) > radius)
+
+
+@compilable
+def _folded(place: int, size: int) -> int:
+    """As `place % size`, for a place less than one size outside, without a division."""
+    return place + size if place < 0 else place - size if place >= size else place
+
+
+def _ids(entities: ArrayLike) -> Ints:
+    ids = np.atleast_1d(as_ids(entities))
+    if len(ids) and ids.min() < 1:
+        raise ValueError(f"{ids.min()} is not an entity's id")
+    if len(twice := _repeats(ids)):
+        raise ValueError(f"entity {twice[0]} is given twice")
+    return ids
+
+
+def _repeats(values: Ints) -> Ints:
+    ordered = np.sort(values)
+    return np.compress(ordered[1:] == ordered[:-1], ordered[1:])
