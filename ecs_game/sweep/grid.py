@@ -8,6 +8,7 @@ from typing import Any
 from ecs_game import InputError
 from ecs_game.core.errors import plain
 from ecs_game.scenes.places import shortened
+from ecs_game.sweep.cells import CellError, number_in
 from ecs_game.sweep.values import as_data, spelt, values_in
 
 MAX_SETTINGS = 100_000
@@ -27,10 +28,27 @@ class Axis:
         except InputError as error:
             raise InputError(plain(f"cannot vary {shortened(str(key))}: {error}")) from None
         self.places = {text: place for place, text in enumerate(self.texts)}
+        pairs = zip(self.values, self.texts, strict=True)
+        self._numbers = {value: text for value, text in pairs if type(value) in (int, float)}
 
     @property
     def is_numeric(self) -> bool:
         return all(type(value) in (int, float) for value in self.values)
+
+    def spelling_of(self, cell: str, decimal_mark: str) -> str:
+        """Our text for a cell, where a spreadsheet may have written 1 for 1.0 or TRUE for true."""
+        if cell in self.places:
+            return cell
+        if cell.lower() in ("true", "false") and cell.lower() in self.places:
+            return cell.lower()
+        if (number := number_in(cell, decimal_mark)) is not None:
+            if number in self._numbers:
+                return self._numbers[number]
+            # A spreadsheet shows, and saves, about nine digits.
+            near = [t for v, t in self._numbers.items() if math.isclose(v, number, rel_tol=1e-8)]
+            if len(near) == 1:
+                return near[0]
+        raise CellError("is not one of the values that are varied")
 
 
 class Grid:

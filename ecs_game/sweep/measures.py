@@ -11,6 +11,8 @@ from ecs_game import InputError, World
 
 Reading: TypeAlias = int | float | str | None
 
+IN_A_MEASURE = "in the measure"
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -45,7 +47,7 @@ def readings(world: World, expected: Collection[str]) -> dict[str, Reading]:
                 raise ValueError("it was declared too late to get a column; do it in plugin(world)")
             found[measure.name] = _as_reading(measure.read(world))
         except Exception as error:
-            error.add_note(f"in the measure {measure.name}")
+            error.add_note(f"{IN_A_MEASURE} {measure.name}")
             raise
     return found
 

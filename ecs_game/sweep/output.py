@@ -4,43 +4,47 @@ import contextlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from ecs_game import InputError
+from ecs_game.core.errors import plain
 from ecs_game.files import naming_failures, require_writable
-from ecs_game.sweep.rows import Layout, Report, Row, as_line, cells_in
+from ecs_game.sweep.cells import CellError
+from ecs_game.sweep.rows import Layout, Report, Row
+from ecs_game.sweep.sheet import Sheet, SheetError, as_line
 
-_LONGEST_LINE = 1 << 24
 _RUNS_A_BLOCK = 4096
 
 
 class Output:
     """Read `earlier_rows` to its end, and then `add` the runs that are `missing`."""
 
-    def __init__(self, file: BinaryIO, path: Path, layout: Layout, seeds: range) -> None:
+    def __init__(self, file: BinaryIO, path: Path, layout: Layout, seeds: Sequence[int]) -> None:
         self._file, self._path, self._layout, self._seeds = file, path, layout, seeds
+        # A range finds a seed's number by arithmetic, and may be too long to list.
+        self._numbers = None if isinstance(seeds, range) else {s: n for n, s in enumerate(seeds)}
         # One bit for each run that is done, and no memory at all for those to come.
         self._done: defaultdict[int, int] = defaultdict(int)
-        self._whole_bytes = 0
+        with _refusing(path):
+            self._sheet = Sheet(path, layout.header)
 
     def earlier_rows(self) -> Iterator[tuple[int, Row]]:
         """What the file holds. Nothing is changed until all of it has proved to be this sweep's."""
-        self._file.seek(0)
-        with open(self._file.fileno(), "rb", closefd=False) as buffered:
-            lines = iter(lambda: buffered.readline(_LONGEST_LINE), b"")
-            for number, line in enumerate(lines, 1):
-                if not line.endswith(b"\n"):
-                    self._require_torn(number, line)
-                    break
-                self._whole_bytes += len(line)
-                if number == 1:
-                    self._require_header(line)
-                elif line.strip():
-                    yield self._row(number, line)
-        if self._whole_bytes < os.fstat(self._file.fileno()).st_size:
-            self._file.truncate(self._whole_bytes)
+        with _refusing(self._path):
+            for number, setting, row in _rows(self._sheet, self._layout, self._path):
+                if row.seed not in (self._numbers or self._seeds):
+                    raise SheetError(f"holds a different sweep: it has the seed {row.seed}")
+                block, bit = self._place(row.seed, setting)
+                if self._done[block] & bit:
+                    raise InputError(
+                        f"{self._path}: line {number} repeats an earlier run; delete the line"
+                    )
+                self._done[block] |= bit
+                yield setting, row
+            if self._sheet.is_own and self._sheet.unended:
+                self._drop_torn_line()
 
     def missing(self) -> Iterator[tuple[int, int]]:
         """The seed and setting of each run to do. Seed by seed, so half a sweep covers the grid."""
@@ -53,8 +57,9 @@ class Output:
     def add(self, seed: int, setting: int, report: Report) -> Row:
         """Write a row, and give it as it will read back."""
         cells = self._layout.cells(seed, setting, report)
-        data = (b"" if self._whole_bytes else as_line(self._layout.header)) + as_line(cells)
-        self._whole_bytes += len(data)
+        data = self._sheet.line(cells, self._layout.numeric)
+        if not self._size():
+            data = as_line(self._layout.header).encode() + data
         try:
             while data:
                 data = data[self._file.write(data) :]
@@ -64,64 +69,26 @@ class Output:
             ) from None
         return self._layout.row(cells)[1]
 
+    def _size(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
     def _place(self, seed: int, setting: int) -> tuple[int, int]:
-        run = self._seeds.index(seed) * len(self._layout.grid) + setting
+        number = self._numbers[seed] if self._numbers else self._seeds.index(seed)
+        run = number * len(self._layout.grid) + setting
         return run // _RUNS_A_BLOCK, 1 << run % _RUNS_A_BLOCK
 
-    def _row(self, number: int, line: bytes) -> tuple[int, Row]:
-        try:
-            cells = cells_in(line)
-        except ValueError:
-            cells = []
-        self._require_same_sweep(cells)
-        try:
-            setting, row = self._layout.row(cells)
-            if cells[-1] != self._layout.sweep_id:
-                raise ValueError("no sweep's id")
-        except (ValueError, KeyError):
-            raise InputError(
-                f"{self._path}: line {number} is damaged; delete the line, and it is run again"
-            ) from None
-        if row.seed not in self._seeds:
-            raise self._refusal(f"holds a different sweep: it has the seed {row.seed}")
-        block, bit = self._place(row.seed, setting)
-        if self._done[block] & bit:
-            raise InputError(f"{self._path}: line {number} repeats an earlier run; delete the line")
-        self._done[block] |= bit
-        return setting, row
-
-    def _require_header(self, line: bytes) -> None:
-        cells = []
-        with contextlib.suppress(ValueError):
-            cells = cells_in(line)
-        if cells[:1] + cells[-1:] != ["seed", "sweep"]:
-            raise self._refusal("is not the output of a sweep")
-        if cells != self._layout.header:
-            raise self._refusal("holds a different sweep: it has other columns")
-
-    def _require_torn(self, number: int, line: bytes) -> None:
-        """A last line with no end may be dropped only if this sweep could have been writing it."""
-        if number == 1:
-            if not as_line(self._layout.header).startswith(line):
-                raise self._refusal("is not the output of this sweep")
-        elif len(line) == _LONGEST_LINE:
-            raise self._refusal("is not the output of a sweep")
-        else:
-            self._require_same_sweep(line.decode(errors="replace").rstrip().split(","))
-
-    def _require_same_sweep(self, cells: list[str]) -> None:
-        ours, theirs = self._layout.sweep_id, "".join(cells[-1:])
-        if theirs != ours and re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{8}", theirs):
-            same_code = theirs[:8] == ours[:8]
-            cause = "other settings" if same_code else "another scene, plugin file or engine"
-            raise self._refusal(f"holds a different sweep: it was made with {cause}")
-
-    def _refusal(self, cause: str) -> InputError:
-        return InputError(f"{self._path} {cause}; choose another output file, or delete this one")
+    def _drop_torn_line(self) -> None:
+        """A last line with no end is dropped only if this sweep could have been writing it."""
+        line = self._sheet.unended
+        _require_same_sweep(line.rstrip().rpartition(",")[2], self._layout)
+        whole = self._size() - len(line.encode(errors="surrogateescape"))
+        if not whole or re.match(r"\d+(,|$)", line):
+            self._file.truncate(whole)
+            self._sheet.unended = ""
 
 
 @contextlib.contextmanager
-def open_output(path: Path, layout: Layout, seeds: range) -> Iterator[Output]:
+def open_output(path: Path, layout: Layout, seeds: Sequence[int]) -> Iterator[Output]:
     import filelock  # Slow to import, and a worker never needs it.
 
     require_writable(path)
@@ -145,8 +112,38 @@ def open_output(path: Path, layout: Layout, seeds: range) -> Iterator[Output]:
 
 
 def written_rows(path: Path, layout: Layout) -> Iterator[Row]:
-    with path.open("rb") as file:
-        next(file, None)
-        for line in file:
-            if line.endswith(b"\n") and line.strip():
-                yield layout.row(cells_in(line))[1]
+    with _refusing(path):
+        yield from (row for _, _, row in _rows(Sheet(path, layout.header), layout, path))
+
+
+def _rows(sheet: Sheet, layout: Layout, path: Path) -> Iterator[tuple[int, int, Row]]:
+    """Each run's line number, setting and row."""
+    for number, cells in sheet.records():
+        seed, sweep_id = cells[0].strip(), cells[-1].strip()
+        # An empty line, or one of the user's own, such as for totals.
+        if not sweep_id and not seed.isdecimal():
+            continue
+        _require_same_sweep(sweep_id, layout)
+        try:
+            if sweep_id != layout.sweep_id:
+                raise CellError("the sweep's id is not in its column")
+            yield number, *layout.row(cells, sheet.decimal_mark)
+        except CellError as error:
+            mend = "mend it, or delete the line, and it is run again"
+            raise InputError(plain(f"{path}: line {number} is damaged: {error}; {mend}")) from None
+
+
+def _require_same_sweep(sweep_id: str, layout: Layout) -> None:
+    if sweep_id != layout.sweep_id and re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{8}", sweep_id):
+        same_code = sweep_id[:8] == layout.sweep_id[:8]
+        cause = "other settings" if same_code else "another scene, plugin file or engine"
+        raise SheetError(f"holds a different sweep: it was made with {cause}")
+
+
+@contextlib.contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except SheetError as error:
+        mend = "choose another output file, or delete this one"
+        raise InputError(plain(f"{path} {error}; {mend}")) from None

@@ -11,6 +11,8 @@ from ecs_game.scenes import load_scene
 from ecs_game.sweep.measures import readings
 from ecs_game.sweep.rows import Report
 
+_LONGEST_ERROR = 1500
+
 
 class Task(NamedTuple):
     seed: int
@@ -55,6 +57,8 @@ class Player:
 
 
 def _described(error: BaseException) -> str:
-    message = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    # Cut here, or the row would cut off the notes, which say where it happened.
+    text = str(error) if len(str(error)) <= _LONGEST_ERROR else f"{error!s:.{_LONGEST_ERROR}}..."
+    message = f"{type(error).__name__}: {text}" if text else type(error).__name__
     notes = "; ".join(getattr(error, "__notes__", ()))
     return f"{message} ({notes})" if notes else message

@@ -1,24 +1,27 @@
 """One run as a line of CSV, and back."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from ecs_game.core.errors import plain
+from ecs_game.scenes.places import shown
+from ecs_game.sweep.cells import (
+    CellError,
+    cell_of,
+    measure_cell,
+    reading_in,
+    text_in,
+    whole_number_in,
+)
 from ecs_game.sweep.grid import Grid
 from ecs_game.sweep.measures import Reading
 
+T = TypeVar("T")
+
 OWN_COLUMNS = ("seed", "winner", "ended", "ticks", "digest", "error", "sweep")
 ERROR = "error"
-
-_LONGEST_TEXT = 2000
-# Where a spreadsheet would see a formula. Some start a new cell at a semicolon, and some read
-# the full-width signs as the plain ones. An apostrophe is guarded too, so that this can be undone.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@'\uff1d\uff0b\uff0d\uff20])""")
-_GUARD = re.compile(r"(^|;)'")
 
 
 @dataclass(frozen=True)
@@ -53,71 +56,62 @@ class Report:
 class Layout:
     """The columns of one sweep. A row is always one line, so a torn one is easy to find."""
 
-    def __init__(self, grid: Grid, measures: Sequence[str], sweep_id: str) -> None:
+    def __init__(
+        self, grid: Grid, measures: Sequence[str], sweep_id: str, factions: Collection[str] = ()
+    ) -> None:
         self.grid, self.measures, self.sweep_id = grid, measures, sweep_id
         keys = [f"set.{axis.key}" if axis.key in OWN_COLUMNS else axis.key for axis in grid.axes]
         names = ["seed", *keys, "winner", "ended", "ticks", "digest", *measures, "error", "sweep"]
-        self.header = [_cell(name) for name in names]
+        self.header = [cell_of(name) for name in names]
+        self.numeric = {place for place, name in enumerate(names) if name not in OWN_COLUMNS}
+        """The places of the settings and the measures."""
+        # Some programs take accents apart from their letters.
+        self._winners = {unicodedata.normalize("NFD", name): name for name in sorted(factions)}
+        self._winners |= {name: name for name in factions}
+        # Saving in a legacy encoding puts ? for each letter that it lacks.
+        self._garbled = {name.encode("cp1252", "replace").decode("cp1252") for name in factions}
+        self._garbled.difference_update(factions)
 
     def cells(self, seed: int, setting: int, report: Report) -> list[str]:
-        outcome = report.winner, report.ended, report.ticks, report.digest
-        rest = *outcome, *map(report.measures.get, self.measures), report.error, self.sweep_id
-        return [str(seed), *self.grid.texts(setting), *map(_cell, rest)]
+        outcome = map(cell_of, (report.winner, report.ended, report.ticks, report.digest))
+        measures = (measure_cell(report.measures.get(name)) for name in self.measures)
+        rest = *outcome, *measures, cell_of(report.error), self.sweep_id
+        return [str(seed), *self.grid.texts(setting), *rest]
 
-    def row(self, cells: Sequence[str]) -> tuple[int, Row]:
-        """The number of the setting, and the row; or a ValueError or KeyError."""
-        if len(cells) != len(self.header):
-            raise ValueError("the wrong number of cells")
-        after_keys = 1 + len(self.grid.axes)
-        setting = self.grid.number_of(cells[1:after_keys])
-        winner, ended, ticks, digest, *measures, error, _ = cells[after_keys:]
-        if not error and not re.fullmatch(r"\d+ [0-9a-f]+", f"{ticks} {digest}"):
-            raise ValueError("neither a result nor an error")
+    def row(self, cells: Sequence[str], decimal_mark: str = ".") -> tuple[int, Row]:
+        """The number of the setting, and the row; or a CellError."""
+        unread = zip(self.header, cells, strict=True)
+
+        def take(read: Callable[..., T], *arguments: object) -> T:
+            name, cell = next(unread)
+            try:
+                if re.search(r"[\udc80-\udcff]", cell):
+                    raise CellError("is not UTF-8 text")
+                return read(cell, *arguments)
+            except CellError as error:
+                raise CellError(f"its {name}, {shown(cell)}, {error}") from None
+
+        seed = take(whole_number_in)
+        setting = self.grid.number_of([take(a.spelling_of, decimal_mark) for a in self.grid.axes])
+        winner, ended = take(self._winner_in), take(text_in)
+        ticks = take(lambda cell: whole_number_in(cell) if cell else None)
+        digest = take(_digest_in)
+        measures = {name: take(reading_in, decimal_mark) for name in self.measures}
+        error = take(text_in) or None
+        if (ticks is None, digest is None) != (bool(error), bool(error)):
+            raise CellError("it must have either ticks and a digest, or an error")
         return setting, Row(
-            seed=int(cells[0]),
-            settings=self.grid.settings(setting),
-            winner=_text(winner) or None,
-            ended=_text(ended),
-            ticks=int(ticks) if ticks else None,
-            digest=digest or None,
-            measures=dict(zip(self.measures, map(_reading, measures), strict=True)),
-            error=_text(error) or None,
+            seed, self.grid.settings(setting), winner, ended, ticks, digest, measures, error
         )
 
-
-def as_line(cells: Sequence[str]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(cells)
-    return line.getvalue().encode()
-
-
-def cells_in(line: bytes) -> list[str]:
-    try:
-        return next(csv.reader([line.decode("utf-8-sig")]), [])
-    except csv.Error as error:
-        raise ValueError(str(error)) from None
+    def _winner_in(self, cell: str) -> str | None:
+        if cell in self._garbled:
+            raise CellError("has lost letters, as the file was not saved as UTF-8")
+        name = text_in(cell)
+        return self._winners.get(name, name) or None
 
 
-def one_line(text: str) -> str:
-    """Text as a row holds it."""
-    return plain(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...")
-
-
-def _cell(value: Reading) -> str:
-    if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", one_line(value))
-    return "" if value is None else repr(value)
-
-
-def _text(cell: str) -> str:
-    return _GUARD.sub(r"\1", cell)
-
-
-def _reading(cell: str) -> Reading:
-    for kind in (int, float):
-        try:
-            if repr(number := kind(cell)) == cell:
-                return number
-        except ValueError:
-            pass
-    return _text(cell) or None
+def _digest_in(cell: str) -> str | None:
+    if not re.fullmatch("[0-9a-f]*", cell):
+        raise CellError("is not a digest")
+    return cell or None

@@ -11,9 +11,10 @@ from ecs_game.runs import survivors
 from ecs_game.runs.summary import endless_ticks
 from ecs_game.scenes import SceneInfo, SceneSource, check_scene, load_scene
 from ecs_game.scenes.catalogue import SceneLike
+from ecs_game.sweep.cells import one_line
 from ecs_game.sweep.grid import Grid
 from ecs_game.sweep.measures import measure_names
-from ecs_game.sweep.rows import OWN_COLUMNS, one_line
+from ecs_game.sweep.rows import OWN_COLUMNS
 
 
 @dataclass

@@ -1,12 +1,14 @@
 """A sweep: checked whole when it is made, and then run as often as it takes to finish."""
 
 import contextlib
+import itertools
 import os
 import secrets
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,21 +33,22 @@ from ecs_game.sweep.values import as_data, spelt
 from ecs_game.sweep.worker import refuse_sweep_on_import
 
 _MAX_SEEDS = 10**12
+_MAX_LISTED_SEEDS = 10**6
 _MAX_PROCESSES = 1024
 
 
 class Sweep:
     """A scene, to be played with each of `seeds` at each combination of the values in `vary`.
 
-    `seeds` is a count from 0, or a range. A key in `vary` takes a list, or text such as
-    "0.1:0.5:0.1". The scene, plugins and `set` are as for `load_scene`. A bad one raises here.
+    `seeds` is a count from 0, or the seeds themselves. A key in `vary` takes a list, or text such
+    as "0.1:0.5:0.1". The scene, plugins and `set` are as for `load_scene`. Bad ones raise here.
     """
 
     def __init__(
         self,
         scene: SceneLike,
         *plugins: PluginLike,
-        seeds: int | range,
+        seeds: int | Iterable[int],
         vary: Mapping[str, str | Iterable[object]] | None = None,
         set: Mapping[str, Any] | None = None,
         ticks: int | None = None,
@@ -76,7 +79,7 @@ class Sweep:
         """The same for the same scene, code and settings. More seeds do not change it."""
         self.total = len(self._seeds) * len(grid)
         """The number of runs."""
-        self._layout = Layout(grid, self._player.measures, self.id)
+        self._layout = Layout(grid, self._player.measures, self.id, self._survey.factions)
 
     def run(
         self,
@@ -151,14 +154,24 @@ class Sweep:
         return f"{code}-{digest_of([ascii(settings).encode()])}"
 
 
-def _as_seeds(seeds: int | range) -> range:
-    if not isinstance(seeds, range):
+def _as_seeds(given: int | Iterable[int]) -> Sequence[int]:
+    if isinstance(given, range):
+        if not given or given[_MAX_SEEDS:]:
+            raise InputError(f"a sweep takes from 1 to {_MAX_SEEDS:,} seeds")
+        for end in (given[0], given[-1]):
+            _whole("a seed", end, 0, 2**63 - 1)
+        return given
+    seeds = given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(seeds, Iterable) or isinstance(seeds, str | bytes):
         return range(_whole("seeds", seeds, 1, _MAX_SEEDS))
-    if not seeds or seeds[_MAX_SEEDS:]:
-        raise InputError(f"a sweep takes from 1 to {_MAX_SEEDS:,} seeds")
-    for end in (seeds[0], seeds[-1]):
-        _whole("a seed", end, 0, 2**63 - 1)
-    return seeds
+    first = itertools.islice(seeds, _MAX_LISTED_SEEDS + 1)
+    listed = [_whole("a seed", seed, 0, 2**63 - 1) for seed in first]
+    if not 0 < len(listed) <= _MAX_LISTED_SEEDS:
+        raise InputError(f"list from 1 to {_MAX_LISTED_SEEDS:,} seeds; for more, give a range")
+    seed, times = Counter(listed).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"the seed {seed} is given twice, and would play the same runs")
+    return listed
 
 
 def _whole(name: str, value: Any, least: int, most: int) -> int:

@@ -6,7 +6,7 @@ import pytest
 
 from ecs_game.sweep import Sweep
 from tests.commands import ecs_game
-from tests.sweep.helpers import plugin_with_sibling, records_of, unused_module_name
+from tests.sweep.helpers import plugin_with_sibling, records_of, unused_module_name, write
 
 HERE = "--processes", 0
 
@@ -86,3 +86,20 @@ def test_bad_input_exits_2_before_any_run(dice, tmp_path, monkeypatch, arguments
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["scenes"]
+
+
+def test_the_command_to_repeat_a_failure_repeats_a_measures_error_every_time(dice, tmp_path):
+    source = """
+        from ecs_game.sweep import Measure
+        def ratio(world):
+            if world.seed == 2: raise ValueError("long " * 1000)
+        def plugin(world): world.declare(Measure("ratio", ratio))
+    """
+    plugin = write(tmp_path / "ratios.py", source)
+    first = ecs_game("sweep", dice, "--plugin", plugin, "--seeds", 3, "--vary", "odds=0,1", *HERE)
+    files = set(tmp_path.iterdir())
+    for _ in range(2):
+        again = ecs_game(*shlex.split(first.stderr.partition("To repeat it: ecs-game")[2]))
+        assert again.exit_code == 1
+        assert "Traceback" in again.stderr and "in the measure ratio" in again.stderr
+    assert set(tmp_path.iterdir()) == files

@@ -1,6 +1,7 @@
 import itertools
 import tracemalloc
 
+import numpy as np
 import pytest
 
 import ecs_game
@@ -151,3 +152,11 @@ def test_the_temporary_file_goes_with_its_results(dice):
     assert path.exists()
     del results
     assert not path.parent.exists()
+
+
+@pytest.mark.parametrize("form", [list, tuple, iter, np.array])
+def test_seeds_may_be_any_sequence_or_array(dice, out, form):
+    Sweep(dice, seeds=range(5, 6)).run(out, processes=0)
+    results = Sweep(dice, seeds=form([2**60, 5, 0])).run(out, processes=0)
+    assert (results.resumed, [row.seed for row in results.rows()]) == (1, [5, 2**60, 0])
+    refused(Sweep(dice, seeds=form([5, 0])), out, f"the seed {2**60}")

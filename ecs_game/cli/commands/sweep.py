@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +11,7 @@ import typer
 
 from ecs_game.cli import options, terminal
 from ecs_game.core.errors import InputError
+from ecs_game.extras import quoted
 
 if TYPE_CHECKING:
     from ecs_game.sweep import Results, Sweep
@@ -80,12 +80,14 @@ def command(
             terminal.note(
                 "This scene has no tick limit, so runs stop by ten minutes of play; see --ticks."
             )
-        results = _run(sweep, out, processes, scheduler)
+        kept = None if out == Path(os.devnull) else out
+        results = _run(sweep, kept, processes, scheduler)
 
     terminal.say(results.table())
     if plot:
         results.plot(plot)
-    terminal.note(f"{results.done:,} {'run is' if results.done == 1 else 'runs are'} in {out}.")
+    if kept:
+        terminal.note(f"{results.done:,} {'run is' if results.done == 1 else 'runs are'} in {out}.")
     if results.errors:
         shared = [f"--plugin={each}" for each in plugins or ()]
         shared += [f"--set={each}" for each in settings or ()]
@@ -105,7 +107,9 @@ def _varied(given: list[str]) -> dict[str, str]:
     return vary
 
 
-def _run(sweep: "Sweep", out: Path, processes: int | None, scheduler: str | None) -> "Results":
+def _run(
+    sweep: "Sweep", out: Path | None, processes: int | None, scheduler: str | None
+) -> "Results":
     latest = None
     try:
         with terminal.progress(sweep._survey.title, sweep.total) as show:
@@ -122,17 +126,23 @@ def _run(sweep: "Sweep", out: Path, processes: int | None, scheduler: str | None
     except KeyboardInterrupt:
         if latest and latest.done:
             terminal.say(latest.table())
+        if latest and latest.done and out:
             terminal.note(f"Stopped. The runs so far are in {out}; the same command does the rest.")
         raise typer.Exit(terminal.INTERRUPTED) from None
 
 
 def _report_errors(results: "Results", arguments: list[str]) -> None:
+    from ecs_game.sweep.measures import IN_A_MEASURE
     from ecs_game.sweep.values import spelt
 
     row = results.first_error
     assert row
     varied = [f"--set={key}={spelt(value)}" for key, value in row.settings.items()]
-    again = shlex.join(["ecs-game", "run", *arguments, *varied, f"--seed={row.seed}", "--headless"])
+    again = ["run", *arguments, *varied, f"--seed={row.seed}", "--headless"]
+    if IN_A_MEASURE in str(row.error):
+        # Only a sweep reads the measures.
+        one_run = "--seeds=1", f"--first-seed={row.seed}", "--processes=0", f"--out={os.devnull}"
+        again = ["sweep", *arguments, *varied, *one_run]
     terminal.note(f"{results.errors:,} of them failed. The first:")
     terminal.note(results.traceback.rstrip() or str(row.error))
-    terminal.note(f"To repeat it: {again}")
+    terminal.note(f"To repeat it: ecs-game {' '.join(map(quoted, again))}")
