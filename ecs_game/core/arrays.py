@@ -19,6 +19,13 @@ def read_only(array: A) -> A:
     return array
 
 
+def handed_out(array: A) -> A:
+    """As `read_only`, but for an empty array, which `rng.permutation` shuffles in place."""
+    if array.size:
+        array.setflags(False)  # type: ignore[call-arg]
+    return array
+
+
 # On a short array, `min`, `max` and `all` each take several times as long as these.
 
 

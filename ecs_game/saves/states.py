@@ -62,7 +62,7 @@ def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Sna
             if len(owners) != saved.values.count or not np.array_equal(ids[rows], owners):
                 raise damaged(f"the entities with {kind.__name__} are wrong")
             if schema := schema_of(kind):
-                columns[kind] = _read_columns(schema, saved.values, rows, len(ids), decoder)
+                columns[kind] = _read_columns(schema, saved.values, rows, decoder)
             elif len(owners):
                 values = tables.read_objects(kind, saved.values, _owner(owners, kind), decoder)
                 objects[kind] = dict(zip(owners.tolist(), values, strict=True))
@@ -129,7 +129,7 @@ def _owner(entities: Ints, kind: type) -> Any:
 def _write_components(kind: type, snapshot: Snapshot, encoder: Encoder) -> tuple[str, Components]:
     schema = schema_of(kind)
     if schema:
-        owners = snapshot.ids[snapshot.columns[kind].mask]
+        owners = snapshot.ids[snapshot.columns[kind].rows()]
     else:
         owners = np.fromiter(snapshot.objects[kind], np.int64)
     place = _owner(owners, kind)
@@ -143,25 +143,22 @@ def _write_components(kind: type, snapshot: Snapshot, encoder: Encoder) -> tuple
 
 
 def _write_columns(schema: Schema, columns: Columns, encoder: Encoder) -> Table:
-    mask, arrays, symbols = columns
-    values = {name: Values(array[mask]) for name, array in arrays.items()}
-    for name, table in symbols.items():
+    values = {name: Values(columns.held(name)) for name in columns.arrays}
+    for name, table in columns.symbols.items():
         codes = values[name].array
         if codes.size and not 0 < codes.min() <= codes.max() < len(table):
             raise Refusal(f"{schema.kind.__name__}.{name} holds a code that stands for no value")
         # Names that no entity has any more are kept: that is how a wiped-out faction is listed.
         values[name] = Values(codes - 1, table[1:])
-    return tables.write_columns(schema, int(np.count_nonzero(mask)), values, encoder)
+    return tables.write_columns(schema, len(columns.rows()), values, encoder)
 
 
-def _read_columns(schema: Schema, table: Table, rows: Ints, size: int, decoder: Decoder) -> Columns:
-    columns = Columns(np.zeros(size, bool), {}, {})
-    columns.mask[rows] = True
+def _read_columns(schema: Schema, table: Table, rows: Ints, decoder: Decoder) -> Columns:
+    columns = Columns(rows, {}, {})
     values = tables.read_columns(schema, table, decoder)
     for field in schema.fields:
         array, choices = values[field.name]
-        column = columns.arrays[field.name] = np.zeros(size, field.dtype)
-        column[rows] = array if choices is None else array + 1
+        columns.arrays[field.name] = (array if choices is None else array + 1).astype(field.dtype)
         if choices is not None:
             columns.symbols[field.name] = [None, *choices]
     return columns

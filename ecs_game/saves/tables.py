@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_game.core.arrays import Array, read_only
+from ecs_game.core.arrays import Array, handed_out
 from ecs_game.core.schema.batch import Batch, batch
 from ecs_game.core.schema.component import Schema
 from ecs_game.core.schema.fields import (
@@ -115,7 +115,7 @@ def read_columns(schema: Schema, table: Table, decoder: Decoder) -> dict[str, Va
 
 def read_batch(schema: Schema, table: Table, decoder: Decoder) -> Batch[Any]:
     values = read_columns(schema, table, decoder)
-    arrays = {f.name: read_only(_spelt_out(f, values[f.name])) for f in schema.fields}
+    arrays = {f.name: handed_out(_spelt_out(f, values[f.name])) for f in schema.fields}
     return Batch(schema, arrays, table.count)
 
 

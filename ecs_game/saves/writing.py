@@ -68,14 +68,14 @@ def _members(world: World, log: Log | None) -> dict[str, bytes]:
 def _state(world: World, names: Names) -> Snapshot:
     """Not a snapshot, whose copying would fail on a lock, say, without naming the entity."""
     state = tooling.state(world).capture()
-    columns, size = dict(state.columns), len(state.ids)
+    columns = dict(state.columns)
     # A class that no entity has any more still remembers its names, such as those of factions.
     for kind, pool in tooling.state(world).entities.table.pools.items():
         symbols = {name: each.values[:] for name, each in pool.symbols.items()}
         held = [value for values in symbols.values() for value in values[1:]]
         if kind not in columns and kind in names and held and all(map(_is_names, held)):
-            arrays = {field.name: np.zeros(size, field.dtype) for field in pool.fields}
-            columns[kind] = Columns(np.zeros(size, bool), arrays, symbols)
+            arrays = {field.name: np.zeros(0, field.dtype) for field in pool.fields}
+            columns[kind] = Columns(np.zeros(0, np.int64), arrays, symbols)
     return dataclasses.replace(state, columns=columns)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ecs_game.core.arrays import Array, read_only
+from ecs_game.core.arrays import Array, handed_out
 from ecs_game.core.errors import suggestion
 from ecs_game.core.schema.component import Schema, require_class, schema_of
 
@@ -127,7 +127,7 @@ def sealed(source: Batch[T]) -> Batch[T]:
     """A read-only copy with a full array in every field."""
     count, arrays = len(source), {}
     for name, array in source.__dict__.items():
-        arrays[name] = read_only(array.copy() if array.ndim else array.repeat(count))
+        arrays[name] = handed_out(array.copy() if array.ndim else array.repeat(count))
     return Batch(source._schema, arrays, count)
 
 
@@ -148,7 +148,7 @@ def joined(schema: Schema, chunks: Sequence[Any]) -> Batch[Any]:
             pieces.append(getattr(chunk, field.name))
         if singles or not pieces:
             pieces.append(field.to_array(singles))
-        arrays[field.name] = read_only(np.concatenate(pieces) if pieces[1:] else pieces[0])
+        arrays[field.name] = handed_out(np.concatenate(pieces) if pieces[1:] else pieces[0])
     return Batch(schema, arrays, sum(map(size_of, chunks)))
 
 

@@ -104,9 +104,8 @@ class Entities:
             if not mask.any():
                 continue
             if pool.schema:
-                arrays = {name: column[:size].copy() for name, column in pool.columns.items()}
                 symbols = {name: each.values[:] for name, each in pool.symbols.items()}
-                columns[kind] = Columns(mask.copy(), arrays, symbols)
+                columns[kind] = Columns.copied(mask, pool.columns, symbols)
             else:
                 # Only while esper code is running can the table list an object that is not held.
                 ids = table.ids[:size][mask].tolist()
@@ -121,15 +120,15 @@ class Entities:
         table.count = int(np.count_nonzero(snapshot.alive))
         table.ids[:size], table.alive.mask[:size] = snapshot.ids, snapshot.alive
         table.reindex()
-        for kind, (mask, arrays, symbols) in snapshot.columns.items():
-            pool = table.pool(kind)
-            pool.mask[:size] = mask
-            for name, array in arrays.items():
+        for kind, columns in snapshot.columns.items():
+            pool, symbols = table.pool(kind), columns.symbols
+            columns.mark(pool.mask)
+            for name, array in columns.arrays.items():
                 if name in symbols:
                     codes = [0, *map(pool.symbols[name].intern, symbols[name][1:])]
                     if codes != list(range(len(codes))):
                         array = np.array(codes)[array]
-                pool.columns[name][:size] = array
+                pool.columns[name][columns.places] = array
         self._retire()
         self._context.clear()
         entities = Entities(self._context, table)
@@ -144,13 +143,14 @@ class Entities:
 
     def rewrite(self, snapshot: Snapshot) -> None:
         """Put back the values of a snapshot taken since the last structural change."""
-        for kind, (_, arrays, _) in snapshot.columns.items():
-            for name, array in arrays.items():
-                self.table.pools[kind].columns[name][: len(array)] = array
+        for kind, columns in snapshot.columns.items():
+            for name, array in columns.arrays.items():
+                self.table.pools[kind].columns[name][columns.places] = array
 
     def _retire(self) -> None:
         """Make every view stale, and end any query that is being iterated."""
         for pool in self.table.pools.values():
             pool.retire()
+        self.table.loans.lock()
         self.objects.retired = True
         self.queries.interrupt()

@@ -10,6 +10,7 @@ from ecs_game.core.schema.component import schema_of
 from ecs_game.core.schema.fields import NO_VALUE, SymbolField
 from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.schema.views import Cells
+from ecs_game.core.storage.memory import zeros
 
 
 class Pool:
@@ -19,8 +20,8 @@ class Pool:
         self.kind = kind
         self.schema = schema_of(kind)
         self.fields = self.schema.fields if self.schema else ()
-        self.mask: Bools = np.zeros(capacity, bool)
-        self.columns = {field.name: np.zeros(capacity, field.dtype) for field in self.fields}
+        self.mask: Bools = zeros(capacity, bool)
+        self.columns = {field.name: zeros(capacity, field.dtype) for field in self.fields}
         self.symbols = {
             field.name: Symbols(field) for field in self.fields if isinstance(field, SymbolField)
         }

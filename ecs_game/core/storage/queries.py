@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from ecs_game.core.arrays import Bools, Ints, read_only
+from ecs_game.core.arrays import Bools, Ints, handed_out
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
 
@@ -43,12 +43,12 @@ class Selection:
                 mask = mask & pool.mask[:size]
             for pool in self._barred:
                 mask = mask > pool.mask[:size]
-            self._mask = read_only(mask if mask.base is None else mask.copy())
+            self._mask = handed_out(mask if mask.base is None else mask.copy())
         return self._mask
 
     def rows(self) -> Ints:
         if self._rows is None:
-            self._rows = read_only(self.mask().nonzero()[0])
+            self._rows = handed_out(self.mask().nonzero()[0])
         return self._rows
 
     def ids(self, shuffle: Shuffle = None) -> list[int]:

@@ -14,6 +14,7 @@ from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import Field
 from ecs_game.core.schema.symbols import symbol_column
+from ecs_game.core.storage import memory
 from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.row_index import RowIndex
 
@@ -48,6 +49,7 @@ class Table:
         """The pools whose class excludes another."""
         self.columns: dict[object, Array] = {}
         """What `column` has handed out since the number of rows last changed."""
+        self.loans = memory.Loans()
         self.id_at: Any = self.ids.data
         self.reindex()
 
@@ -78,6 +80,7 @@ class Table:
         if field.name in pool.symbols:
             column = symbol_column(column, pool.symbols[field.name])
         self.columns[field] = column
+        self.loans.note(column)
         return column
 
     def ids_at(self, rows: Any) -> Ints:
@@ -139,13 +142,7 @@ class Table:
         if size - count <= size // 4 + _FEW_HOLES:
             return False
         kept = self.alive.mask[:size].nonzero()[0]
-
-        def close(array: Array) -> Array:
-            array[:count] = array.take(kept, mode="clip")
-            array[count:size] = 0
-            return array
-
-        self._reshape(close)
+        self._reshape(lambda array: memory.close_up(array, size, kept))
         self.size = count
         for pool in (self.alive, *self.pools.values()):
             pool.version += 1
@@ -163,12 +160,8 @@ class Table:
                     self.version += 1
 
     def _reallocate(self, capacity: int) -> None:
-        def moved(array: Array) -> Array:
-            new = np.zeros(capacity, array.dtype)
-            new[: self.size] = array[: self.size]
-            return new
-
-        self._reshape(moved)
+        self.loans.lock()
+        self._reshape(lambda array: memory.resized(array, self.size, capacity))
 
     def _reshape(self, change: Callable[[Array], Array]) -> None:
         self.columns.clear()

@@ -44,15 +44,15 @@ def digest(snapshot: Snapshot) -> str:
     text(snapshot.ticks, snapshot.seed, float(snapshot.hz), snapshot.next_id)
     text(int(np.count_nonzero(snapshot.alive)))
     array(ids[snapshot.alive])
-    for kind, (mask, arrays, values) in by_name(snapshot.columns):
-        rows = mask.nonzero()[0]
-        text("columns", kind, len(rows), list(arrays))
+    for kind, columns in by_name(snapshot.columns):
+        rows = columns.rows()
+        text("columns", kind, len(rows), list(columns.arrays))
         array(ids[rows])
-        for name, column in arrays.items():
-            if name in values:
-                symbols(column[rows], values[name])
+        for name in columns.arrays:
+            if name in columns.symbols:
+                symbols(columns.held(name), columns.symbols[name])
             else:
-                array(column[rows])
+                array(columns.held(name))
     for kind, objects in by_name(snapshot.objects):
         text("objects", kind, objects)
     for kind, resource in by_name(snapshot.resources):

@@ -6,17 +6,49 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.batch import Batch
 
 
 class Columns(NamedTuple):
-    """A column component. Each array has an item for every row, holes included."""
+    """A column component. A common one is copied whole, which is quicker than picking rows."""
 
-    mask: Bools
+    which: Bools | Ints
+    """A mask, if the arrays have an item for every row; otherwise the rows that they are for."""
     arrays: dict[str, Array]
     symbols: dict[str, list[Any]]
     """For each interned field, the value of each code. Code 0 is unused."""
+
+    @classmethod
+    def copied(
+        cls, mask: Bools, live: Mapping[str, Array], symbols: dict[str, list[Any]]
+    ) -> "Columns":
+        if 4 * np.count_nonzero(mask) > len(mask):
+            return cls(mask.copy(), {n: a[: len(mask)].copy() for n, a in live.items()}, symbols)
+        rows = mask.nonzero()[0]
+        return cls(rows, {name: array[rows] for name, array in live.items()}, symbols)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.which.dtype.kind == "b"
+
+    @property
+    def places(self) -> Array | slice:
+        """Where in a live column each array belongs."""
+        return slice(len(self.which)) if self.is_whole else self.which
+
+    def mark(self, mask: Bools) -> None:
+        """Set the rows that have the component in an empty mask."""
+        mask[self.places] = self.which if self.is_whole else True
+
+    def rows(self) -> Array:
+        return self.which.nonzero()[0] if self.is_whole else self.which
+
+    def held(self, name: str) -> Array:
+        """A field's values, one for each of `rows`."""
+        return self.arrays[name][self.which] if self.is_whole else self.arrays[name]
 
 
 class Pending(NamedTuple):
@@ -48,8 +80,8 @@ class Snapshot:
     def nbytes(self) -> int:
         """Roughly the memory it holds: its arrays exactly, and a typical size for each object."""
         arrays = [self.ids, self.alive]
-        for mask, columns, _ in self.columns.values():
-            arrays += [mask, *columns.values()]
+        for which, columns, _ in self.columns.values():
+            arrays += [which, *columns.values()]
         count = len(self.resources) + len(self.streams) + sum(map(len, self.objects.values()))
         for events, _ in self.events.values():
             if isinstance(events, Batch):
