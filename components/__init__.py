@@ -1,11 +1,12 @@
 """The built-in components, events and resources. Data only: the rules are in `systems`."""
 
 from ecs_game.components.appearance import Appearance, Shape
-from ecs_game.components.endings import Outcome, TickLimit
+from ecs_game.components.endings import OpenEnded, Outcome, TickLimit
 from ecs_game.components.factions import FactionMember, Join, Leave, Neutral
-from ecs_game.components.fighters import Activity, Fighter
+from ecs_game.components.fighters import Activity, Fighter, Spared
 from ecs_game.components.health import (
     Attack,
+    Blow,
     Damage,
     Damaged,
     Dead,
@@ -14,7 +15,11 @@ from ecs_game.components.health import (
     Healed,
     Healer,
     Health,
+    Killed,
     Level,
+    Recover,
+    Remedy,
+    Stunned,
     Weapon,
 )
 from ecs_game.components.input import (
@@ -26,8 +31,9 @@ from ecs_game.components.input import (
     MouseReleased,
 )
 from ecs_game.components.movement import Heading, MovementState, StateChanged, Switches
+from ecs_game.components.orders import Engage, GoTo, Hold
 from ecs_game.components.refusals import Action, Reason, Refused
-from ecs_game.components.space import Body, Bounds, Edge, Position, Velocity
+from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
 from ecs_game.components.timers import Easing, Timer, TimerFired, Tween
 
@@ -36,6 +42,7 @@ __all__ = [
     "Activity",
     "Appearance",
     "Attack",
+    "Blow",
     "Body",
     "Bounds",
     "Damage",
@@ -44,18 +51,22 @@ __all__ = [
     "Died",
     "Easing",
     "Edge",
+    "Engage",
     "Explode",
     "FactionMember",
     "Fighter",
+    "GoTo",
     "Heading",
     "Heal",
     "Healed",
     "Healer",
     "Health",
+    "Hold",
     "Join",
     "KeyPressed",
     "KeyReleased",
     "Keys",
+    "Killed",
     "Leave",
     "Level",
     "MouseMoved",
@@ -63,13 +74,19 @@ __all__ = [
     "MouseReleased",
     "MovementState",
     "Neutral",
+    "Offset",
+    "OpenEnded",
     "Outcome",
     "Position",
     "Reason",
+    "Recover",
     "Refused",
+    "Remedy",
     "Shape",
+    "Spared",
     "Splat",
     "StateChanged",
+    "Stunned",
     "Switches",
     "TickLimit",
     "Timer",

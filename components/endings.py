@@ -12,6 +12,11 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class OpenEnded:
+    """While the world has this resource, `tactics` declares no winner and no draw."""
+
+
+@dataclass(frozen=True)
 class TickLimit:
     """The tick at which a scene ends without a winner. None lets it go on for ever."""
 

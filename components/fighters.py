@@ -7,7 +7,7 @@ from ecs_game.components.space import Position, Velocity
 
 @component
 class Activity:
-    """A fighter's last attack or heal: it paces the next one, and the view draws it."""
+    """A fighter's last attack or heal, which paces the next and is drawn, and its present aim."""
 
     ready_at: int = 0
     """The first tick on which it may act again."""
@@ -15,6 +15,8 @@ class Activity:
     aim_x: float = 0.0
     aim_y: float = 0.0
     healing: bool = False
+    target: int | None = None
+    """Whom it is fighting, marching on or tending. `tactics` writes it anew on every tick."""
 
 
 @component(requires=[Velocity, Activity, Position, Health])
@@ -23,3 +25,8 @@ class Fighter:
 
     speed: NonNegative = 3.0
     sight: NonNegative = 24.0
+
+
+@component
+class Spared:
+    """`tactics` never picks it as a target. It can still be healed, or named in an `Engage`."""

@@ -46,6 +46,8 @@ class Weapon:
     damage: NonNegative = 0.0
     range: NonNegative = 2.0
     cooldown: NonNegative = 1.0
+    kind: str = ""
+    """A type of damage of your own, such as "fire", for interceptors to tell apart."""
 
 
 @component
@@ -61,6 +63,11 @@ class Dead:
     """Added by `combat` when health reaches 0."""
 
 
+@component
+class Stunned:
+    """It neither walks nor acts, and its attacks and heals are refused, whoever sent them."""
+
+
 @event
 class Attack:
     """Ask for `source` to strike `target` with its weapon."""
@@ -71,19 +78,33 @@ class Attack:
 
 @event
 class Damage:
-    """Ask for harm without an attacker. It skips the attack rules."""
+    """Ask for harm that skips the attack rules. A `source` only takes the credit."""
 
     target: int
     amount: NonNegative
+    source: int | None = None
+    kind: str = ""
+
+
+@component
+class Blow:
+    """Proposed for each attack and `Damage` that the rules allow, before health changes."""
+
+    source: int | None
+    target: int
+    amount: NonNegative
+    kind: str = ""
+    refusal: str = ""
 
 
 @event
 class Damaged:
-    """A blow that landed, at its full strength. `source` is None for `Damage`."""
+    """A blow that landed, as its interceptors left it. `amount` may exceed the health it took."""
 
     source: int | None
     target: int
     amount: float
+    kind: str = ""
 
 
 @event
@@ -91,6 +112,14 @@ class Died:
     """Sent once for each entity whose health reaches 0."""
 
     entity: int
+
+
+@event
+class Killed:
+    """Sent beside `Died`, when the blow that took the last health had a source."""
+
+    source: int
+    target: int
 
 
 @event
@@ -102,9 +131,27 @@ class Heal:
 
 
 @event
-class Healed:
-    """A heal that landed, at its full strength."""
+class Recover:
+    """Ask for healing without a healer."""
 
-    source: int
+    target: int
+    amount: NonNegative
+
+
+@component
+class Remedy:
+    """Proposed for each heal and `Recover` that the rules allow, before health changes."""
+
+    source: int | None
+    target: int
+    amount: NonNegative
+    refusal: str = ""
+
+
+@event
+class Healed:
+    """A heal that landed, as its interceptors left it. `source` is None for `Recover`."""
+
+    source: int | None
     target: int
     amount: float

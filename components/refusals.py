@@ -13,6 +13,7 @@ class Action(StrEnum):
     HEAL = "heal"
     JOIN = "join"
     LEAVE = "leave"
+    RECOVER = "recover"
 
 
 class Reason(StrEnum):
@@ -26,13 +27,17 @@ class Reason(StrEnum):
     OUT_OF_RANGE = "out_of_range"
     TARGET_DEAD = "target_dead"
     NOT_ALLY = "not_ally"
+    PREVENTED = "prevented"
+    STUNNED = "stunned"
 
 
 @event
 class Refused:
-    """An action that changed nothing. `Damage` has no source; `Join` and `Leave` no target."""
+    """An action that changed nothing. `Recover` has no source; `Join` and `Leave` no target."""
 
     kind: Action
     source: int | None
     target: int | None
     reason: Reason
+    detail: str = ""
+    """With `Reason.PREVENTED`, what the interceptor gave as its refusal."""

@@ -23,6 +23,14 @@ class Velocity:
     y: float = 0.0
 
 
+@component(requires=[Position])
+class Offset:
+    """With `ChildOf`, where `motion` keeps a child: this many metres from its parent."""
+
+    x: float = 0.0
+    y: float = 0.0
+
+
 @component
 class Body:
     """The room that `crowding` keeps for an entity. A fighter without one has radius 0.5."""

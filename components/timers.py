@@ -29,6 +29,8 @@ class Timer:
     """How many ticks of this period have passed. Start above 0 for an earlier first firing."""
     progress: Annotated[float, Limits(at_least=0, at_most=1)] = 0.0
     """From 0 to 1, worked out from `ticks`. A timer that does not repeat stays at 1."""
+    despawn: bool = False
+    """Despawn the entity on the tick after the timer has finished. One that repeats never does."""
 
     def pause(self) -> None:
         """Stop counting."""

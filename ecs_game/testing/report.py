@@ -84,11 +84,19 @@ def _text(event: Any) -> str:
     try:
         if not dataclasses.is_dataclass(event):
             return repr(event)
-        values = {f.name: getattr(event, f.name) for f in dataclasses.fields(event) if f.repr}
+        shown = [field for field in dataclasses.fields(event) if _worth_showing(event, field)]
+        values = {field.name: getattr(event, field.name) for field in shown}
         return f"{name}({', '.join(f'{key}={_value(value)}' for key, value in values.items())})"
     except Exception as error:
         # Such as a stale view inside it. An exception here would end the whole session.
         return f"{name}(... cannot be shown: {type(error).__name__})"
+
+
+def _worth_showing(event: object, field: dataclasses.Field[Any]) -> bool:
+    """Optional fields that were left empty would only make the lines long."""
+    value = getattr(event, field.name)
+    empty = value is None or (isinstance(value, str) and not value)
+    return field.repr and not (empty and value == field.default)
 
 
 def _value(value: object) -> str:

@@ -155,14 +155,14 @@ def test_a_dependence_on_rows_is_caught_by_loading():
         (
             lambda world, n: world.send(Damage(2, n)),
             "entity 2, the event Damage.amount",
-            "Damage(target=2, amount=0.0)",
-            "Damage(target=2, amount=1.0)",
+            "Damage(target=2, amount=0.0, source=None, kind='')",
+            "Damage(target=2, amount=1.0, source=None, kind='')",
         ),
         (
             lambda world, n: n and world.send(Damage(4, 0)),
             "entity 4, the event Damage",
             "not sent",
-            "Damage(target=4, amount=0.0)",
+            "Damage(target=4, amount=0.0, source=None, kind='')",
         ),
         (
             lambda world, n: world.send(Bag(count=n)),
