@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         Positive as Positive,
     )
     from ecs_game.core.schema.symbols import SymbolColumn as SymbolColumn
+    from ecs_game.core.storage.family import ChildOf as ChildOf
     from ecs_game.core.values.snapshot import Snapshot as Snapshot
     from ecs_game.core.world import World as World
     from ecs_game.scenes import load_scene as load_scene
@@ -41,6 +42,7 @@ _HOMES = {
     "core.running.schedule": ["Phase"],
     "core.values.snapshot": ["Snapshot"],
     "core.schema.symbols": ["SymbolColumn"],
+    "core.storage.family": ["ChildOf"],
     "core.world": ["World"],
     "scenes": ["load_scene"],
 }

@@ -74,23 +74,27 @@ class World:
 
     def spawn(self, *components: object) -> int:
         """Make an entity and return its id."""
-        return self._state.entities.spawn(components)
+        return self._state.entities.changes.spawn_values(components)
 
     def spawn_many(self, count: int, *components: object) -> Ints:
         """Make `count` entities. Each component is one value for all, or a `batch`."""
         return self._state.entities.spawn_many(count, components)
 
     def despawn(self, entity: Id | Ids) -> None:
-        """Delete an entity, or an array of them. Doing it again does nothing."""
-        self._state.entities.changes.despawn(as_ids(entity))
+        """Delete an entity, or an array of them, with any children. Again does nothing."""
+        self._state.entities.changes.despawn(entity)
 
     def despawning(self, entity: Id) -> bool:
         """Whether the running system has despawned this entity, which stays until it returns."""
         return self._state.entities.despawning(entity)
 
-    def add(self, entity: Id | Ids, *components: object) -> None:
-        """Give components to an entity, or an array of them, replacing any of the same class."""
-        self._state.entities.add(as_ids(entity), components)
+    def add(self, entity: Id | Ids, *components: object, seconds: float | None = None) -> None:
+        """Give components to an entity, or an array of them, replacing any of the same class.
+
+        With `seconds`, they are removed again after that long, rounded up to whole ticks.
+        """
+        due = None if seconds is None else self._ticker.due_after(seconds)
+        self._state.entities.add(as_ids(entity), components, due)
 
     def remove(self, entity: Id | Ids, kind: type) -> None:
         """Take a component from an entity, or an array of them. Each must have it."""
@@ -105,6 +109,10 @@ class World:
         else:
             return found
         return self._state.entities.component(entity, kind)
+
+    def children(self, entity: Id) -> list[int]:
+        """The entities whose `ChildOf` names this one, oldest first."""
+        return self._state.entities.children(entity)
 
     def components(self, entity: Id) -> list[Any]:
         """All of the entity's live components, in order of class name."""
@@ -253,6 +261,18 @@ class World:
         """A list that collects every such event from now on."""
         return self._state.events.record(kind)
 
+    def watch(self, kind: type) -> None:
+        """Keep track of the entities that gain or lose a component, for `added` and `removed`."""
+        self._state.entities.watches.watch(kind)
+
+    def added(self, kind: type) -> list[int]:
+        """The entities that have gained a watched component, given as `read` gives events."""
+        return self._state.entities.watches.logs_of(kind)[0].read(self._ticker.reader_name())
+
+    def removed(self, kind: type) -> list[int]:
+        """As `added`, for those that have lost it or been despawned with it."""
+        return self._state.entities.watches.logs_of(kind)[1].read(self._ticker.reader_name())
+
     # Proposals
 
     def intercept(
@@ -306,9 +326,22 @@ class World:
         before: Constraints = (),
         after: Constraints = (),
         name: str | None = None,
+        when: Callable[["World"], object] | None = None,
+        last: bool = False,
     ) -> None:
-        """Run `fn(world)` every tick, from the next one on."""
-        self._setup.add_system(fn, phase, before, after, name, self._ticker.installing)
+        """Run `fn(world)` every tick from the next one on, or only `when(world)` holds.
+
+        With `last`, it follows every system of its phase that is not ordered after it.
+        """
+        self._setup.add_system(fn, phase, before, after, name, when, last, self._ticker.installing)
+
+    def run_when(self, name: Constraint, test: Callable[["World"], object]) -> None:
+        """Run a system, or each of a plugin's, only while `test(world)` holds."""
+        self._setup.run_when(name, test, self._ticker.installing)
+
+    def replace_system(self, name: Constraint, fn: Callable[["World"], object]) -> None:
+        """Run `fn` in a system's place, under its name and with its random stream."""
+        self._setup.replace_system(name, fn, self._ticker.installing, self._state.context)
 
     def remove_system(self, system: Constraint) -> None:
         """Stop running a system, given by function or name, from the next tick on."""
@@ -402,7 +435,9 @@ class World:
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"restore takes the result of world.snapshot(), not {snapshot!r}")
         self._ticker.require_idle("restore")
-        self._state.take_over(snapshot.with_own_objects())
+        snapshot = snapshot.with_own_objects()
+        self._ticker.failure = "in a restore"
+        self._state.take_over(snapshot)
         self._ticker.failure = None
 
     def digest(self) -> str:

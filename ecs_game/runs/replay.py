@@ -107,7 +107,7 @@ class Replay(Run):
         is_new, streams = self._saved.classes.is_new, self._saved.end.streams
         parts: dict[str, Any] = {
             part: {kind: held for kind, held in getattr(state, part).items() if not is_new(kind)}
-            for part in ("columns", "objects", "resources", "events")
+            for part in ("columns", "objects", "resources", "events", "countdowns", "watched")
         }
         parts["streams"] = {name: each for name, each in state.streams.items() if name in streams}
         return dataclasses.replace(state, **parts)

@@ -50,8 +50,9 @@ class System(Record):
     plugin: str
 
 
-class Interceptor(Record):
-    event: str
+class Hook(Record):
+    role: Literal["interceptor", "condition", "replacement"]
+    of: str
     name: str
     plugin: str
 
@@ -60,7 +61,7 @@ class Setup(Record):
     plugins: list[Plugin]
     systems: list[System]
     removed_systems: list[str]
-    interceptors: list[Interceptor] | None = None
+    hooks: list[Hook] | None = None
 
 
 class Column(Record):
@@ -92,6 +93,24 @@ class Events(Record):
     read_by: dict[str, Whole]
 
 
+class Countdown(Record):
+    """The entities whose component of one class expires at the same moment."""
+
+    ticks: Whole
+    after: str
+    entities: Ids
+
+
+class Changes(Record):
+    entities: list[Whole]
+    read_by: dict[str, Whole]
+
+
+class Watched(Record):
+    added: Changes
+    removed: Changes
+
+
 class Stream(Record):
     state: Hex128
     increment: Hex128
@@ -112,6 +131,8 @@ class State(Record):
     streams: dict[str, Stream]
     shared: list[Value]
     array_bytes: Whole
+    expiring: dict[str, list[Countdown]] | None = None
+    watched: dict[str, Watched] | None = None
 
 
 class Input(Record):

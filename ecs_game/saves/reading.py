@@ -105,15 +105,15 @@ class _Loading:
         saved = {system.name for system in state.setup.systems}
         self.extended = any(s.plugin not in own and s.name not in saved for s in world.systems)
         self.extended |= any(
-            each.plugin not in own and each not in (state.setup.interceptors or ())
-            for each in setups.interceptors_of(world)
+            each.plugin not in own and each not in (state.setup.hooks or ())
+            for each in setups.hooks_of(world)
         )
         for plugin in extras:
-            before = world.systems, setups.interceptors_of(world), world.digest()
+            before = world.systems, setups.hooks_of(world), world.digest()
             world.use(plugin)
             self.extended |= before != (
                 world.systems,
-                setups.interceptors_of(world),
+                setups.hooks_of(world),
                 world.digest(),
             )
 

@@ -12,9 +12,9 @@ from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
 from ecs_game.core.running.plugins import Plugin, PluginLike
-from ecs_game.core.running.schedule import Schedule, System
+from ecs_game.core.running.schedule import Schedule, System, name_of
 from ecs_game.saves import documents
-from ecs_game.saves.documents import Setup
+from ecs_game.saves.documents import Hook, Setup
 from ecs_game.saves.errors import Refusal
 
 _PACKAGES = (HOST.systems, HOST.demos)
@@ -30,16 +30,26 @@ def setup_of(world: World) -> Setup:
         [_noted(name, plugin) for name, plugin in tooling.setup(world).plugins.items()],
         [documents.System(system.name, system.plugin) for system in systems.values()],
         sorted(tooling.setup(world).schedule.removed - systems.keys()),
-        interceptors_of(world) or None,
+        hooks_of(world) or None,
     )
 
 
-def interceptors_of(world: World) -> list[documents.Interceptor]:
-    return [
-        documents.Interceptor(kind.__name__, each.name, each.plugin)
-        for kind, schedule in tooling.setup(world).interceptors.items()
+def hooks_of(world: World) -> list[Hook]:
+    """Its interceptors, run conditions and replacements of systems."""
+    live = tooling.setup(world)
+    hooks = [
+        Hook("interceptor", kind.__name__, each.name, each.plugin)
+        for kind, schedule in live.interceptors.items()
         for each in schedule.systems.values()
     ]
+    for target, test, plugin in live.schedule.conditions:
+        hooks.append(Hook("condition", name_of(target), name_of(test), plugin))
+    for system in live.schedule.systems.values():
+        if system.replacer is not None:
+            hooks.append(
+                Hook("replacement", system.name, name_of(system.function), system.replacer)
+            )
+    return hooks
 
 
 def _noted(name: str, plugin: Plugin) -> documents.Plugin:
@@ -105,7 +115,8 @@ def adopt_systems(world: World, setup: Setup) -> None:
         if name in live.processors:
             live.processors[own] = live.processors.pop(name)
     for kind, schedule in list(live.interceptors.items()):
-        saved = {(i.name, i.plugin) for i in setup.interceptors or () if i.event == kind.__name__}
+        role = "interceptor", kind.__name__
+        saved = {(h.name, h.plugin) for h in setup.hooks or () if (h.role, h.of) == role}
         _adopt(schedule := copy.copy(schedule), saved)
         live.set_interceptors(kind, schedule)
 
@@ -138,8 +149,9 @@ def lack(world: World, setup: Setup) -> Refusal | None:
     }
     if direct := [name for name in direct_systems(setup) if name not in present]:
         return _added_directly("systems", direct)
-    if direct := [each.name for each in _lost_interceptors(world, setup) if not each.plugin]:
-        return _added_directly("interceptors", direct)
+    if lost := [hook for hook in _lost_hooks(world, setup) if not hook.plugin]:
+        role = lost[0].role
+        return _added_directly(f"{role}s", [f"{h.name} of {h.of}" for h in lost if h.role == role])
     return None
 
 
@@ -151,9 +163,16 @@ def _added_directly(what: str, names: list[str]) -> Refusal:
     )
 
 
-def _lost_interceptors(world: World, setup: Setup) -> list[documents.Interceptor]:
-    present = interceptors_of(world)
-    return [each for each in setup.interceptors or () if each not in present]
+def _lost_hooks(world: World, setup: Setup) -> list[Hook]:
+    saved, present = setup.hooks or [], hooks_of(world)
+    new = [hook for hook in present if hook not in saved]
+
+    def is_supplied(old: Hook) -> bool:
+        # An interceptor has been adopted by now. The others have no name that matters.
+        rivals = [] if old.role == "interceptor" else [h for h in new if h.role == old.role]
+        return any(hook.of == old.of or hook.name == old.name for hook in rivals)
+
+    return [hook for hook in saved if hook not in present and not is_supplied(hook)]
 
 
 def direct_systems(setup: Setup) -> list[str]:
@@ -186,7 +205,7 @@ def match_schedule(world: World, setup: Setup) -> None:
     theirs = {saved.name for saved in setup.plugins if saved.source != "engine"}
     present = tooling.setup(world).schedule.systems
     lost = [("system", s.name, s.plugin) for s in setup.systems if s.name not in present]
-    lost += [("interceptor", i.name, i.plugin) for i in _lost_interceptors(world, setup)]
+    lost += [(hook.role, hook.name, hook.plugin) for hook in _lost_hooks(world, setup)]
     for noun, name, plugin in lost:
         if plugin in theirs:
             warnings.warn(

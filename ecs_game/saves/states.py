@@ -8,11 +8,12 @@ import numpy as np
 from ecs_game.core.arrays import Ints
 from ecs_game.core.schema.batch import Batch
 from ecs_game.core.schema.component import Schema, schema_of
-from ecs_game.core.values.snapshot import Columns, Pending, Snapshot
+from ecs_game.core.storage.family import ChildOf, Family
+from ecs_game.core.values.snapshot import Columns, Countdowns, Pending, Snapshot, Watched
 from ecs_game.saves import documents, limits, tables
 from ecs_game.saves.classes import Classes, Names
 from ecs_game.saves.decoding import Decoder
-from ecs_game.saves.documents import Components, Events, Ids, Setup, State, Stream, Table
+from ecs_game.saves.documents import Changes, Components, Events, Ids, Setup, State, Stream, Table
 from ecs_game.saves.encoding import Encoder
 from ecs_game.saves.errors import Refusal, damaged, inside, reading_values
 from ecs_game.saves.tables import Values
@@ -32,6 +33,18 @@ def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, 
         pending, seen = snapshot.events[kind]
         key, table = write_events(kind, pending, encoder)
         events[key] = Events(table, dict(sorted(seen.items())))
+    expiring = {
+        names.key(kind): _write_countdowns(snapshot.countdowns[kind], encoder)
+        for kind in _in_order(snapshot.countdowns)
+    }
+    watched = {}
+    for kind in _in_order(snapshot.watched):
+        logs = [
+            Changes(list(ids), dict(sorted(seen.items()))) for ids, seen in snapshot.watched[kind]
+        ]
+        if kind in names or any(log.entities for log in logs):
+            with inside(f"the watch on {kind.__name__}"):
+                watched[names.key(kind)] = documents.Watched(*logs)
     state = State(
         setup=setup,
         ticks=snapshot.ticks,
@@ -45,6 +58,8 @@ def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, 
         streams={name: _write_stream(each) for name, each in sorted(snapshot.streams.items())},
         shared=encoder.finish(),
         array_bytes=encoder.arrays.size,
+        expiring=expiring or None,
+        watched=watched or None,
     )
     return state, encoder.arrays.content()
 
@@ -73,6 +88,17 @@ def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Sna
             events[classes[key]] = Pending(
                 read_events(key, pending.values, decoder), pending.read_by
             )
+        countdowns = {}
+        for key, groups in (state.expiring or {}).items():
+            kind = classes[key]
+            having = (
+                ids[columns[kind].rows()].tolist() if kind in columns else objects.get(kind, ())
+            )
+            countdowns[kind] = _read_countdowns(groups, state.next_id, decoder)
+            if countdowns[kind].keys() - set(having):
+                raise damaged(f"a {kind.__name__} is to expire that is not there")
+        if ChildOf in columns:
+            _check_family(ids, columns[ChildOf])
     return Snapshot(
         ticks=state.ticks,
         seed=state.seed,
@@ -85,6 +111,8 @@ def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Sna
         resources=resources,
         events=events,
         streams={name: _read_stream(stream) for name, stream in state.streams.items()},
+        countdowns=countdowns,
+        watched=_read_watched(state, classes),
     )
 
 
@@ -162,6 +190,44 @@ def _read_columns(schema: Schema, table: Table, rows: Ints, decoder: Decoder) ->
         if choices is not None:
             columns.symbols[field.name] = [None, *choices]
     return columns
+
+
+def _check_family(ids: Ints, links: Columns) -> None:
+    parents = links.held("parent")
+    if not np.isin(parents, ids).all():
+        raise damaged("a child's parent is not there")
+    Family().check(dict(zip(ids[links.rows()].tolist(), parents.tolist(), strict=True)))
+
+
+def _write_countdowns(countdowns: Countdowns, encoder: Encoder) -> list[documents.Countdown]:
+    groups: dict[tuple[int, str], list[int]] = {}
+    for entity, left in countdowns.items():
+        groups.setdefault(left, []).append(entity)
+    return [
+        documents.Countdown(*left, _write_ids(np.array(groups[left]), encoder))
+        for left in sorted(groups)
+    ]
+
+
+def _read_countdowns(
+    groups: list[documents.Countdown], next_id: int, decoder: Decoder
+) -> Countdowns:
+    countdowns: Countdowns = {}
+    for group in groups:
+        entities = _read_ids(group.entities, next_id, decoder).tolist()
+        countdowns.update(dict.fromkeys(entities, (group.ticks, group.after)))
+    return dict(sorted(countdowns.items()))
+
+
+def _read_watched(state: State, classes: Classes) -> dict[type, Watched]:
+    watched = {}
+    for key, saved in (state.watched or {}).items():
+        logs = saved.added, saved.removed
+        if any(not 0 < seen <= len(log.entities) for log in logs for seen in log.read_by.values()):
+            raise damaged("a system has read more changes than there are")
+        if key in classes.found or any(log.entities for log in logs):
+            watched[classes[key]] = Watched(*(Pending(log.entities, log.read_by) for log in logs))
+    return watched
 
 
 def _write_ids(ids: Ints, encoder: Encoder) -> Ids:

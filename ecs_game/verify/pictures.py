@@ -74,6 +74,18 @@ class Painter:
         pending = state.events.capture()
         for kind, name in _labels(tuple(pending)):
             yield ("event", name), (b"", self._events(kind, pending[kind].events))
+        countdowns = state.entities.expiries.capture(state.entities.exists)
+        for kind, name in _labels(tuple(countdowns)):
+            yield (
+                ("world", f"countdowns of {name}"),
+                (b"", (self._values(WHOLE, [repr(countdowns[kind])]),)),
+            )
+        watched = state.entities.watches.logs
+        for kind, name in _labels(tuple(watched)):
+            for verb, log in zip(("gained", "lost"), watched[kind], strict=True):
+                if log.ids:
+                    ids_text = self._values(WHOLE, [repr(log.ids)])
+                    yield ("world", f"list of who {verb} {name}"), (b"", (ids_text,))
         for name, number in ("seed", world.seed), ("hz", world.hz), ("next id", table.next_id):
             yield ("world", name), (b"", (self._values(WHOLE, [number]),))
         for name, stream in state.streams.capture().items():

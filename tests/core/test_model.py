@@ -2,17 +2,21 @@
 
 import copy
 import dataclasses
+import graphlib
+from unittest import mock
 
 import esper
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from ecs_game import MissingError, StaleViewError, World, batch
+from ecs_game import ChildOf, MissingError, StaleViewError, World, batch
+from ecs_game.core.storage import table
 from tests.core.kinds import Flag, Label, Mood, Mover, Note, Point, ids, in_a_system
 
 KINDS = [Point, Label, Flag, Mover, Note]
 QUERIES = [((), ()), ((Point,), ()), ((Point, Note), (Flag,)), ((Label, Mover), ()), ((), (Note,))]
+WATCHED = [Point, Note, ChildOf]
 
 
 def value_of(kind, number):
@@ -29,13 +33,19 @@ def clash(kinds):
 class Model:
     """Applies each step to a world and to plain dicts, which are the specification."""
 
-    def __init__(self, random):
+    def __init__(self, random, watched):
         self.random, self.world = random, World()
         self.entities, self.next_id = {}, 1
         self.despawned = {}
         """What the running system has despawned; until it returns, these can still be named."""
         self.deferred = False
         self.saved, self.views = [], []
+        self.left = {}
+        """For each entity and class that expires, how many ticks are still to end."""
+        self.changes = {(kind, gained): [] for kind in watched for gained in (True, False)}
+        """The tick and id of each gain and loss."""
+        for kind in watched:
+            self.world.watch(kind)
 
     def values(self):
         kinds = self.random.sample(KINDS, self.random.randint(0, 3))
@@ -59,11 +69,25 @@ class Model:
         among = list(self.entities if among is None else among)
         return self.random.sample(among, self.random.randint(0, min(most, len(among))))
 
-    def give(self, entity, values):
+    def give(self, entity, values, ticks=None):
         held = self.entities.setdefault(entity, {})
         if Mover in values:
             held.setdefault(Point, Point())
         held.update(copy.deepcopy(values))
+        self.time(entity, values, ticks)
+
+    def time(self, entity, kinds, ticks=None):
+        for kind in kinds:
+            self.left.pop((entity, kind), None)
+            if ticks:
+                self.left[entity, kind] = (
+                    (ticks + 1, "system") if self.deferred else (ticks, "caller")
+                )
+
+    def lifetime(self):
+        """A number of ticks or None, and the seconds that ask for it."""
+        ticks = self.random.choice([None, None, 1, 2, 3])
+        return ticks, ticks and (ticks - self.random.choice([0, 0.5])) / self.world.hz
 
     def born(self, entity, values):
         assert entity == self.next_id
@@ -91,8 +115,9 @@ class Model:
                 with pytest.raises(ValueError, match="both"):
                     self.world.add(entity, *values.values())
             else:
-                self.world.add(entity, *values.values())
-                self.give(entity, values)
+                ticks, seconds = self.lifetime()
+                self.world.add(entity, *values.values(), seconds=seconds)
+                self.give(entity, values, ticks)
 
     def add_many(self):
         chosen = self.some(20)
@@ -102,9 +127,31 @@ class Model:
             with pytest.raises(ValueError, match="both"):
                 self.world.add(chosen, *arguments)
             return
-        self.world.add(np.array(chosen, np.int64), *arguments)
+        ticks, seconds = self.lifetime()
+        self.world.add(np.array(chosen, np.int64), *arguments, seconds=seconds)
         for entity, values in zip(chosen, each, strict=True):
-            self.give(entity, values)
+            self.give(entity, values, ticks)
+
+    def spawn_child(self):
+        for parent in self.some(1):
+            self.born(self.world.spawn(ChildOf(parent)), {ChildOf: ChildOf(parent)})
+
+    def adopt(self):
+        children = self.some(self.random.choice([1, 20]))
+        links = {child: self.random.choice(list(self.entities)[:8]) for child in children}
+        everyone = (self.entities | self.despawned).items()
+        parents = {e: held[ChildOf].parent for e, held in everyone if ChildOf in held} | links
+        given = batch(ChildOf, parent=np.array(list(links.values()), np.int64))
+        try:
+            graphlib.TopologicalSorter({e: [parent] for e, parent in parents.items()}).prepare()
+        except graphlib.CycleError:
+            with pytest.raises(ValueError, match="own ancestor"):
+                self.world.add(children, given)
+            return
+        ticks, seconds = self.lifetime()
+        self.world.add(children, given, seconds=seconds)
+        for child, parent in links.items():
+            self.give(child, {ChildOf: ChildOf(parent)}, ticks)
 
     def add_to_the_despawned(self):
         for entity in self.some(1, set(range(1, self.next_id)) - set(self.entities)):
@@ -115,13 +162,14 @@ class Model:
                     self.world.add(entity, Note())
 
     def remove(self):
-        kind = self.random.choice(KINDS)
+        kind = self.random.choice([*KINDS, ChildOf])
         for entity in self.some(1):
             if self.entities[entity].pop(kind, None) is None:
                 with pytest.raises(MissingError):
                     self.world.remove(entity, kind)
             else:
                 self.world.remove(entity, kind)
+                self.time(entity, [kind])
 
     def remove_many(self):
         kind = self.random.choice(KINDS)
@@ -129,6 +177,7 @@ class Model:
         self.world.remove(chosen, kind)
         for entity in chosen:
             del self.entities[entity][kind]
+            self.time(entity, [kind])
 
     def forget(self, entities):
         for entity in entities:
@@ -152,9 +201,38 @@ class Model:
                 getattr(self, step)()
             assert (ids(world.query()), world.rows(Point).tolist()) == before
 
-        self.deferred = True
+        self.deferred, tick, before = True, self.world.ticks, self.holders()
         in_a_system(self.world, run)
         self.deferred, self.despawned = False, {}
+        self.settle(before, tick)
+        # The system's own go as it returns, and the others at the end of the tick.
+        for setter in "system", "caller":
+            before = self.holders()
+            for (entity, kind), (ticks, by) in list(self.left.items()):
+                if by == setter:
+                    self.left[entity, kind] = ticks - 1, by
+                    if ticks == 1:
+                        self.entities.get(entity, {}).pop(kind, None)
+                        del self.left[entity, kind]
+            self.settle(before, tick)
+        for log in self.changes.values():
+            log[:] = [(at, entity) for at, entity in log if at == tick]
+
+    def holders(self):
+        return {kind: set(self.matching([kind])) for kind, _ in self.changes}
+
+    def settle(self, before, tick=None):
+        """What follows from changes that are applied together."""
+        while orphans := [
+            entity
+            for entity, held in self.entities.items()
+            if ChildOf in held and held[ChildOf].parent not in self.entities
+        ]:
+            self.forget(orphans)
+        after = self.holders()
+        for (kind, gained), log in self.changes.items():
+            changed = after[kind] - before[kind] if gained else before[kind] - after[kind]
+            log += [(tick, entity) for entity in sorted(changed)]
 
     def esper_block(self):
         with self.world.esper():
@@ -182,10 +260,12 @@ class Model:
                 for value in values.values():
                     esper.add_component(entity, value)
                 held.update(copy.deepcopy(values))
+                self.time(entity, values)
                 gained.setdefault(entity, set()).update(values)
             elif action == "remove":
                 for kind in values:
                     assert esper.try_remove_component(entity, kind) == held.pop(kind, None)
+                self.time(entity, values)
             elif action.startswith("delete"):
                 esper.delete_entity(entity, immediate=action == "delete_now")
                 del self.entities[entity]
@@ -207,13 +287,13 @@ class Model:
                 self.views.append((entity, self.world.get(entity, Point)))
 
     def snapshot(self):
-        state = copy.deepcopy(self.entities), self.next_id, self.world.digest()
-        self.saved.append((self.world.snapshot(), *state))
+        state = copy.deepcopy((self.entities, self.next_id, self.left, self.changes))
+        self.saved.append((self.world.snapshot(), state, self.world.digest()))
 
     def restore(self):
-        for snapshot, entities, next_id, digest in self.some(1, self.saved):
+        for snapshot, state, digest in self.some(1, self.saved):
             self.world.restore(snapshot)
-            self.entities, self.next_id = copy.deepcopy(entities), next_id
+            self.entities, self.next_id, self.left, self.changes = copy.deepcopy(state)
             assert self.world.digest() == digest
             for _, view in self.views:
                 with pytest.raises(StaleViewError):
@@ -240,6 +320,12 @@ class Model:
             having = self.matching([field.owner])
             expected = [getattr(self.entities[e][field.owner], field.name) for e in having]
             assert world.column(field)[world.rows_of(having)].tolist() == expected
+        for (kind, gained), log in self.changes.items():
+            assert (world.added if gained else world.removed)(kind) == [e for _, e in log]
+        children = {entity: [] for entity in self.entities}
+        for child in self.matching([ChildOf]):
+            children[self.entities[child][ChildOf].parent].append(child)
+        assert {entity: world.children(entity) for entity in world} == children
         for entity, view in self.views:
             if repr(view) != "<stale Point>":
                 assert view == self.entities[entity][Point]
@@ -255,7 +341,7 @@ class Model:
 
 CHANGES = [
     *["spawn", "spawn_many", "add", "add_many", "add_to_the_despawned"],
-    *["remove", "remove_many", "despawn", "despawn_many"],
+    *["remove", "remove_many", "despawn", "despawn_many", "spawn_child", "adopt"],
 ]
 # Reading objects enters entities in esper, so it is a step, and most steps go without it.
 STEPS = [
@@ -265,11 +351,16 @@ STEPS = [
 ]
 
 
+@mock.patch.object(table, "_HOLES_AN_ARRAY", 0)
 @settings(max_examples=120, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(STEPS), min_size=15, max_size=40), st.randoms(use_true_random=True))
 def test_any_sequence_of_changes_agrees_with_a_dict_model(steps, random):
-    model = Model(random)
+    # Half of the worlds take the short cuts that watching rules out.
+    model = Model(random, random.choice([[], WATCHED]))
     for step in steps:
+        before = model.holders()
         getattr(model, step)()
+        if step not in ("system", "restore"):
+            model.settle(before)
         model.check_columns()
     model.check_objects()

@@ -55,10 +55,15 @@ def _undone_on_error(ticker: Ticker) -> Iterator[None]:
         ticker.setup.rewind(setup, state.context)
         state.resources = before.resources
         state.streams.restore(before.seed, before.streams)
-        if state.entities is entities and entities.table.version == version:
+        if (
+            state.entities is entities
+            and entities.table.version == version
+            and not entities.changes.interrupted
+        ):
             entities.rewrite(before)
         else:
             state.entities = state.entities.replaced(before)
+        state.entities.watches.keep_only(before.watched)
         if ticker.running:
             state.events.rewind(sent)
         else:

@@ -1,7 +1,6 @@
 """What a snapshot is a copy of: entities, events, resources, chance and time."""
 
 import math
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,7 +36,6 @@ class LiveState:
             raise ValueError(f"hz must be a finite number above 0, not {hz!r}")
         self.context = EsperContext()
         self.entities = Entities(self.context)
-        self.entities.changes.after_despawns = self._tell_resources
         self.held = self.context.entities
         """Where `get` looks first."""
         self.events = Events()
@@ -59,12 +57,14 @@ class LiveState:
         require_instance(resource, "a resource")
         if not isinstance(resource, kind):
             raise TypeError(f"world[{kind.__name__}] cannot be a {type(resource).__name__}")
+        if isinstance(resource, HoldsEntities):
+            self.entities.changes.after_despawns = self._tell_resources
         self.resources[kind] = resource
 
-    def _tell_resources(self, despawned: Callable[[], Ints]) -> None:
+    def _tell_resources(self, despawned: Ints) -> None:
         for resource in self.resources.values():
             if isinstance(resource, HoldsEntities):
-                resource.forget(despawned())
+                resource.forget(despawned)
 
     def capture(self) -> Snapshot:
         """A snapshot that still shares its plain objects with the world."""
@@ -82,12 +82,16 @@ class LiveState:
             resources=dict(self.resources),
             events=self.events.capture(),
             streams=self.streams.capture(),
+            countdowns=self.entities.expiries.capture(self.entities.exists),
+            watched=self.entities.watches.capture(),
         )
 
     def take_over(self, snapshot: Snapshot) -> None:
         """Become a snapshot's state. Its plain objects are not copied."""
         self.entities = self.entities.replaced(snapshot)
         self.resources = snapshot.resources
+        if any(isinstance(each, HoldsEntities) for each in self.resources.values()):
+            self.entities.changes.after_despawns = self._tell_resources
         self.events.restore(snapshot.events)
         self.streams.restore(snapshot.seed, snapshot.streams)
         self.ticks, self.hz = snapshot.ticks, snapshot.hz

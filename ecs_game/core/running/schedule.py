@@ -1,5 +1,6 @@
 """Systems, and the order they run in."""
 
+import dataclasses
 import difflib
 import graphlib
 import heapq
@@ -8,13 +9,17 @@ import operator
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ecs_game.core.errors import ScheduleError, suggestion
 
 Constraint: TypeAlias = Callable[..., object] | str
 """A system's function, a system's name, or a plugin's name for all of its systems."""
 Constraints: TypeAlias = Constraint | Iterable[Constraint]
+Test: TypeAlias = Callable[[Any], object]
+
+EXPIRY = "expiry"
+"""What `run_when` calls the countdown of components, unless a system or plugin has that name."""
 
 
 class Phase(IntEnum):
@@ -38,6 +43,23 @@ class System:
     before: tuple[Constraint, ...] = ()
     after: tuple[Constraint, ...] = ()
     priority: int = 0
+    when: Test | None = None
+    last: bool = False
+    replaced: tuple[Callable[..., object], ...] = ()
+    """Its earlier functions, by which constraints may still name it."""
+    replacer: str | None = None
+    """The plugin that replaced it last; empty for code outside any."""
+
+    def answers_to(self, constraint: Constraint) -> bool:
+        return constraint in (self.name, self.function, *self.replaced)
+
+
+class Condition(NamedTuple):
+    """One call of `run_when`."""
+
+    target: Constraint
+    test: Test
+    plugin: str
 
 
 class Schedule:
@@ -49,8 +71,11 @@ class Schedule:
         self.systems: dict[str, System] = {}
         self.removed: frozenset[str] = frozenset()
         """The names ever taken out, which a save tells apart from systems that are new."""
+        self.conditions: tuple[Condition, ...] = ()
         self.order: tuple[System, ...] | None = ()
         """None after a change. A tick under way keeps the order it began with."""
+        self.edition = object()
+        """Another one after each change."""
 
     def add(self, system: System) -> None:
         if not isinstance(system.phase, Phase):
@@ -62,33 +87,85 @@ class Schedule:
         self.replace({**self.systems, system.name: system})
 
     def remove(self, which: Constraint) -> None:
-        kept = {name: s for name, s in self.systems.items() if which not in (name, s.function)}
-        if len(kept) == len(self.systems):
-            name = which if isinstance(which, str) else getattr(which, "__name__", repr(which))
-            raise ScheduleError(f"no system {name} to remove{suggestion(name, self.systems)}")
-        self.removed = self.removed | (self.systems.keys() - kept.keys())
-        self.replace(kept)
+        gone = {system.name for system in self._find(which, "remove")}
+        self.removed = self.removed | gone
+        self.replace({name: each for name, each in self.systems.items() if name not in gone})
+
+    def replace_function(
+        self, which: Constraint, function: Callable[[Any], object], plugin: str
+    ) -> list[str]:
+        """Return the names of the systems that were changed."""
+        changed = {}
+        for old in self._find(which, "replace"):
+            if plugin and old.replacer not in (None, "", plugin):
+                raise ScheduleError(
+                    f"the plugins {old.replacer} and {plugin} both replace {old.name}; use only one"
+                )
+            changed[old.name] = dataclasses.replace(
+                old, function=function, replaced=(*old.replaced, old.function), replacer=plugin
+            )
+        self.replace(self.systems | changed)
+        return list(changed)
+
+    def add_condition(self, condition: Condition) -> None:
+        self.conditions = (*self.conditions, condition)
+        self.note_change()
+
+    def check_target(
+        self, target: Constraint, in_use: Collection[str], known: Callable[[], Iterable[str]]
+    ) -> None:
+        if isinstance(target, str) and target != EXPIRY:
+            self._check_spelling("run_when", target, in_use, known)
+
+    def tests_of(self, system: System) -> list[System]:
+        """What must all hold for it to run. Each reads events and draws under a name of its own."""
+        tests = [system.when] if system.when else []
+        for target, test, _ in sorted(self.conditions, key=lambda each: each.plugin):
+            if system.answers_to(target) or target == system.plugin:
+                tests.append(test)
+        named: dict[str, System] = {}
+        for test in tests:
+            name = unused_name(f"{system.name}:when:{name_of(test)}", named)
+            named[name] = System(name, system.phase, system.plugin, test)
+        return list(named.values())
+
+    def rename_plugin(self, renamed: Callable[[str], str]) -> None:
+        systems = [
+            dataclasses.replace(each, name=renamed(name), plugin=renamed(each.plugin))
+            if renamed(each.plugin) != each.plugin
+            else each
+            for name, each in self.systems.items()
+        ]
+        self.conditions = tuple(c._replace(plugin=renamed(c.plugin)) for c in self.conditions)
+        self.replace({each.name: each for each in systems})
 
     def replace(self, systems: dict[str, System]) -> None:
-        self.systems, self.order = systems, None
+        self.systems = systems
+        self.note_change()
+
+    def note_change(self) -> None:
+        self.order, self.edition = None, object()
 
     def default_name(self, function: Callable[..., object], plugin: str) -> str:
-        own = getattr(function, "__name__", None) or type(function).__name__
+        own = name_of(function)
         name = f"{plugin}.{own}" if plugin else own
         if name in self.systems and self.systems[name].function == function:
             raise ScheduleError(f"{name} is already {self._one}; pass name= to run it twice")
         return unused_name(name, self.systems)
 
     def sort(self, in_use: Collection[str], known: Callable[[], Iterable[str]]) -> None:
-        """Fix `order`: by phase, then constraints, then plugin name, then order added."""
-        systems = sorted(self.systems.values(), key=lambda s: (s.phase, s.plugin, -s.priority))
+        """Fix `order`: by phase, then constraints, then `last`, plugin name and order added."""
+        for condition in self.conditions:
+            self.check_target(condition.target, in_use, known)
+        systems = list(self.systems.values())
+        systems.sort(key=lambda s: (s.phase, s.last, s.plugin, -s.priority))
         place = {system: index for index, system in enumerate(systems)}
         graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
         for system in systems:
             graph.add(place[system])
             for constraint in (*system.after, *system.before):
                 if isinstance(constraint, str):
-                    self._check_spelling(system, constraint, in_use, known)
+                    self._check_spelling(system.name, constraint, in_use, known)
             earlier = self._named(system, system.after, operator.le)
             later = self._named(system, system.before, operator.ge)
             for first, second in [(s, system) for s in earlier] + [(system, s) for s in later]:
@@ -115,6 +192,12 @@ class Schedule:
     def _one(self) -> str:
         return f"{'a' if self.noun == 'system' else 'an'} {self.noun}"
 
+    def _find(self, which: Constraint, verb: str) -> list[System]:
+        if found := [system for system in self.systems.values() if system.answers_to(which)]:
+            return found
+        name = name_of(which)
+        raise ScheduleError(f"no system {name} to {verb}{suggestion(name, self.systems)}")
+
     def _named(
         self,
         system: System,
@@ -123,16 +206,16 @@ class Schedule:
     ) -> list[System]:
         found = []
         for constraint in constraints:
-            exact = [s for s in self.systems.values() if constraint in (s.name, s.function)]
+            exact = [s for s in self.systems.values() if s.answers_to(constraint)]
             whole = [s for s in self.systems.values() if s.plugin == constraint and s is not system]
             # A plugin may span several phases; its name stands for the part that can be meant.
             found += exact or [s for s in whole if possible(s.phase, system.phase)] or whole
         return found
 
     def _check_spelling(
-        self, system: System, name: str, in_use: Collection[str], known: Callable[[], Iterable[str]]
+        self, asker: str, name: str, in_use: Collection[str], known: Callable[[], Iterable[str]]
     ) -> None:
-        if name in self.systems or name in in_use:
+        if name in self.systems or name in in_use or name in self.removed:
             return
         plugin, dot, own = name.partition(".")
         if plugin not in in_use:
@@ -144,7 +227,7 @@ class Schedule:
             if dot and not difflib.get_close_matches(plugin, owners, cutoff=0.75):
                 return
         hint = suggestion(name, [*self.systems, *in_use, *known()])
-        raise ScheduleError(f"{system.name}: no {self.noun} or plugin {name}{hint}")
+        raise ScheduleError(f"{asker}: no {self.noun} or plugin {name}{hint}")
 
 
 def constraints_in(given: Constraints) -> tuple[Constraint, ...]:
@@ -157,6 +240,12 @@ def constraints_in(given: Constraints) -> tuple[Constraint, ...]:
                 f"before= and after= take systems, their names or plugins' names, not {each!r}"
             )
     return listed
+
+
+def name_of(function: Constraint) -> str:
+    if isinstance(function, str):
+        return function
+    return getattr(function, "__name__", None) or type(function).__name__
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

@@ -1,7 +1,6 @@
 """What plugins have put in a world that is not state. Using them again rebuilds it."""
 
 import copy
-import dataclasses
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, TypeVar
@@ -10,12 +9,15 @@ from ecs_game.core.running import plugins, registry
 from ecs_game.core.running.interceptors import Interceptor, chain_of, require_proposal
 from ecs_game.core.running.plugins import Plugin
 from ecs_game.core.running.schedule import (
+    Condition,
     Constraint,
     Constraints,
     Phase,
     Schedule,
     System,
+    Test,
     constraints_in,
+    name_of,
 )
 from ecs_game.core.schema.component import require_instance
 from ecs_game.core.storage.esper_adapter import EsperContext
@@ -58,13 +60,10 @@ class Setup:
 
         self.plugins = {renamed(name): plugin for name, plugin in self.plugins.items()}
         self._declared = [(renamed(plugin), each) for plugin, each in self._declared]
-        systems = [
-            dataclasses.replace(each, name=renamed(name), plugin=new)
-            if each.plugin == old
-            else each
-            for name, each in self.schedule.systems.items()
-        ]
-        self.schedule.replace({each.name: each for each in systems})
+        self.schedule.rename_plugin(renamed)
+        for kind, schedule in list(self.interceptors.items()):
+            (schedule := copy.copy(schedule)).rename_plugin(renamed)
+            self.set_interceptors(kind, schedule)
 
     def running_order(self) -> tuple[System, ...]:
         if self.schedule.order is None:
@@ -80,17 +79,35 @@ class Setup:
         before: Constraints,
         after: Constraints,
         name: str | None,
+        when: Test | None,
+        last: bool,
         plugin: str,
     ) -> None:
-        if not callable(fn):
-            raise TypeError(f"a system is a function of the world, not {fn!r}")
-        if not plugins.takes_the_world(fn):
-            raise TypeError(f"the system {fn.__name__} must take the world alone; dt is world.dt")
+        _require_function(fn, "system")
+        if when is not None:
+            _require_function(when, "condition")
         if name is not None and not isinstance(name, str):
             raise TypeError(f"a system's name is text, not {name!r}")
         name = name or self.schedule.default_name(fn, plugin)
         order = constraints_in(before), constraints_in(after)
-        self.schedule.add(System(name, phase, plugin, fn, *order))
+        self.schedule.add(System(name, phase, plugin, fn, *order, when=when, last=bool(last)))
+
+    def replace_system(
+        self, system: Constraint, fn: Callable[[Any], object], plugin: str, context: EsperContext
+    ) -> None:
+        _require_function(fn, "system")
+        for name in self.schedule.replace_function(system, fn, plugin):
+            if name in self.processors:
+                context.remove_processor(self.processors.pop(name))
+
+    def run_when(self, target: Constraint, test: Test, plugin: str) -> None:
+        _require_function(test, "condition")
+        if not (callable(target) or (isinstance(target, str) and target)):
+            raise TypeError(f"run_when takes a system, its name or a plugin's name, not {target!r}")
+        if not plugin:
+            # A plugin may name one that is used after it, so its names wait for the next tick.
+            self.schedule.check_target(target, self.plugins, plugins.each_name)
+        self.schedule.add_condition(Condition(target, test, plugin))
 
     def intercept(
         self,
@@ -117,7 +134,7 @@ class Setup:
         self.interceptors[kind] = schedule
         self.chains.pop(kind, None)
         # So that a cycle is reported before the next tick begins, not half way through it.
-        self.schedule.order = None
+        self.schedule.note_change()
 
     def interceptors_of(self, kind: type) -> tuple[Interceptor, ...]:
         """In running order. It stays the same object until they change."""
@@ -180,3 +197,10 @@ class Setup:
     def declared(self, kind: type[T]) -> list[T]:
         found = [(plugin, each) for plugin, each in self._declared if isinstance(each, kind)]
         return [each for _, each in sorted(found, key=lambda item: item[0])]
+
+
+def _require_function(fn: object, role: str) -> None:
+    if not callable(fn):
+        raise TypeError(f"a {role} is a function of the world, not {fn!r}")
+    if not plugins.takes_the_world(fn):
+        raise TypeError(f"the {role} {name_of(fn)} must take the world alone; dt is world.dt")

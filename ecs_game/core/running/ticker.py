@@ -1,6 +1,8 @@
 """Running the systems, and knowing whose code is running."""
 
+import functools
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -8,8 +10,10 @@ from ecs_game.core.arrays import Ints
 from ecs_game.core.running.interceptors import Interceptor
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.randomness import shuffled
-from ecs_game.core.running.schedule import System
+from ecs_game.core.running.schedule import EXPIRY, Phase, System
 from ecs_game.core.running.setup import Setup
+from ecs_game.core.storage.change_queue import half_changed
+from ecs_game.core.storage.expiries import whole_ticks
 
 _TIDY_EVERY = 16
 
@@ -26,7 +30,11 @@ class Ticker:
         self.failure: str | None = None
         """Where an exception left the world half-ticked."""
         self.after_system: list[Callable[[System], None]] = []
-        """Each is called when a system's changes have been applied."""
+        """Each is called when a system's changes have been applied, or it has been skipped."""
+        self._planned: object = object()
+        """The edition of the schedule that the next two were made from."""
+        self._steps: list[tuple[System, Callable[[Any], object]]] = []
+        self._expiry_tests: list[System] = []
 
     def stream_name(self) -> str:
         """The random stream of whoever is running."""
@@ -36,40 +44,69 @@ class Ticker:
             return f"plugin:{self.installing}"
         return self.running.name if self.running else ""
 
+    def reader_name(self) -> str | None:
+        return self.running.name if self.running and not self.intercepting else None
+
     def random_order(self, count: int) -> Ints:
         return shuffled(np.arange(count), self.state.streams[self.stream_name()])
 
+    def due_after(self, seconds: float) -> tuple[int, str]:
+        """When a component expires that is added now."""
+        ticks, now = whole_ticks(seconds, self.state.hz), self.state.entities.expiries.now
+        # At this very point of a later tick, so that every system meets it equally often.
+        return (now + ticks, self.running.name) if self.running else (now + ticks - 1, "")
+
     def tick(self, world: object, n: int) -> None:
-        if isinstance(n, float):
-            raise TypeError(f"tick takes a whole number of ticks, not {n}: each lasts world.dt")
-        if n < 0:
-            raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")
-        self.require_between_ticks("tick")
-        state, installing = self.state, self.installing
-        changes, events = state.entities.changes, state.events
+        state = self.state
+        entities = state.entities
+        changes, expiries, watches = entities.changes, entities.expiries, entities.watches
+        if type(n) is not int or n < 0:
+            _check_count(n)
+        if changes.deferring or changes.interrupted or self.failure or state.context.active:
+            self.require_between_ticks("tick")
+        events, installing = state.events, self.installing
         for _ in range(n):
-            systems = self.setup.running_order()
-            events.begin_tick()
-            self.installing, changes.deferring = "", True
+            if self.setup.schedule.edition is not self._planned:
+                self._plan()
+            # No `finally`, which Ctrl-C could cut short: a tick gets to the end, or is handled.
             try:
-                for system in systems:
+                self.installing, changes.deferring = "", True
+                events.begin_tick()
+                if watches.logs:
+                    watches.begin_tick()
+                afterwards = self.after_system
+                counting = not self._expiry_tests or self._all_hold(self._expiry_tests, world)
+                if due := counting and expiries.now in expiries.calendar:
+                    afterwards = [self._expire, *afterwards]
+                for system, run in self._steps:
                     self.running = system
-                    system.function(world)
-                    if changes.queue or changes.reserved:
-                        changes.apply()
-                    for watch in self.after_system:
-                        watch(system)
+                    run(world)
+                    if changes.pending:
+                        changes.apply(system, state.ticks)
+                    if afterwards:
+                        for follow in afterwards:
+                            follow(system)
+                self.running = None
+                if due:
+                    self._expire(None)
+                if counting:
+                    expiries.now += 1
+                events.end_tick()
+                if watches.logs:
+                    watches.end_tick()
+                if state.ticks % _TIDY_EVERY == _TIDY_EVERY - 1:
+                    entities.tidy(state.ticks)
+                state.ticks += 1
+                self.installing, changes.deferring = installing, False
             except BaseException as error:
+                culprit, self.failure = self.running, "in a tick"
+                self.running = self.intercepting = None
+                self.installing, changes.deferring, self.previewing = installing, False, False
+                place = f"in the system {culprit.name} " if culprit else ""
+                self.failure = f"{place}at tick {state.ticks}"
                 changes.discard()
-                self.failure = f"in the system {system.name} at tick {state.ticks}"
                 error.add_note(self.failure)
                 raise
-            finally:
-                self.running, self.installing, changes.deferring = None, installing, False
-            events.end_tick()
-            state.ticks += 1
-            if not state.ticks % _TIDY_EVERY:
-                state.entities.table.forget_unused_values()
 
     def require_idle(self, action: str) -> None:
         if self.intercepting:
@@ -85,3 +122,45 @@ class Ticker:
                 f"cannot {action}: an exception {self.failure} left the world half-ticked; "
                 "restore a snapshot first"
             )
+        changes = self.state.entities.changes
+        if changes.interrupted or changes.deferring:
+            raise half_changed(action)
+
+    def _plan(self) -> None:
+        order, schedule = self.setup.running_order(), self.setup.schedule
+        steps = []
+        for system in order:
+            run = system.function
+            if tests := schedule.tests_of(system):
+                run = functools.partial(self._run_if, tests, system)
+            steps.append((system, run))
+        is_free = EXPIRY not in (*schedule.systems, *self.setup.plugins)
+        countdown = System(EXPIRY, Phase.INPUT, "", lambda world: None)
+        self._steps, self._expiry_tests = steps, schedule.tests_of(countdown) if is_free else []
+        self._planned = schedule.edition
+
+    def _run_if(self, tests: list[System], system: System, world: object) -> None:
+        if self._all_hold(tests, world):
+            self.running = system
+            system.function(world)
+
+    def _all_hold(self, tests: list[System], world: object) -> bool:
+        changes = self.state.entities.changes
+        for test in tests:
+            self.running = test
+            holds = test.function(world)
+            if changes.pending:
+                changes.apply(test, self.state.ticks)
+            if not holds:
+                return False
+        return True
+
+    def _expire(self, system: System | None) -> None:
+        self.state.entities.expire(system.name if system else None)
+
+
+def _check_count(n: int) -> None:
+    if isinstance(n, float):
+        raise TypeError(f"tick takes a whole number of ticks, not {n}: each lasts world.dt")
+    if n < 0:
+        raise ValueError(f"cannot tick {n} times; to go back, restore a snapshot")

@@ -54,6 +54,8 @@ class Field:
     """One field of a column component: what `Position.x` is at run time."""
 
     dtype: type[np.generic]
+    fixed = False
+    """Whether it may be changed only by adding the component again."""
 
     def __init__(self, owner: type, name: str, hint: Any, notes: Iterable[object]) -> None:
         self.owner, self.name, self.hint = owner, name, hint

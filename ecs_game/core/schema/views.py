@@ -56,7 +56,12 @@ def _accessors(index: int, field: Field) -> property:
     names["stale"] = stale
     source = _ACCESSORS.format(index=index, read=read, stored=stored, needs_check=needs_check)
     exec(compile(source, f"<view of {field}>", "exec"), names)
-    return property(names["read"], names["write"])
+
+    def refuse(self: object, value: object) -> None:
+        kind = field.owner.__name__
+        raise AttributeError(f"{field} cannot be assigned; use world.add(entity, {kind}(...))")
+
+    return property(names["read"], refuse if field.fixed else names["write"])
 
 
 def _rebuild(kind: type[Any], values: dict[str, object]) -> object:

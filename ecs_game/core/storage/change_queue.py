@@ -1,6 +1,6 @@
 """Structural changes: checked when asked for, then applied at once or when the system returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,73 +9,130 @@ import numpy as np
 from ecs_game.core.arrays import Ints, highest, lowest
 from ecs_game.core.errors import MissingError
 from ecs_game.core.storage import applying
-from ecs_game.core.storage.forecast import Forecast, Rows
-from ecs_game.core.storage.incoming import Incoming, can_be_shared, complete
+from ecs_game.core.storage.bundles import Bundle
+from ecs_game.core.storage.doomed import Doomed
+from ecs_game.core.storage.expiries import Due, Expiries
+from ecs_game.core.storage.family import ChildOf, Family, Links
+from ecs_game.core.storage.forecast import Change, Forecast, Rows
+from ecs_game.core.storage.graves import Grave, why_gone
+from ecs_game.core.storage.incoming import Incoming, complete, incoming_one
 from ecs_game.core.storage.objects import Objects
+from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.queries import Queries
-from ecs_game.core.storage.table import MAX_ENTITIES, Table
+from ecs_game.core.storage.sharing import Sharing
+from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
+from ecs_game.core.storage.watches import Watches
+
+_MOST_BUNDLES = 4096
+_MANY = 64
+"""Despawning more than this at once is worth the fixed cost of closing holes."""
 
 
 class ChangeQueue:
     def __init__(self, table: Table, objects: Objects, queries: Queries) -> None:
         self._table, self._objects, self._queries = table, objects, queries
+        self.family, self.expiries, self.watches = Family(), Expiries(), Watches(table)
         self.deferring = False
-        self.queue: list[tuple[Callable[..., None], Any, Any]] = []
+        self.pending = False
+        """Whether `apply` has anything to do."""
+        self.interrupted = False
+        """Whether an exception, such as Ctrl-C, has left the table half-changed."""
         self.reserved = 0
         """Ids handed out whose rows are still to be appended."""
-        self._forecast = Forecast()
-        self._given: dict[int, tuple[int, type]] = {}
-        """Where each queued plain object is going, by the object's id."""
-        self._replaced: dict[tuple[int, type], object] = {}
-        """The plain object that is queued for a row and class."""
-        self.after_despawns: Callable[[Callable[[], Ints]], None] = lambda despawned: None
-        """Its argument gives the ids, which are seldom wanted."""
+        self.graves: list[Grave] = []
+        self.after_despawns: Callable[[Ints], None] | None = None
+        """Hears the ids, of which some may be repeated."""
+        self._queue: list[Change] = []
+        self._doomed = Doomed(table)
+        self._forecast, self._sharing = Forecast(self._queue), Sharing(table, objects)
+        self._bundles: dict[tuple[type, ...], Bundle] = {}
 
-    def require_room(self, count: int) -> None:
-        if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
-            raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities, not {total:,}")
+    # Asking for changes
 
-    def reserve(self, count: int) -> int:
-        """The first of `count` new ids."""
-        self.require_room(count)
-        self.reserved += count
-        return self._table.next_id + self.reserved - count
+    def spawn_values(self, components: tuple[object, ...]) -> int:
+        """As `spawn`, from the user's own objects, and several times as quick the second time."""
+        bundle = self._bundles.get(kinds := tuple(map(type, components)))
+        if bundle is None:
+            return self._spawn_and_learn(kinds, components)
+        if bundle.brought:
+            components += tuple([make() for make in bundle.brought])
+        values = []
+        for place, name, check in bundle.fields:
+            values.append(check(getattr(components[place], name)))  # Quicker.
+        table, objects, sharing = self._table, self._objects, self._sharing
+        for place, _ in bundle.plain:
+            value = components[place]
+            if objects.owners.last_of(value) in objects.held or id(value) in sharing.given:
+                sharing.check(value, -1, self._will_have)
+        if table.count + self.reserved >= MAX_ENTITIES:
+            self.require_room(1)
+        row, entity = table.size + self.reserved, table.next_id + self.reserved
+        if self.deferring or self.watches.logs or self.interrupted:
+            try:
+                self.pending = True
+                self.reserved += 1
+                self._queue.append((bundle.write, row, (components, values), bundle.pools, True))
+                for place, kind in bundle.plain:
+                    sharing.given[id(components[place])] = row, kind
+                if not self.deferring:
+                    self.apply()
+            except BaseException:
+                self.interrupted = True
+                raise
+            return entity
+        try:
+            if self._queries.in_use:
+                self._queries.interrupt()
+            table.append_one()
+            bundle.write(table, objects, row, (components, values))
+            table.version += 1
+        except BaseException:
+            self.interrupted = True
+            raise
+        return entity
 
     def spawn(self, components: list[Incoming], reserved_id: int | None = None) -> int:
         table = self._table
         complete(components, None, None)
-        self._check_exclusions(components, None)
+        pools = self._pools_for(components, None)
         self._check_sharing(components, -1)
-        entity = reserved_id or self.reserve(1)
+        entity = reserved_id or table.next_id + self.reserved
         row = table.size + entity - table.next_id
-        if self.deferring:
-            self._forecast.note(table.alive, row, True)
-        self._submit(applying.spawn_one, row, components, True)
+        if not reserved_id:
+            self.require_room(1)
+        links = self._links(components, entity)
+        self._doomed.singles.pop(row, None)
+        self._submit((applying.add_one, row, components, pools, True), int(not reserved_id), links)
         return entity
 
     def spawn_many(self, count: int, components: list[Incoming]) -> Ints:
+        table = self._table
         complete(components, count, None)
-        self._check_exclusions(components, None)
-        start = self._table.size + self.reserved
-        first, rows = self.reserve(count), slice(start, start + count)
+        pools = self._pools_for(components, None)
+        self.require_room(count)
+        start, first = table.size + self.reserved, table.next_id + self.reserved
+        entities = np.arange(first, first + count)
         if count:
-            if self.deferring:
-                self._forecast.note(self._table.alive, rows, True)
-            self._submit(applying.spawn_many, rows, components, True)
-        return np.arange(first, first + count)
+            links, rows = self._links(components, entities), slice(start, start + count)
+            self._submit((applying.spawn_many, rows, components, pools, True), count, links)
+        return entities
 
-    def add(self, entities: int | Ints, components: list[Incoming]) -> None:
+    def add(self, entities: int | Ints, components: list[Incoming], due: Due | None = None) -> None:
         rows = self._existing(entities)
         count = None if isinstance(rows, int) else len(rows)
         complete(
             components, count, lambda kind: self._forecast.all_have(self._table.pool(kind), rows)
         )
-        self._check_exclusions(components, rows)
+        pools = self._pools_for(components, rows)
         if isinstance(rows, int):
             self._check_sharing(components, rows)
-            self._submit(applying.add_one, rows, components, True)
-        elif count:
-            self._submit(applying.add_many, rows, components, True)
+        elif not count:
+            return
+        step = applying.add_one if count is None else applying.add_many
+        links, timed = self._links(components, entities), None
+        if due or self.expiries.due:
+            timed = [each.kind for each in components if not each.brought], due
+        self._submit((step, rows, components, pools, True), 0, links, timed)
 
     def remove(self, entities: int | Ints, kind: type) -> None:
         rows, pool = self._existing(entities), self._table.pool(kind)
@@ -83,29 +140,58 @@ class ChangeQueue:
             lacking = np.atleast_1d(entities)[np.argmin(self._forecast.has(pool, rows))]
             raise MissingError(f"entity {lacking} has no {kind.__name__} to remove")
         if isinstance(rows, int) or len(rows):
-            self._submit(applying.remove, rows, [Incoming(kind)], False)
+            links = dict.fromkeys(_listed(entities), 0) if kind is ChildOf else None
+            timed = ([kind], None) if kind in self.expiries.due else None
+            self._submit((applying.remove, rows, pool, (pool,), False), 0, links, timed)
 
-    def despawn(self, entities: int | Ints) -> None:
-        rows = self._rows_of(entities)
-        if isinstance(rows, int):
-            if rows < 0:
-                return self._check_issued(int(entities))
-        else:
-            if len(rows) and lowest(rows) < 0:
-                gone = np.asarray(entities)[rows < 0]
-                self._check_issued(lowest(gone))
-                self._check_issued(highest(gone))
-                rows = rows[rows >= 0]
-            if not len(rows):
-                return
-        if self.deferring:
-            self._forecast.note(self._table.alive, rows, False)
-        step = applying.despawn_one if isinstance(rows, int) else applying.despawn_many
-        self._submit(step, rows, [], False)
+    def despawn(self, entities: Any) -> None:
+        if type(entities) is not int and not isinstance(entities := as_ids(entities), int):
+            return self._despawn_many(entities)
+        table = self._table
+        row = table.row_index.row_of(entities)
+        if row < 0 and (row := int(self._rows_of(entities))) < 0:
+            return self._check_issued(entities)
+        try:
+            if (
+                self.deferring
+                or self.watches.logs
+                or self.family.parents
+                or self.after_despawns
+                or self.interrupted
+            ):
+                self.pending = True
+                self._doomed.singles[row] = entities
+                if not self.deferring:
+                    self.apply()
+                return None
+            if self._queries.in_use:
+                self._queries.interrupt()
+            if table.is_entered[row]:
+                self._objects.drop(row, entities)
+            table.vacate_one(row, entities)
+            table.version += 1
+            if table.size - table.count > (table.size >> 2) + table.few_holes:
+                self._close_holes()
+        except BaseException:
+            self.interrupted = True
+            raise
+
+    def reserve(self, count: int) -> int:
+        """The first of `count` new ids. Any that `spawn` is not given later become holes."""
+        self.require_room(count)
+        self.pending = True
+        self.reserved += count
+        self._abandon(self.reserved - count)
+        return self._table.next_id + self.reserved - count
+
+    # Questions
+
+    def require_room(self, count: int) -> None:
+        if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
+            raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities, not {total:,}")
 
     def despawning(self, entity: int) -> bool:
-        row = int(self._rows_of(entity))
-        return row >= 0 and not self._forecast.has(self._table.alive, row)
+        return self._doomed.holds(int(self._rows_of(entity)))
 
     def missing(self, entity: int) -> MissingError:
         """The error for an id that has no row."""
@@ -113,89 +199,181 @@ class ChangeQueue:
         if next_id <= entity < next_id + self.reserved:
             why = "is still queued: it joins the world when this system returns"
         elif 0 < entity < next_id:
-            why = "is not in the world: it was despawned"
+            why = f"is not in the world: {why_gone(entity, self.graves)}"
         else:
             why = "is not in the world: no entity has had that id"
         return MissingError(f"entity {entity} {why}")
 
-    def apply(self) -> None:
-        table, objects = self._table, self._objects
-        self._queries.interrupt()
-        if self.reserved:
-            table.append(self.reserved)
-        without_despawns = table.count + self.reserved
-        for step, rows, components in self.queue:
-            step(table, objects, rows, components)
-        if table.count < without_despawns:
-            self.after_despawns(self._despawned)
-        table.version += 1
-        if table.close_holes():
-            objects.follow_rows()
-        self.discard()
+    # Applying them, or not
 
-    def _despawned(self) -> Ints:
-        singly = [rows for step, rows, _ in self.queue if step is applying.despawn_one]
-        arrays = [rows for step, rows, _ in self.queue if step is applying.despawn_many]
-        return self._table.ids_at(np.concatenate([np.array(singly, np.int64), *arrays]))
+    def apply(self, system: object = None, tick: int = 0) -> None:
+        """The system and the tick are for the message to whoever misses a despawned entity."""
+        table, objects, family, doomed = self._table, self._objects, self.family, self._doomed
+        if self.interrupted:
+            self.discard()
+            raise half_changed("change the entities")
+        try:
+            if self._queries.in_use:
+                self._queries.interrupt()
+            if self.reserved:
+                table.append(self.reserved)
+            if family.planned:
+                family.commit()
+            if family.parents and (doomed.singles or doomed.arrays):
+                doomed.add_descendants(family)
+            if watching := self.watches.logs:
+                before = self.watches.before(self._queue, doomed)
+            for step, rows, values, _, _ in self._queue:
+                step(table, objects, rows, values)
+            few_holes = table.few_holes
+            if doomed.singles or doomed.arrays:
+                gone = doomed.bury(objects)
+                if len(gone) > _MANY:
+                    few_holes = 0
+                if system:
+                    self.graves.append((gone, system, tick))
+                if self.after_despawns:
+                    is_array = isinstance(gone, np.ndarray)
+                    self.after_despawns(
+                        np.asarray(gone) if is_array else np.fromiter(gone, np.int64)
+                    )
+            if watching:
+                self.watches.note(*before)
+            table.version += 1
+            if table.size - table.count > (table.size >> 2) + few_holes:
+                self._close_holes()
+            self.discard()
+        except BaseException:
+            self.interrupted = True
+            raise
 
     def discard(self) -> None:
-        self.reserved = 0
-        self.queue.clear()
-        self._forecast.rewind(0)
-        if self._given:
-            self._given.clear()
-            self._replaced.clear()
+        self.reserved, self.pending = 0, False
+        if self._queue:
+            self._queue.clear()
+            self._forecast.masks.clear()
+            if self._sharing.given:
+                self._sharing.given.clear()
+                self._sharing.replaced.clear()
+            if self.family.planned:
+                self.family.forget_plans()
+        self._doomed.singles.clear()
+        self._doomed.arrays.clear()
 
     @contextmanager
     def together(self) -> Iterator[None]:
         """Queue the changes made inside, and keep none of them if the block raises."""
-        was_deferring, self.deferring = self.deferring, True
-        mark = self._mark()
+        was_deferring, reserved, mark = self.deferring, self.reserved, self._mark()
         try:
+            self.deferring = True
             yield
         except BaseException:
-            # Ids stay reserved, and become holes: the caller has already seen them.
             self._rewind(mark)
+            # Ids stay reserved, and become holes: the caller has already seen them.
+            self._abandon(reserved)
             raise
         finally:
-            self.deferring = was_deferring
-            if not was_deferring and (self.queue or self.reserved):
+            if not was_deferring and self.pending:
                 self.apply()
+            self.deferring = was_deferring
 
     @contextmanager
     def discarded(self) -> Iterator[None]:
         """Check the changes made inside, and keep none of them, nor their ids."""
-        was_deferring, reserved, mark = self.deferring, self.reserved, self._mark()
+        before, mark = (self.deferring, self.reserved, self.pending), self._mark()
         try:
             self.deferring = True
             yield
         finally:
             self._rewind(mark)
-            self.deferring, self.reserved = was_deferring, reserved
+            self.deferring, self.reserved, self.pending = before
 
     def _mark(self) -> tuple[Any, ...]:
-        return len(self.queue), self._forecast.mark(), dict(self._given), dict(self._replaced)
+        doomed, sharing = self._doomed, self._sharing
+        parts = doomed.singles, doomed.arrays, sharing.given, sharing.replaced, self.family.planned
+        return len(self._queue), [part.copy() for part in parts]
 
     def _rewind(self, mark: tuple[Any, ...]) -> None:
-        del self.queue[mark[0] :]
-        self._forecast.rewind(mark[1])
-        self._given, self._replaced = mark[2:]
+        doomed, sharing = self._doomed, self._sharing
+        doomed.singles, doomed.arrays, sharing.given, sharing.replaced, self.family.planned = mark[
+            1
+        ]
+        del self._queue[mark[0] :]
+        self._forecast.masks.clear()
+
+    def _abandon(self, kept: int) -> None:
+        for offset in range(kept, self.reserved):
+            self._doomed.singles[self._table.size + offset] = self._table.next_id + offset
 
     def _submit(
-        self, step: Callable[..., None], rows: Any, components: list[Incoming], has: bool
+        self,
+        change: Change,
+        new_entities: int,
+        links: Links | None,
+        timed: tuple[list[type], Due | None] | None = None,
     ) -> None:
-        self.queue.append((step, rows, components))
-        if not self.deferring:
-            return self.apply()
-        for component in components:
-            self._forecast.note(self._table.pool(component.kind), rows, has)
-            if (
-                component.objects
-                and isinstance(rows, int)
-                and not (component.schema or component.brought)
-            ):
-                self._given[id(component.objects[0])] = rows, component.kind
-                self._replaced[rows, component.kind] = component.objects[0]
+        try:
+            self.pending = True
+            self.reserved += new_entities
+            self._queue.append(change)
+            step, rows, components, _, _ = change
+            if links:
+                self.family.plan(links)
+            if timed:
+                for kind in timed[0] if timed[1] else ():
+                    self.expiries.due.setdefault(kind, {})
+                self._queue.append((self._set_due, rows, timed, (), True))
+            if not self.deferring:
+                return self.apply()
+            for component in components if step is applying.add_one else ():
+                if component.objects and not (component.schema or component.brought):
+                    self._sharing.given[id(component.objects[0])] = rows, component.kind
+                    self._sharing.replaced[rows, component.kind] = component.objects[0]
+        except BaseException:
+            self.interrupted = True
+            raise
+
+    def _set_due(
+        self, table: Table, _: Objects, rows: Rows, timed: tuple[list[type], Due | None]
+    ) -> None:
+        kinds, due = timed
+        for kind in kinds:
+            if due or self.expiries.due.get(kind):
+                self.expiries.set_due(kind, _listed(table.ids[rows]), due)
+
+    def _spawn_and_learn(self, kinds: tuple[type, ...], components: Sequence[object]) -> int:
+        entity = self.spawn(incoming := list(map(incoming_one, components)))
+        if all(each.kind is not ChildOf for each in incoming):
+            if len(self._bundles) >= _MOST_BUNDLES:
+                self._bundles.clear()
+                self._table.writers.clear()
+            self._bundles[kinds] = Bundle(self._table, incoming)
+        return entity
+
+    def _despawn_many(self, entities: Ints) -> None:
+        if not len(entities):
+            return
+        rows = np.asarray(self._rows_of(entities))
+        if lowest(rows) < 0:
+            gone = entities[rows < 0]
+            self._check_issued(lowest(gone))
+            self._check_issued(highest(gone))
+            if not len(rows := rows[rows >= 0]):
+                return
+        try:
+            self.pending = True
+            self._doomed.arrays.append(rows)
+            if not self.deferring:
+                self.apply()
+        except BaseException:
+            self.interrupted = True
+            raise
+
+    def _close_holes(self) -> None:
+        self._table.close_holes()
+        self._objects.follow_rows()
+
+    # Checks
 
     def _rows_of(self, entities: int | Ints) -> Rows:
         table = self._table
@@ -204,7 +382,7 @@ class ChangeQueue:
             queued = first <= entities < first + self.reserved
             return entities + shift if queued else table.row_index.row_of(entities)
         rows = table.row_index.rows_of(entities)
-        if self.reserved:
+        if self.reserved and len(rows) and lowest(rows) < 0:
             are_queued = (entities >= first) & (entities < first + self.reserved)
             rows[are_queued] = entities[are_queued] + shift
         return rows
@@ -219,43 +397,45 @@ class ChangeQueue:
         if not 0 < entity < self._table.next_id:
             raise self.missing(entity)
 
-    def _check_exclusions(self, components: list[Incoming], rows: Rows | None) -> None:
-        table, forecast = self._table, self._forecast
-        for component in components:
-            for rival in component.schema.excludes if component.schema else ():
-                given = any(other.kind is rival for other in components)
-                if given or (rows is not None and forecast.any_has(table.pool(rival), rows)):
-                    raise _conflict(component.kind, rival)
-            if rows is not None:
-                for pool in table.exclusive:
-                    assert pool.schema
-                    if component.kind in pool.schema.excludes and forecast.any_has(pool, rows):
-                        raise _conflict(component.kind, pool.kind)
+    def _will_have(self, row: int, kind: type) -> bool:
+        return self._forecast.has(self._table.pool(kind), row) and not self._doomed.holds(row)
+
+    def _pools_for(self, components: list[Incoming], rows: Rows | None) -> tuple[Pool, ...]:
+        """Refuses a class that excludes another of them, or one that the rows have."""
+        pools = tuple([self._table.pool(component.kind) for component in components])
+        for pool in pools:
+            for rival in pool.rivals:
+                if rival in pools or (rows is not None and self._forecast.any_has(rival, rows)):
+                    names = f"{pool.kind.__name__} and {rival.kind.__name__}"
+                    raise ValueError(f"an entity cannot have both {names}")
+        return pools
 
     def _check_sharing(self, components: list[Incoming], row: int) -> None:
-        table, owners = self._table, self._objects.owners
         for component in components:
-            if component.schema:
-                continue
-            value = component.objects[0]
-            if id(value) in self._given:
-                owner, kind = self._given[id(value)]
-            elif entity := owners[value]:
-                owner, kind = table.row_index.row_of(entity), component.kind
-            else:
-                continue
-            if (
-                owner != row
-                and not can_be_shared(value)
-                and self._replaced.get((owner, kind), value) is value
-                and self._forecast.has(table.pool(kind), owner)
-                and self._forecast.has(table.alive, owner)
-            ):
-                raise TypeError(
-                    f"this {kind.__name__} instance already belongs to another entity; "
-                    "give each entity its own"
-                )
+            if not component.schema:
+                self._sharing.check(component.objects[0], row, self._will_have)
+
+    def _links(self, components: list[Incoming], entities: int | Ints) -> Links | None:
+        """The parents that the components give these entities, checked."""
+        for component in components:
+            if component.kind is ChildOf:
+                parents, children = as_ids(np.asarray(component.values[0])[()]), _listed(entities)
+                self._existing(parents)
+                if isinstance(parents, int):
+                    links = dict.fromkeys(children, parents)
+                else:
+                    links = dict(zip(children, parents.tolist(), strict=True))
+                self.family.check(links)
+                return links
+        return None
 
 
-def _conflict(one: type, other: type) -> ValueError:
-    return ValueError(f"an entity cannot have both {one.__name__} and {other.__name__}")
+def half_changed(action: str) -> RuntimeError:
+    return RuntimeError(
+        f"cannot {action}: an interruption left the world half-changed; restore a snapshot first"
+    )
+
+
+def _listed(entities: Any) -> list[int]:
+    listed: list[int] = entities.tolist() if np.ndim(entities) else [int(entities)]
+    return listed

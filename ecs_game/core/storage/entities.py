@@ -10,6 +10,8 @@ from ecs_game.core.errors import MissingError
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.storage.change_queue import ChangeQueue
 from ecs_game.core.storage.esper_adapter import EsperContext, Held
+from ecs_game.core.storage.expiries import Due
+from ecs_game.core.storage.family import ChildOf
 from ecs_game.core.storage.incoming import incoming_many, incoming_one
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.queries import Items, Queries, Shuffle
@@ -26,14 +28,12 @@ class Entities:
         self.objects = Objects(self.table, context)
         self.queries = Queries(self.table, self.objects)
         self.changes = ChangeQueue(self.table, self.objects, self.queries)
+        self.expiries, self.watches = self.changes.expiries, self.changes.watches
 
     def __contains__(self, item: object) -> bool:
         if isinstance(item, bool) or not isinstance(item, int | np.integer):
             return False
         return self.table.row_index.row_of(int(item)) >= 0
-
-    def spawn(self, components: Sequence[object]) -> int:
-        return self.changes.spawn(list(map(incoming_one, components)))
 
     def spawn_many(self, count: int, components: Sequence[object]) -> Ints:
         if isinstance(count, bool) or not isinstance(count, int | np.integer):
@@ -46,13 +46,38 @@ class Entities:
         incoming = [incoming_many(each, count, changes.deferring) for each in components]
         return changes.spawn_many(count, incoming)
 
-    def add(self, ids: int | Ints, components: Sequence[object]) -> None:
+    def add(self, ids: int | Ints, components: Sequence[object], due: Due | None) -> None:
         if isinstance(ids, int):
             incoming = list(map(incoming_one, components))
         else:
             # Copied even outside a system, since an array may be a column that is being written.
             incoming = [incoming_many(each, len(ids), True) for each in components]
-        self.changes.add(ids, incoming)
+        self.changes.add(ids, incoming, due)
+
+    def expire(self, system: str | None) -> None:
+        """Remove what falls due after this system; with None, all that is left of this tick."""
+        for kind, due in self.expiries.take_due(system):
+            ids = np.fromiter(due, np.int64, len(due))
+            self.changes.remove(ids[self.table.row_index.rows_of(ids) >= 0], kind)
+        if self.changes.pending:
+            self.changes.apply()
+
+    def tidy(self, tick: int) -> None:
+        """Bound the memory of what would otherwise only grow."""
+        self.table.forget_unused_values()
+        self.expiries.tidy(self.table.count, self.exists)
+        if graves := self.changes.graves:
+            graves[:] = [grave for grave in graves if grave[2] >= tick - 1]
+
+    def exists(self, entity: int) -> bool:
+        return self.table.row_index.row_of(entity) >= 0
+
+    def children(self, entity: object) -> list[int]:
+        if not isinstance(one := as_ids(entity), int):
+            raise TypeError("children takes one entity id")
+        if not self.exists(one):
+            raise self.changes.missing(one)
+        return sorted(self.changes.family.children.get(one, ()))
 
     def has(self, ids: int | Ints, kind: type) -> bool | Bools:
         pool, row_index = self.table.pool(kind), self.table.row_index
@@ -133,10 +158,18 @@ class Entities:
         self._context.clear()
         entities = Entities(self._context, table)
         entities.changes.after_despawns = self.changes.after_despawns
+        entities.expiries.restore(snapshot.countdowns)
+        entities.watches.restore(snapshot.watched, also=self.watches.logs)
+        if links := snapshot.columns.get(ChildOf):
+            children, parents = snapshot.ids[links.rows()].tolist(), links.held("parent").tolist()
+            entities.changes.family.plan(dict(zip(children, parents, strict=True)))
+            entities.changes.family.commit()
+        table.forget_bits()
         for kind, values in snapshot.objects.items():
             pool = table.pool(kind)
             rows = table.row_index.rows_of(np.fromiter(values, np.int64, len(values)))
             pool.mask[rows] = True
+            table.bits[rows] |= pool.bit
             for row, value in zip(rows.tolist(), values.values(), strict=True):
                 entities.objects.put(row, pool, value)
         return entities
@@ -152,5 +185,5 @@ class Entities:
         for pool in self.table.pools.values():
             pool.retire()
         self.table.loans.lock()
-        self.objects.retired = True
+        self.objects.retired = self.changes.interrupted = True
         self.queries.interrupt()

@@ -111,6 +111,17 @@ class EsperContext:
         self.entities[entity] = {}
         self._bare.add(entity)
 
+    def enter_whole(self, entity: int, held: Held) -> None:
+        index = self._index
+        for kind in held:
+            if kind not in index:
+                index[kind] = set()
+            set.add(index[kind], entity)
+        if not held:
+            self._bare.add(entity)
+        self._caches_stale = True
+        self.entities[entity] = held
+
     def drop(self, entity: int) -> Held:
         held = self.entities.pop(entity)
         for kind in held:

@@ -1,5 +1,6 @@
 """Which rows will have a component once the queued changes are applied."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,34 +10,27 @@ from ecs_game.core.storage.pool import Pool
 
 Rows: TypeAlias = int | Ints
 """Rows stay put until the queue is applied, and a queued entity's row is known in advance."""
+Change: TypeAlias = tuple[Callable[..., None], Any, Any, tuple[Pool, ...], bool]
+"""A step of `applying`, its rows and its values; the pools, and whether the rows join them."""
 
 
 class Forecast:
-    """Worked out only when asked, so that most queued changes cost one note."""
+    """Worked out only when asked, so that most queued changes cost nothing here."""
 
-    def __init__(self) -> None:
-        self._notes: list[tuple[Pool, Any, bool]] = []
-        self._masks: dict[Pool, tuple[Bools, int]] = {}
-
-    def note(self, pool: Pool, rows: Any, has: bool) -> None:
-        self._notes.append((pool, rows, has))
-
-    def mark(self) -> int:
-        return len(self._notes)
-
-    def rewind(self, mark: int) -> None:
-        del self._notes[mark:]
-        self._masks.clear()
+    def __init__(self, queue: list[Change]) -> None:
+        self._queue = queue
+        self.masks: dict[Pool, tuple[Bools, int]] = {}
+        """With how much of the queue each allows for. To be cleared when the queue shrinks."""
 
     def has(self, pool: Pool, rows: Rows) -> Any:
         """A bool for one row, or an array of them."""
-        mask, done = self._masks.get(pool, (pool.mask, 0))
-        if done < len(self._notes):
-            for noted, changed, has in self._notes[done:]:
-                if noted is pool:
+        mask, done = self.masks.get(pool, (pool.mask, 0))
+        if done < len(self._queue):
+            for _, changed, _, pools, has in self._queue[done:]:
+                if pool in pools:
                     mask = _reaching(mask.copy() if mask is pool.mask else mask, changed)
                     mask[changed] = has
-            self._masks[pool] = mask, len(self._notes)
+            self.masks[pool] = mask, len(self._queue)
         # The last item is always False, and stands for every row beyond it.
         if isinstance(rows, int):
             return rows < len(mask) and mask.item(rows)

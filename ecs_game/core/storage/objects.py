@@ -3,11 +3,12 @@
 An entity is entered in esper, whole, when something first needs it as an object.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from ecs_game.core.arrays import Ints
 from ecs_game.core.schema.views import STALE_ROW
-from ecs_game.core.storage.esper_adapter import EsperContext
+from ecs_game.core.storage.esper_adapter import EsperContext, Held
 from ecs_game.core.storage.owners import Owners
 from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.table import Table
@@ -28,13 +29,28 @@ class Objects:
         entity: int = table.id_at[row]
         # One int object for all that is put in a row, for the reason given in `Owners`.
         entity = self._latest = self._latest if entity == self._latest else entity
-        if not table.entered[row]:
-            table.entered[row] = True
-            self._context.enter(entity)
-            for pool in table.pools.values():
+        if not table.is_entered[row]:
+            held: Held = {}
+            for pool in table.pools_at(row):
                 if pool.schema and pool.present[row]:
-                    self._context.put(entity, pool.kind, _view(pool, row, None))
+                    held[pool.kind] = _view(pool, row, None)
+            self._context.enter_whole(entity, held)
+            table.is_entered[row] = True
         return entity
+
+    def enter_new(
+        self, row: int, components: Sequence[Any], plain: list[tuple[int, type]], pools: list[Pool]
+    ) -> None:
+        """Hold a new entity: these of its components, and views of these pools."""
+        table = self._table
+        entity, held = table.id_at[row], {}
+        for place, kind in plain:
+            held[kind] = value = components[place]
+            self.owners.give(value, entity)
+        for pool in pools:
+            held[pool.kind] = _view(pool, row, None)
+        self._context.enter_whole(entity, held)
+        table.is_entered[row] = True
 
     def enter_all(self, rows: Ints) -> None:
         for row in rows[~self._table.entered[rows]].tolist():
@@ -48,7 +64,7 @@ class Objects:
         if pool.schema:
             value = _view(pool, row, value)
         else:
-            self.owners[value] = entity
+            self.owners.give(value, entity)
         self._context.put(entity, pool.kind, value)
 
     def show(self, row: int, pool: Pool) -> None:
@@ -58,13 +74,16 @@ class Objects:
             self._context.put(entity, pool.kind, _view(pool, row, None))
 
     def take(self, entity: int, kind: type) -> None:
-        self._release(entity, kind, self._context.take(entity, kind))
+        value = self._context.take(entity, kind)
+        if self._table.pools[kind].schema:
+            value._row = STALE_ROW
 
-    def drop(self, row: int) -> None:
-        if (entity := self._table.id_at[row]) in self.held:
-            for kind, value in self._context.drop(entity).items():
-                self._release(entity, kind, value)
-            self._table.entered[row] = False
+    def drop(self, row: int, entity: int) -> None:
+        pools = self._table.pools
+        for kind, value in self._context.drop(entity).items():
+            if pools[kind].schema:
+                value._row = STALE_ROW
+        self._table.is_entered[row] = False
 
     def follow_rows(self) -> None:
         """Point every view at its entity's row again, after the rows have moved."""
@@ -74,12 +93,6 @@ class Objects:
                 rows = (pool.mask & table.entered).nonzero()[0]
                 for row, entity in zip(rows.tolist(), table.ids[rows].tolist(), strict=True):
                     held[entity][pool.kind]._row = row
-
-    def _release(self, entity: int, kind: type, value: Any) -> None:
-        if self._table.pools[kind].schema:
-            value._row = STALE_ROW
-        elif self.owners[value] == entity:
-            self.owners[value] = 0
 
 
 def _view(pool: Pool, row: int, adopted: Any) -> object:

@@ -17,13 +17,16 @@ class Owners:
     def __init__(self) -> None:
         self._pages: dict[int, array[int]] = {}
 
-    def __getitem__(self, value: object) -> int:
-        """The entity, or 0."""
-        page, slot = divmod(id(value) // _SPACING, _PAGE)
-        return self._pages[page][slot] if page in self._pages else 0
+    def last_of(self, value: object) -> int:
+        """The entity that was last given an object at this address, or 0. It may have lost it."""
+        slot = id(value) // _SPACING
+        page = self._pages.get(slot // _PAGE)
+        return page[slot % _PAGE] if page else 0
 
-    def __setitem__(self, value: object, entity: int) -> None:
-        page, slot = divmod(id(value) // _SPACING, _PAGE)
-        if page not in self._pages:
-            self._pages[page] = array("q", [0]) * _PAGE
-        self._pages[page][slot] = entity
+    def give(self, value: object, entity: int) -> None:
+        slot = id(value) // _SPACING
+        try:
+            self._pages[slot // _PAGE][slot % _PAGE] = entity
+        except KeyError:
+            self._pages[slot // _PAGE] = array("q", [0]) * _PAGE
+            self.give(value, entity)

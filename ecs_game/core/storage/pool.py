@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.component import schema_of
-from ecs_game.core.schema.fields import NO_VALUE, SymbolField
+from ecs_game.core.schema.fields import NO_VALUE, OptionalIntField, SymbolField
 from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.schema.views import Cells
 from ecs_game.core.storage.memory import zeros
@@ -16,8 +16,12 @@ from ecs_game.core.storage.memory import zeros
 class Pool:
     """A plain class has a mask and no columns. Rows start zeroed, and removal zeroes them again."""
 
-    def __init__(self, kind: type, capacity: int) -> None:
+    def __init__(self, kind: type, capacity: int, bit: int = 0) -> None:
         self.kind = kind
+        self.bit = bit
+        """Its mark in `Table.bits`."""
+        self.rivals: list[Pool] = []
+        """The pools that exclude this one, or that it excludes."""
         self.schema = schema_of(kind)
         self.fields = self.schema.fields if self.schema else ()
         self.mask: Bools = zeros(capacity, bool)
@@ -45,13 +49,8 @@ class Pool:
     def write_one(self, row: int, checked: Sequence[Any]) -> None:
         self.present[row] = True
         self.version += 1
-        if not checked:
-            return
-        for (column, symbols), value in zip(self._writers, checked, strict=True):
-            if symbols:
-                column[row] = symbols.intern(value)
-            else:
-                column[row] = NO_VALUE if value is None else value
+        for index, writer in enumerate(self.writers):
+            writer[row] = checked[index]
 
     def write(self, rows: Ints | slice, checked: Sequence[Any]) -> None:
         """Set each field from an array, or from one value for all."""
@@ -73,9 +72,22 @@ class Pool:
     def _share_columns(self) -> None:
         # A memoryview reads and writes one Python number much faster than an ndarray does.
         self.present: Any = self.mask.data
-        self._writers: list[tuple[Any, Symbols | None]] = []
-        for index, (name, column) in enumerate(self.columns.items()):
-            memory, symbols = column.data, self.symbols.get(name)
-            self._writers.append((memory, symbols))
+        self.writers: list[Any] = []
+        """For each field, what takes a checked value at a row."""
+        for index, field in enumerate(self.fields):
+            memory, symbols = self.columns[field.name].data, self.symbols.get(field.name)
+            is_coded = symbols or isinstance(field, OptionalIntField)
+            self.writers.append(_Coder(memory, symbols) if is_coded else memory)
             setattr(self.cells, f"column_{index}", memory)
             setattr(self.cells, f"symbols_{index}", symbols)
+
+
+class _Coder:
+    def __init__(self, memory: Any, symbols: Symbols | None) -> None:
+        self._memory, self._symbols = memory, symbols
+
+    def __setitem__(self, row: int, checked: object) -> None:
+        if self._symbols:
+            self._memory[row] = self._symbols.intern(checked)
+        else:
+            self._memory[row] = NO_VALUE if checked is None else checked

@@ -102,6 +102,8 @@ class Queries:
         self._selections: dict[object, Selection] = {}
         self._current: dict[object, Selection] = {}
         """The selections that have been refreshed since the last structural change."""
+        self.in_use = False
+        """Whether `interrupt` has anything to do."""
         self.walks: set[weakref.ref[_Walk]] = set()
 
     def select(self, kinds: tuple[type, ...], without: Iterable[type]) -> Selection:
@@ -119,6 +121,7 @@ class Queries:
         if selection is None:
             selection = self._selections[key] = Selection(self._table, kinds, key[1:])
         selection.refresh()
+        self.in_use = True
         self._current[key] = selection
         return selection
 
@@ -134,3 +137,4 @@ class Queries:
         while self.walks:
             if walk := self.walks.pop()():
                 walk.interrupt()
+        self.in_use = False

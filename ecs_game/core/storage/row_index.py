@@ -19,16 +19,16 @@ class RowIndex:
         self._last_old = max(0, next_id - 4 * len(ids) - 1024)
         old = int(ids.searchsorted(self._last_old, "right"))
         self._old_ids = ids[:old].copy()
-        self._shift = self._last_old - old
-        self._use(np.full(next_id - self._shift + len(ids) // 2 + 1, -1))
+        self.shift = self._last_old - old
+        self._use(np.full(next_id - self.shift + len(ids) // 2 + 1, -1))
         self._slots[1 : old + 1] = rows[:old]
-        self._slots[ids[old:] - self._shift] = rows[old:]
+        self._slots[ids[old:] - self.shift] = rows[old:]
 
     def row_of(self, entity: int) -> int:
         """The entity's row, or -1."""
-        slot = entity - self._shift if entity > self._last_old else self._old_slot(entity)
+        slot = entity - self.shift if entity > self._last_old else self._old_slot(entity)
         try:
-            row: int = self._row_at[slot]
+            row: int = self.row_at[slot]
         except IndexError:
             return -1
         return row
@@ -39,31 +39,28 @@ class RowIndex:
             self._slots_of(entities) if self._last_old else entities, mode="clip"
         )
 
-    def make_room(self, next_id: int) -> None:
-        if (needed := next_id - self._shift + 1) > (length := len(self._slots)):
+    def make_room(self, next_id: int) -> int:
+        """Make room for the ids below this, and return the first id that still has none."""
+        if (needed := next_id - self.shift + 1) > (length := len(self._slots)):
             slots = np.full(max(needed, length + length // 2), -1)
             slots[:length] = self._slots
             self._use(slots)
+        return len(self._slots) - 1 + self.shift
 
     def enter(self, first: int, row: int, count: int) -> None:
         """Give consecutive new ids consecutive rows."""
-        slot = first - self._shift
-        if count == 1:
-            self._row_at[slot] = row
-        else:
-            self._slots[slot : slot + count] = np.arange(row, row + count)
+        slot = first - self.shift
+        self._slots[slot : slot + count] = np.arange(row, row + count)
 
     def forget_one(self, entity: int) -> None:
-        self._row_at[
-            entity - self._shift if entity > self._last_old else self._old_slot(entity)
-        ] = -1
+        self.row_at[entity - self.shift if entity > self._last_old else self._old_slot(entity)] = -1
 
     def forget(self, entities: Ints) -> None:
-        self._slots[self._slots_of(entities)] = -1
+        self._slots[self._slots_of(entities) if self._last_old else entities] = -1
 
     def _use(self, slots: Ints) -> None:
         self._slots = slots
-        self._row_at: Any = slots.data
+        self.row_at: Any = slots.data
 
     def _old_slot(self, entity: int) -> int:
         old_ids = self._old_ids.data
@@ -71,7 +68,7 @@ class RowIndex:
         return place + 1 if place < len(old_ids) and old_ids[place] == entity else 0
 
     def _slots_of(self, entities: Ints) -> Ints:
-        slots = entities - self._shift
+        slots = entities - self.shift
         if len(self._old_ids) and len(which := (entities <= self._last_old).nonzero()[0]):
             wanted = entities[which]
             places = self._old_ids.searchsorted(wanted)

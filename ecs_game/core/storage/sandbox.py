@@ -18,6 +18,7 @@ class Sandbox(Entities):
     def __init__(self, real: Entities, copies: dict[int, Any]) -> None:
         self.table, self.objects = real.table, real.objects
         self.queries, self.changes = real.queries, real.changes
+        self.expiries, self.watches = real.expiries, real.watches
         self._real, self._copies = real, copies
         self._earlier: dict[object, tuple[Array, int | slice, Any]] = {}
 
@@ -35,7 +36,7 @@ class Sandbox(Entities):
 
     def column(self, field: object) -> Array:
         column = self._real.column(field)
-        if field not in self._earlier:
+        if field not in self._earlier and column.flags.writeable:
             self._earlier[field] = column, slice(None), column.copy()
         return column
 

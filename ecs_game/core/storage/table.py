@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core.arrays import Array, Bools, Ints
+from ecs_game.core.arrays import Array, Bools, Ints, read_only
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import Field
 from ecs_game.core.schema.symbols import symbol_column
@@ -20,8 +20,12 @@ from ecs_game.core.storage.row_index import RowIndex
 
 MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
-_FEW_HOLES = 32
-"""Closing holes has a fixed cost, which a small world should seldom pay."""
+_HOLES_AN_ARRAY = 4
+"""Closing holes has a fixed cost for each array, which a small world should seldom pay."""
+_OWN_ARRAYS = 24
+"""The table's own share of that cost, counted in arrays."""
+_BITS = 62
+_UNKNOWN = -1
 _SPARE_VALUES = 1024
 _INT64 = np.dtype(np.int64)
 
@@ -45,12 +49,17 @@ class Table:
         """The rows whose entity esper holds as objects."""
         self.alive = Pool(_Alive, capacity)
         self.pools: dict[type, Pool] = {}
-        self.exclusive: list[Pool] = []
-        """The pools whose class excludes another."""
+        self.bits: Ints = np.zeros(capacity, np.int64)
+        """For each row, the bits of the pools that it may be in, so that it need not try all."""
+        self._pools_with: dict[int, tuple[Pool, ...]] = {}
+        self.few_holes = _HOLES_AN_ARRAY * _OWN_ARRAYS
+        """Holes are closed when there are more than this and a quarter of the rows."""
+        self.writers: dict[object, list[Any]] = {}
+        """Lists of the pools' writers, kept for others until the arrays move."""
         self.columns: dict[object, Array] = {}
         """What `column` has handed out since the number of rows last changed."""
         self.loans = memory.Loans()
-        self.id_at: Any = self.ids.data
+        self._share_arrays()
         self.reindex()
 
     def pool(self, kind: type) -> Pool:
@@ -59,10 +68,28 @@ class Table:
         except (KeyError, TypeError):
             pass
         require_class(kind)
-        pool = self.pools[kind] = Pool(kind, len(self.ids))
-        if pool.schema and pool.schema.excludes:
-            self.exclusive.append(pool)
+        pool = Pool(kind, len(self.ids), 1 << len(self.pools) % _BITS)
+        excluded = pool.schema.excludes if pool.schema else ()
+        for other in self.pools.values():
+            if other.kind in excluded or (other.schema and kind in other.schema.excludes):
+                pool.rivals.append(other)
+                other.rivals.append(pool)
+        self._pools_with.clear()
+        self.few_holes += _HOLES_AN_ARRAY * (1 + len(pool.fields))
+        self.pools[kind] = pool
         return pool
+
+    def pools_at(self, row: int) -> tuple[Pool, ...]:
+        """Every pool that the row is in, `alive` first, and perhaps a few others."""
+        if (pools := self._pools_with.get(self.bits_at[row])) is not None:
+            return pools
+        if self.bits_at[row] == _UNKNOWN:
+            self._work_out_bits()
+        return self._pools_matching(self.bits_at[row])
+
+    def forget_bits(self) -> None:
+        """For after the masks were written directly. They are worked out when next needed."""
+        self.bits[: self.size] = _UNKNOWN
 
     def column(self, field: object) -> Array:
         try:
@@ -79,6 +106,8 @@ class Table:
         column = pool.columns[field.name][: self.size]
         if field.name in pool.symbols:
             column = symbol_column(column, pool.symbols[field.name])
+        if field.fixed:
+            read_only(column)
         self.columns[field] = column
         self.loans.note(column)
         return column
@@ -95,52 +124,69 @@ class Table:
         """Work out which row each id is in."""
         rows = self.alive.mask[: self.size].nonzero()[0]
         self.row_index = RowIndex(self.ids[rows], rows, self.next_id)
+        self._room_until = 0
+        """Ids below this need no array to grow."""
 
     def append(self, count: int) -> None:
-        """Add holes for the next `count` ids."""
-        start, end = self.size, self.size + count
-        if end >= len(self.ids):
-            self._reallocate(max(end + end // 8 + 1, start + start // 2))
+        """Add entities without components, with the next ids."""
         if count == 1:
-            self.id_at[start] = self.next_id
-        else:
-            self.ids[start:end] = np.arange(self.next_id, self.next_id + count)
-        self.size, self.next_id = end, self.next_id + count
-        self.row_index.make_room(self.next_id)
+            return self.append_one()
+        start, first = self.size, self.next_id
+        if first + count > self._room_until:
+            self._make_room(count)
+        self.size = end = start + count
+        self.next_id += count
+        self.count += count
+        self.ids[start:end] = np.arange(first, first + count)
+        self.alive.mask[start:end] = True
+        self.alive.version += 1
+        self.row_index.enter(first, start, count)
         self.columns.clear()
 
-    def occupy(self, row: int, count: int) -> None:
-        """Turn holes that were just appended into entities without components."""
-        if count == 1:
-            self.alive.present[row] = True
-        else:
-            self.alive.mask[row : row + count] = True
-        self.alive.version += 1
-        self.count += count
-        self.row_index.enter(self.id_at[row], row, count)
+    def append_one(self) -> None:
+        row, entity, alive, index = self.size, self.next_id, self.alive, self.row_index
+        if entity >= self._room_until:
+            self._make_room(1)
+        self.size, self.next_id = row + 1, entity + 1
+        self.count += 1
+        self.id_at[row] = entity
+        alive.present[row] = True
+        alive.version += 1
+        index.row_at[entity - index.shift] = row
+        if self.columns:
+            self.columns.clear()
 
-    def vacate(self, rows: Ints) -> None:
-        """Turn rows into holes."""
-        self.row_index.forget(self.ids[rows])
-        for pool in (self.alive, *self.pools.values()):
-            if np.count_nonzero(pool.mask[rows]):
+    def vacate(self, rows: Ints) -> Ints:
+        """Turn entities' rows, which may be repeated, into holes. Return their ids."""
+        self.row_index.forget(ids := self.ids[rows])
+        few = len(rows) <= 64
+        if few:
+            bits = 0
+            for each in set(self.bits[rows].tolist()):
+                bits |= each
+        else:
+            bits = int(np.bitwise_or.reduce(self.bits[rows]))
+        unsure = bits == _UNKNOWN or len(self.pools) > _BITS
+        for pool in self._pools_with.get(bits) or self._pools_matching(bits):
+            if not unsure or np.count_nonzero(pool.mask[rows]):
                 pool.mask[rows] = False
                 pool.version += 1
-        self.count = int(np.count_nonzero(self.alive.mask[: self.size]))
+        if few:
+            self.count -= len(set(rows.tolist()))
+        else:
+            self.count = int(np.count_nonzero(self.alive.mask[: self.size]))
+        return ids
 
-    def vacate_one(self, row: int) -> None:
-        self.row_index.forget_one(self.id_at[row])
-        for pool in (self.alive, *self.pools.values()):
+    def vacate_one(self, row: int, entity: int) -> None:
+        self.row_index.forget_one(entity)
+        for pool in self._pools_with.get(self.bits_at[row]) or self.pools_at(row):
             if pool.present[row]:
                 pool.present[row] = False
                 pool.version += 1
         self.count -= 1
 
-    def close_holes(self) -> bool:
-        """Move the rows together if over a quarter of them are holes. True if they moved."""
+    def close_holes(self) -> None:
         size, count = self.size, self.count
-        if size - count <= size // 4 + _FEW_HOLES:
-            return False
         kept = self.alive.mask[:size].nonzero()[0]
         self._reshape(lambda array: memory.close_up(array, size, kept))
         self.size = count
@@ -149,7 +195,6 @@ class Table:
         if count < len(self.ids) // 4:
             self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
         self.reindex()
-        return True
 
     def forget_unused_values(self) -> None:
         """Bound the memory of interned fields that keep taking new values."""
@@ -159,14 +204,41 @@ class Table:
                     symbols.keep_only(pool.columns[name][: self.size])
                     self.version += 1
 
+    def _pools_matching(self, bits: int) -> tuple[Pool, ...]:
+        pools = (self.alive, *[pool for pool in self.pools.values() if pool.bit & bits])
+        if len(self._pools_with) > 4096:
+            self._pools_with.clear()
+        if bits != _UNKNOWN:
+            self._pools_with[bits] = pools
+        return pools
+
+    def _work_out_bits(self) -> None:
+        bits = np.zeros(self.size, np.int64)
+        for pool in self.pools.values():
+            bits[pool.mask[: self.size].nonzero()[0]] |= pool.bit
+        self.bits[: self.size] = bits
+
+    def _make_room(self, count: int) -> None:
+        start, end = self.size, self.size + count
+        if end >= len(self.ids):
+            self._reallocate(max(end + end // 8 + 1, start + start // 2))
+        in_index = self.row_index.make_room(self.next_id + count)
+        self._room_until = min(in_index, self.next_id + len(self.ids) - 1 - start)
+
+    def _share_arrays(self) -> None:
+        self.id_at: Any = self.ids.data
+        self.is_entered: Any = self.entered.data
+        self.bits_at: Any = self.bits.data
+
     def _reallocate(self, capacity: int) -> None:
         self.loans.lock()
         self._reshape(lambda array: memory.resized(array, self.size, capacity))
 
     def _reshape(self, change: Callable[[Array], Array]) -> None:
         self.columns.clear()
-        self.ids, self.entered = change(self.ids), change(self.entered)
-        self.id_at = self.ids.data
+        self.writers.clear()
+        self.ids, self.entered, self.bits = map(change, (self.ids, self.entered, self.bits))
+        self._share_arrays()
         for pool in (self.alive, *self.pools.values()):
             pool.reshape(change)
 

@@ -67,6 +67,11 @@ def digest(snapshot: Snapshot) -> str:
                 text(column.tolist())
             else:
                 array(column)
+    for kind, countdowns in by_name(snapshot.countdowns):
+        text("countdowns", kind, repr(countdowns))
+    for kind, (added, removed) in by_name(snapshot.watched):
+        if added.events or removed.events:
+            text("watched", kind, repr(added.events), repr(removed.events))
     text(sorted(snapshot.streams.items()))
     return state.hexdigest()[:32]
 

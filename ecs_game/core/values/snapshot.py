@@ -4,7 +4,7 @@ import copy
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -59,6 +59,17 @@ class Pending(NamedTuple):
     """How many of them each system has read."""
 
 
+class Watched(NamedTuple):
+    """The ids that have lately gained and lost a class."""
+
+    added: Pending
+    removed: Pending
+
+
+Countdowns: TypeAlias = dict[int, tuple[int, str]]
+"""By entity, ascending: the ticks that end before it expires, and the system that it follows."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:
     """The result of `world.snapshot()`. Only `ticks` and `nbytes` are public."""
@@ -75,6 +86,8 @@ class Snapshot:
     resources: dict[type, Any]
     events: dict[type, Pending]
     streams: dict[str, Mapping[str, Any]]
+    countdowns: dict[type, Countdowns] = dataclasses.field(default_factory=dict)
+    watched: dict[type, Watched] = dataclasses.field(default_factory=dict)
 
     @property
     def nbytes(self) -> int:
@@ -88,7 +101,9 @@ class Snapshot:
                 arrays += vars(events).values()
             else:
                 count += len(events)
-        return sum(array.nbytes for array in arrays) + 400 * (count + len(arrays))
+        noted = sum(map(len, self.countdowns.values()))
+        noted += sum(len(log.events) for logs in self.watched.values() for log in logs)
+        return sum(array.nbytes for array in arrays) + 64 * noted + 400 * (count + len(arrays))
 
     def with_own_objects(self) -> "Snapshot":
         # One deepcopy, so that objects which share a part still do.
