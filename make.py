@@ -24,6 +24,7 @@ BENCHMARKS = [
     "frames",
     "machines",
     "saves",
+    "objects",
     "sweeps",
     "endurance",
 ]

@@ -2,6 +2,8 @@
 
 import difflib
 import re
+import sys
+import warnings
 from collections.abc import Iterable
 
 # Control codes, line breaks, direction overrides, spaces of no width, and lone surrogates.
@@ -35,6 +37,14 @@ class StaleViewError(MissingError):
 def plain(text: object) -> str:
     """One line, with whatever a terminal would act on or hide spelt out."""
     return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's that led here."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("ecs_game."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

@@ -1,13 +1,13 @@
 """Keeping a run's log true through rewinds."""
 
-import copy
 import dataclasses
 from bisect import bisect_right
 
 from ecs_game import Batch, Snapshot, World
 from ecs_game.core.schema.batch import joined, sealed
 from ecs_game.core.schema.component import schema_of
-from ecs_game.core.values.digest import describe
+from ecs_game.core.values.copying import copied
+from ecs_game.core.values.wording import describe
 from ecs_game.saves.logs import Input, Log
 
 TICKS_BETWEEN_DIGESTS = 60
@@ -81,7 +81,7 @@ def _kept(event: object) -> Batch[object] | list[object]:
         return sealed(event)
     if schema := schema_of(event.__class__):
         return joined(schema, [schema.build(schema.values_of(event))])
-    return [copy.deepcopy(event)]
+    return [copied(event)]
 
 
 def _same(one: Input, other: Input) -> bool:

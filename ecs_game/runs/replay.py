@@ -1,6 +1,5 @@
 """Playing a saved run again, and checking that it goes as it did."""
 
-import copy
 import dataclasses
 import os
 from collections import defaultdict
@@ -9,6 +8,7 @@ from typing import Any
 import ecs_game
 from ecs_game import Batch, Snapshot, World
 from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.values.copying import copied
 from ecs_game.runs.run import Run
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference
@@ -33,9 +33,11 @@ class Replay(Run):
         """The ticks at which it was found to agree."""
         at_start = world.digest()
         self.compares_digests = (
-            not saved.classes.changed() and self._digests.get(world.ticks, at_start) == at_start
+            bool(saved.last_digest)
+            and not saved.classes.changed()
+            and self._digests.get(world.ticks, at_start) == at_start
         )
-        """False once classes have changed, as every digest then has: only the end is compared."""
+        """False for format 1, and once classes have changed: only the end is then compared."""
         self._inputs: dict[int, list[Any]] = defaultdict(list)
         for tick, events in saved.log.inputs:
             self._inputs[tick] += [events] if isinstance(events, Batch) else events
@@ -66,7 +68,7 @@ class Replay(Run):
     def _send_inputs(self) -> None:
         for event in self._inputs.get(self.world.ticks, ()):
             # A copy, since a system may change it and the tick may be played again.
-            self.world.send(copy.deepcopy(event))
+            self.world.send(copied(event))
 
     def _check(self) -> None:
         world, tick = self.world, self.world.ticks

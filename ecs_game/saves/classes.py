@@ -1,16 +1,15 @@
 """What a save calls each class, and which class a name in a save means. Nothing is imported."""
 
 import collections
-import dataclasses
-import functools
 import sys
 from collections.abc import Mapping
-from types import MemberDescriptorType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from ecs_game import World
 from ecs_game.core import tooling
 from ecs_game.core.running import registry
+from ecs_game.core.values.forms import field_names, is_named_tuple
 from ecs_game.saves.documents import Class
 from ecs_game.saves.errors import Refusal, damaged
 
@@ -50,33 +49,9 @@ def _owner(kind: type, homes: Mapping[str, ModuleType]) -> str:
     return next((names[0] for names in ranked if names), "")
 
 
-def is_named_tuple(kind: object) -> bool:
-    return isinstance(kind, type) and issubclass(kind, tuple) and hasattr(kind, "_fields")
-
-
 def name_of(kind: type) -> str:
     """`Door.State` for a class within a class, and never the module or function around it."""
     return kind.__qualname__.rpartition("<locals>.")[2]
-
-
-@functools.lru_cache(maxsize=1024)
-def field_names(kind: Any) -> tuple[str, ...]:
-    if dataclasses.is_dataclass(kind):
-        return tuple(field.name for field in dataclasses.fields(kind))
-    return tuple(kind._fields) if is_named_tuple(kind) else ()
-
-
-@functools.lru_cache(maxsize=1024)
-def slot_names(kind: type) -> tuple[str, ...]:
-    members = (item for base in kind.__mro__[:-1] for item in vars(base).items())
-    return tuple(name for name, member in members if isinstance(member, MemberDescriptorType))
-
-
-@functools.lru_cache(maxsize=1024)
-def is_record(kind: type) -> bool:
-    """Whether a class is a dataclass whose attributes are all its state, unlike a kind of list."""
-    native = any(base.__module__ in ("builtins", "collections") for base in kind.__mro__[:-1])
-    return dataclasses.is_dataclass(kind) and not native
 
 
 class Names:

@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import Enum, Flag
 from typing import Any
 
@@ -11,90 +11,108 @@ import numpy as np
 
 from ecs_game.core.arrays import Array
 from ecs_game.core.schema.component import schema_of
-from ecs_game.saves import limits
+from ecs_game.core.values.building import build
+from ecs_game.core.values.forms import (
+    ATOMS,
+    UNORDERED,
+    Form,
+    field_names,
+    is_named_tuple,
+    is_record,
+    slot_names,
+)
+from ecs_game.core.values.walk import Node, Part, place_of
 from ecs_game.saves.arrays import ArrayReader
-from ecs_game.saves.classes import Classes, field_names, is_named_tuple, is_record, slot_names
+from ecs_game.saves.classes import Classes
 from ecs_game.saves.documents import Value
 from ecs_game.saves.encoding import FACTORIES, MAPPINGS
 from ecs_game.saves.errors import Refusal, damaged
+from ecs_game.saves.keys import KeyCheck
 
-_ATOMS = (type(None), bool, int, float, str)
 _MAPPINGS = {tag: kind for kind, tag in MAPPINGS.items()}
 
 
 class Decoder:
-    """Reads the values of one document."""
+    """Reads the values of one document into the nodes of the walk, and builds those."""
 
     def __init__(self, classes: Classes, shared: list[Value], arrays: bytes | bytearray) -> None:
         self.classes = classes
         self.arrays = ArrayReader(arrays)
-        self._shared = shared
-        self._made: dict[int | None, Any] = {}
-        """Shared objects by index. Each enters before it is filled, since it may hold itself."""
+        self._shared, self._keys = shared, KeyCheck()
+        self._referred: dict[int, Node] = {}
+        self._queue: list[Node] = []
 
-    def decode(self, node: Value, depth: int = 0, index: int | None = None) -> Any:
-        if type(node) in _ATOMS:
-            return node
-        made: Any
-        depth += 1
-        if depth > 2 * limits.DEPTH + 1:  # A reference counts as a level here.
-            raise damaged("it is nested too deeply")
-        match node:
+    def decode(self, written: Value) -> Any:
+        self._queue, known = [], len(self._referred)
+        root = self._mention(written)
+        try:
+            for node in self._queue:
+                self._read(node)
+            for node in self._queue:
+                if node.form is Form.DICT or node.form in UNORDERED:
+                    self._keys.check(node)
+        except Refusal as refusal:
+            # The caller may go on without this value, and must not meet half of it again.
+            while len(self._referred) > known:
+                self._referred.popitem()
+            raise refusal.inside(place_of(node, root)) from None
+        return build([root])[0]
+
+    def _mention(self, written: Value) -> Part:
+        """A new node holds its JSON until its turn comes."""
+        if type(written) in ATOMS:
+            return written
+        if type(written) is dict and type(number := written.get("ref")) is int and number >= 0:
+            if number not in self._referred:
+                self._referred[number] = Node(self._shared[number])
+                self._queue.append(self._referred[number])
+            return self._referred[number]
+        self._queue.append(node := Node(written))
+        return node
+
+    def _hold(self, node: Node, form: Form, kind: type, items: Iterable[Value]) -> None:
+        node.form, node.kind, node.parts = form, kind, list(map(self._mention, items))
+        node.links = [part for part in node.parts if type(part) is Node]
+
+    def _read(self, node: Node) -> None:
+        written, node.value = node.value, None
+        match written:
             case {"object": str(key), "fields": dict(fields)}:
-                made = self._made[index] = self.blank(self.classes[key])
-                self._fill(made, key, fields, node.get("attributes", {}), depth)
-            case {"ref": int(number)} if number >= 0:
-                if number not in self._made:
-                    self._made[number] = self.decode(self._shared[number], depth, number)
-                made = self._made[number]
+                self._record(node, key, fields, written.get("attributes", {}))
             case {"list": list(items)}:
-                made = self._made[index] = []
-                made += self._each(items, depth)
-            case {"set": list(items)}:
-                made = self._made[index] = set()
-                made.update(self._each(items, depth))
-            case {"deque": list(items), "maxlen": maxlen}:
-                made = self._made[index] = collections.deque(maxlen=maxlen)
-                made += self._each(items, depth)
-            case {"object_array": list(items), "shape": list(shape)}:
-                made = self._made[index] = np.empty(len(items), object).reshape(_shape(shape))
-                for place, item in enumerate(self._each(items, depth)):
-                    made.reshape(-1)[place] = item
-            case dict() if tag := next((tag for tag in node if tag in _MAPPINGS), None):
-                made = self._made[index] = _MAPPINGS[tag]()
-                if "factory" in node:
-                    made.default_factory = FACTORIES[node["factory"]]
-                for key, item in node[tag]:
-                    made[self.decode(key, depth)] = self.decode(item, depth)
-            case _:
-                made = self._whole(node, depth)
-        return made
-
-    def blank(self, kind: type) -> Any:
-        if not is_record(kind):
-            raise Refusal(f"{kind.__name__} is no longer a dataclass")
-        return object.__new__(kind)
-
-    def _whole(self, node: Value, depth: int) -> Any:
-        """The values that are made in one step."""
-        match node:
+                self._hold(node, Form.LIST, list, items)
             case {"tuple": list(items)}:
-                return tuple(self._each(items, depth))
+                self._hold(node, Form.TUPLE, tuple, items)
+            case {"named_tuple": str(key), "fields": dict(fields)}:
+                self._named_tuple(node, self.classes[key], fields)
+            case {"set": list(items)}:
+                self._hold(node, Form.SET, set, items)
+            case {"frozenset": list(items)}:
+                self._hold(node, Form.FROZENSET, frozenset, items)
+            case {"deque": list(items), "maxlen": maxlen}:
+                self._hold(node, Form.DEQUE, collections.deque, items)
+                node.detail = maxlen
+            case {"object_array": list(items), "shape": list(shape)}:
+                self._hold(node, Form.OBJECT_ARRAY, np.ndarray, items)
+                node.detail = _shape(shape)
+            case dict() if tag := next((tag for tag in written if tag in _MAPPINGS), None):
+                items = [each for key, item in written[tag] for each in (key, item)]
+                self._hold(node, Form.DICT, _MAPPINGS[tag], items)
+                if tag == "default_dict" and "factory" in written:
+                    node.detail = FACTORIES[written["factory"]]
+            case _:
+                node.stand_for(self._leaf(written))
+
+    def _leaf(self, written: Value) -> Any:
+        match written:
             case {"enum": str(key), "member": str(name)}:
                 return _member(self.classes[key], name)
-            case {"frozenset": list(items)}:
-                return frozenset(self._each(items, depth))
-            case {"float": "nan" | "inf" | "-inf" as text}:
-                return float(text)
-            case {"int": str(digits)}:
-                return int(digits, 16)
+            case {"text": str(text)}:
+                return text
             case {"array": str()}:
-                return self._array(node)
+                return self._array(written)
             case {"scalar": {"shape": []} as array}:
                 return self._array(array)[()]
-            case {"named_tuple": str(key), "fields": dict(fields)}:
-                values = zip(fields, self._each(fields.values(), depth), strict=True)
-                return _named_tuple(self.classes[key], dict(values))
             case {"flags": str(key), "members": list(names), "other_bits": int(bits)}:
                 return _flags(self.classes[key], names, bits)
             case {"bytes": str(digits)}:
@@ -102,44 +120,45 @@ class Decoder:
             case {"bytearray": str(digits)}:
                 return bytearray.fromhex(digits)
             case {"complex": [_, _] as parts}:
-                return complex(*self._each(parts, depth))
+                return complex(*map(_number, parts))
             case {"range": [_, _, _] as parts}:
-                return range(*self._each(parts, depth))
+                return range(*map(_number, parts))
             case {"class": str(key)}:
                 return self.classes[key]
-        raise damaged("a value is of no known kind")
+        return _number(written)
 
-    def _each(self, nodes: Iterable[Value], depth: int) -> list[Any]:
-        return [self.decode(node, depth) for node in nodes]
+    def _array(self, written: Value) -> Array:
+        shape = _shape(written["shape"])
+        items = self.arrays.take(written["offset"], math.prod(shape), written["array"])
+        return items.reshape(shape, order=written["order"])
 
-    def _array(self, node: Value) -> Array:
-        shape = _shape(node["shape"])
-        items = self.arrays.take(node["offset"], math.prod(shape), node["array"])
-        return items.reshape(shape, order=node["order"])
-
-    def _fill(self, made: Any, key: str, fields: Value, attributes: Value, depth: int) -> None:
-        kind = made.__class__
+    def _record(self, node: Node, key: str, fields: Value, attributes: Value) -> None:
+        require_dataclass(kind := self.classes[key])
         refuse_vanished(kind, fields)
-        for name, node in (fields | attributes).items():
-            try:
-                set_attribute(made, name, self.decode(node, depth))
-            except Refusal as refusal:
-                raise refusal.inside(f".{name}") from None
+        for name in attributes:
+            is_special = name.startswith("__") and name.endswith("__")
+            if name not in slot_names(kind) and (is_special or not kind.__dictoffset__):
+                raise Refusal(f"{kind.__name__} has no place for the attribute {name}")
+        held = fields | attributes
+        self._hold(node, Form.RECORD, kind, held.values())
         # A field that a plain class had then, and this object lacks, was never set.
         unset = () if schema_of(kind) else self.classes.saved[key].fields
-        for name in field_names(kind):
-            if not (name in fields or name in attributes or name in unset):
-                set_attribute(made, name, default_of(kind, name))
+        added = [name for name in field_names(kind) if not (name in held or name in unset)]
+        node.names = (*held, *added)
+        node.parts += [default_of(kind, name) for name in added]
+
+    def _named_tuple(self, node: Node, kind: Any, fields: Value) -> None:
+        if not is_named_tuple(kind):
+            raise Refusal(f"{kind.__name__} is no longer a named tuple")
+        refuse_vanished(kind, fields)
+        self._hold(node, Form.TUPLE, kind, fields.values())
+        held = dict(zip(fields, node.parts, strict=True))
+        node.parts = [held[n] if n in held else default_of(kind, n) for n in kind._fields]
 
 
-def set_attribute(made: Any, name: str, value: object) -> None:
-    """Past `frozen`, and past any property."""
-    if name in slot_names(made.__class__):
-        object.__setattr__(made, name, value)
-    elif hasattr(made, "__dict__") and not (name.startswith("__") and name.endswith("__")):
-        made.__dict__[name] = value
-    else:
-        raise Refusal(f"{type(made).__name__} has no place for the attribute {name}")
+def require_dataclass(kind: type) -> None:
+    if not is_record(kind):
+        raise Refusal(f"{kind.__name__} is no longer a dataclass")
 
 
 def refuse_vanished(kind: type, saved: Iterable[str]) -> None:
@@ -164,12 +183,15 @@ def default_of(kind: Any, name: str) -> Any:
     raise Refusal(f"the save has no {kind.__name__}.{name}; give that field a default")
 
 
-def _named_tuple(kind: Any, values: Mapping[str, Any]) -> Any:
-    if not is_named_tuple(kind):
-        raise Refusal(f"{kind.__name__} is no longer a named tuple")
-    refuse_vanished(kind, values)
-    items = [values[name] if name in values else default_of(kind, name) for name in kind._fields]
-    return tuple.__new__(kind, items)
+def _number(written: Value) -> Any:
+    match written:
+        case int() | float():
+            return written
+        case {"float": "nan" | "inf" | "-inf" as text}:
+            return float(text)
+        case {"int": str(digits)}:
+            return int(digits, 16)
+    raise damaged("a value is of no known kind")
 
 
 def _member(kind: Any, name: str) -> Any:

@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.errors import StaleViewError
-from ecs_game.core.values.digest import describe
-from ecs_game.saves import limits
+from ecs_game.core.schema.views import is_live_view_class
+from ecs_game.core.values.forms import Form, field_names, is_record
+from ecs_game.core.values.walk import LONG_TEXT, Node, Part, Purpose, Walk, place_of
+from ecs_game.core.values.wording import in_order
 from ecs_game.saves.arrays import ArrayWriter, is_storable
-from ecs_game.saves.classes import Names, field_names, is_named_tuple, is_record, slot_names
+from ecs_game.saves.classes import Names
 from ecs_game.saves.documents import Value
 from ecs_game.saves.errors import Refusal
+from ecs_game.saves.keys import KeyCheck
 
-Node = dict[str, Any]
+Json = dict[str, Any]
 
 FACTORIES = {kind.__name__: kind for kind in (int, float, str, bool, list, set, dict)}
 """What a defaultdict may make."""
@@ -27,6 +29,9 @@ MAPPINGS: dict[type, str] = {
     collections.Counter: "counter",
     collections.defaultdict: "default_dict",
 }
+_NESTING = 30
+"""A value any deeper goes among the shared ones, since JSON's readers and writers recurse."""
+_FEW_ITEMS = 16
 
 
 class Encoder:
@@ -37,109 +42,116 @@ class Encoder:
         self.arrays = ArrayWriter()
         self.copies_views = False
         """Whether another entity's live component is written as its value, or refused."""
-        self._nodes: dict[int, tuple[object, Node]] = {}
-        """By id, with the object itself, so that no other can take the id."""
-        self._shared: dict[int, int] = {}
-        self._open_tuples: set[int] = set()
+        self._walk, self._keys = Walk(Purpose.SAVE), KeyCheck()
+        self._written: dict[Node, Json] = {}
+        self._shared: dict[Node, None] = {}
+        self._queue: list[tuple[Node, Json, int]] = []
+        self._depth = 0
 
-    def encode(self, value: Any, depth: int = 0) -> Value:
-        kind = type(value)
-        if value is None or kind is str or kind is bool:
-            return value
-        if kind is int:
-            return value if -(2**63) <= value < 2**63 else {"int": hex(value)}
-        if kind is float:
-            return value if math.isfinite(value) else {"float": repr(value)}
-        if depth >= limits.DEPTH:
-            raise Refusal(f"values can be nested at most {limits.DEPTH} deep")
-        if id(value) in self._nodes:
-            return {"ref": self._shared.setdefault(id(value), len(self._shared))}
-        if (node := self._unchangeable(value, depth + 1)) is None:
-            self._nodes[id(value)] = value, (node := {})
-            node.update(self._changeable(value, depth + 1))
-        return node
+    def encode(self, value: Any) -> Value:
+        [root] = self._walk.add([value])
+        self._queue, self._depth = [], 0
+        encoded = self._mention(root)
+        for node, written, depth in self._queue:
+            self._depth = depth + 1
+            try:
+                written.update(self._write(node))
+            except Refusal as refusal:
+                raise refusal.inside(place_of(node, root)) from None
+        return encoded
 
     def finish(self) -> list[Value]:
-        """The objects that were met more than once. Their first places become references too."""
+        """The values that are given by reference. Each of their places becomes one."""
         shared = []
-        for identity, index in self._shared.items():
-            node = self._nodes[identity][1]
-            shared.append(dict(node))
-            node.clear()
-            node["ref"] = index
+        for index, node in enumerate(self._shared):
+            written = self._written[node]
+            shared.append(dict(written))
+            written.clear()
+            written["ref"] = index
         return shared
 
-    def _unchangeable(self, value: Any, depth: int) -> Node | None:
+    def _mention(self, part: Part) -> Value:
+        """A node's JSON is handed out empty, and filled in when its turn comes."""
+        if type(part) is not Node:
+            return _atom(part)
+        if part in self._written:
+            self._shared[part] = None
+            return self._written[part]
+        written: Json = {}
+        depth = self._depth
+        if not _is_small(part):
+            self._written[part] = written
+            if depth >= _NESTING:
+                self._shared[part], depth = None, 0
+        self._queue.append((part, written, depth))
+        return written
+
+    def _each(self, parts: Iterable[Part]) -> list[Value]:
+        return list(map(self._mention, parts))
+
+    def _write(self, node: Node) -> Json:
+        kind = node.kind
+        match node.form:
+            case Form.RECORD | Form.OPAQUE if is_record(kind):
+                return self._record(node)
+            case Form.LIST:
+                return {"list": self._each(node.parts)}
+            case Form.TUPLE if kind is tuple:
+                return {"tuple": self._each(node.parts)}
+            case Form.TUPLE:
+                fields = dict(zip(kind._fields, self._each(node.parts), strict=True))
+                return {"named_tuple": self.names.key(kind), "fields": fields}
+            case Form.DICT:
+                return self._mapping(node)
+            case Form.SET | Form.FROZENSET:
+                self._keys.check(node)
+                # In order, so that the file does not depend on the hash seed.
+                return {kind.__name__: self._each(in_order(node.parts))}
+            case Form.DEQUE:
+                return {"deque": self._each(node.parts), "maxlen": node.detail}
+            case Form.OBJECT_ARRAY:
+                return {"object_array": self._each(node.parts), "shape": list(node.detail)}
+        return self._leaf(node.value)
+
+    def _leaf(self, value: Any) -> Json:
         kind = type(value)
         if isinstance(value, Enum):
             return self._member(value)
-        if kind is tuple or is_named_tuple(kind):
-            return self._tuple(value, depth)
-        if kind is frozenset:
-            return {"frozenset": self._unordered(value, depth)}
-        if kind is bytes:
-            return {"bytes": value.hex()}
+        if kind is str:
+            return {"text": value}
+        if kind is bytes or kind is bytearray:
+            return {kind.__name__: value.hex()}
         if kind is complex:
-            return {"complex": self._items([value.real, value.imag], depth)}
+            return {"complex": self._each([value.real, value.imag])}
         if kind is range:
-            return {"range": self._items([value.start, value.stop, value.step], depth)}
-        if isinstance(value, np.generic):
-            return {"scalar": self._array(np.array(value), depth)}
-        return {"class": self.names.key(value)} if isinstance(value, type) else None
-
-    def _changeable(self, value: Any, depth: int) -> Node:
-        kind = value.__class__
-        if is_record(kind):
-            return self._record(value, depth)
-        if kind is list:
-            return {"list": self._items(value, depth)}
-        if kind in MAPPINGS:
-            return self._mapping(value, depth)
-        if kind is set:
-            return {"set": self._unordered(value, depth)}
-        if kind is collections.deque:
-            return {"deque": self._items(value, depth), "maxlen": value.maxlen}
-        if kind is bytearray:
-            return {"bytearray": value.hex()}
+            return {"range": self._each([value.start, value.stop, value.step])}
         if kind is np.ndarray:
-            return self._array(value, depth)
+            return self._array(value)
+        if isinstance(value, np.generic):
+            return {"scalar": self._array(np.array(value))}
+        if isinstance(value, type):
+            return {"class": self.names.key(value)}
         if kind.__module__.partition(".")[0] == "random" or kind is np.random.Generator:
             raise Refusal("a save cannot hold a random generator; draw from world.rng")
         self.names.key(kind)
         raise Refusal(f"a save cannot hold a {kind.__name__}, which extends a built-in class")
 
-    def _record(self, value: Any, depth: int) -> Node:
-        kind = value.__class__
-        key, declared = self.names.key(kind), field_names(kind)
-        fields: Node = {}
-        attributes: Node = {}
-        for name, held in self._attributes(value).items():
-            try:
-                (fields if name in declared else attributes)[name] = self.encode(held, depth)
-            except Refusal as refusal:
-                raise refusal.inside(f".{name}") from None
-        node = {"object": key, "fields": fields}
-        return node | {"attributes": attributes} if attributes else node
+    def _record(self, node: Node) -> Json:
+        key, declared = self.names.key(node.kind), field_names(node.kind)
+        is_live = is_live_view_class(type(node.value))
+        if is_live and (node.form is Form.OPAQUE or not self.copies_views):
+            raise Refusal(
+                f"this is an entity's live {node.kind.__name__}, and loading could not tie it to "
+                "that entity again; keep the entity's id, or a copy.copy of the component"
+            )
+        fields: Json = {}
+        attributes: Json = {}
+        for name, part in zip(node.names, node.parts, strict=True):
+            (fields if name in declared else attributes)[name] = self._mention(part)
+        written = {"object": key, "fields": fields}
+        return written | {"attributes": attributes} if attributes else written
 
-    def _attributes(self, value: Any) -> Node:
-        kind = value.__class__
-        is_view = type(value) is not kind
-        if not is_view:
-            held = {name: getattr(value, name) for name in slot_names(kind) if hasattr(value, name)}
-            held.update(getattr(value, "__dict__", ()))
-            held.pop("__orig_class__", None)  # Left by `Box[int](...)`.
-            return held
-        try:
-            if self.copies_views:
-                return {name: getattr(value, name) for name in field_names(kind)}
-        except StaleViewError:
-            pass
-        raise Refusal(
-            f"this is an entity's live {kind.__name__}, and loading could not tie it to that "
-            "entity again; keep the entity's id, or a copy.copy of the component"
-        )
-
-    def _member(self, member: Enum) -> Node:
+    def _member(self, member: Enum) -> Json:
         key = self.names.key(type(member))
         if not isinstance(member, Flag):
             return {"enum": key, "member": member.name}
@@ -147,55 +159,36 @@ class Encoder:
         unnamed = member.value & ~sum(each.value for each in named)
         return {"flags": key, "members": [each.name for each in named], "other_bits": unnamed}
 
-    def _tuple(self, value: Any, depth: int) -> Node:
-        if id(value) in self._open_tuples:
-            raise Refusal("a save cannot hold a tuple that leads back to itself; use a list")
-        self._open_tuples.add(id(value))
-        items = self._items(value, depth)
-        self._open_tuples.remove(id(value))
-        if type(value) is tuple:
-            return {"tuple": items}
-        fields = dict(zip(value._fields, items, strict=True))
-        return {"named_tuple": self.names.key(type(value)), "fields": fields}
-
-    def _mapping(self, value: Any, depth: int) -> Node:
-        pairs = []
-        for key, item in value.items():
-            try:
-                pairs.append([self.encode(key, depth), self.encode(item, depth)])
-            except Refusal as refusal:
-                raise refusal.inside(f"[{key!r:.40}]") from None
-        node: Node = {MAPPINGS[type(value)]: pairs}
-        if (factory := getattr(value, "default_factory", None)) is not None:
+    def _mapping(self, node: Node) -> Json:
+        self._keys.check(node)
+        items = self._each(node.parts)
+        written: Json = {
+            MAPPINGS[node.kind]: list(map(list, zip(items[::2], items[1::2], strict=True)))
+        }
+        if (factory := node.detail) is not None:
             if factory not in FACTORIES.values():
                 raise Refusal(f"a saved defaultdict can only make {', '.join(FACTORIES)}")
-            node["factory"] = factory.__name__
-        return node
+            written["factory"] = factory.__name__
+        return written
 
-    def _array(self, array: Array, depth: int) -> Node:
-        shape, dtype = list(array.shape), array.dtype.str
-        if array.dtype == object:
-            return {"object_array": self._items(array.flat, depth), "shape": shape}
-        if not is_storable(dtype):
+    def _array(self, array: Array) -> Json:
+        if not is_storable(dtype := array.dtype.str):
             raise Refusal(f"a save cannot hold an array of {array.dtype}")
         # The order in memory decides the order of a sum, and so its last bits.
         order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
         offset = self.arrays.put(array.ravel("F" if order == "F" else "C"), dtype)
-        return {"array": dtype, "shape": shape, "order": order, "offset": offset}
+        return {"array": dtype, "shape": list(array.shape), "order": order, "offset": offset}
 
-    def _items(self, items: Iterable[object], depth: int) -> list[Value]:
-        encoded: list[Value] = []
-        try:
-            for item in items:
-                encoded.append(self.encode(item, depth))
-        except Refusal as refusal:
-            raise refusal.inside(f"[{len(encoded)}]") from None
-        return encoded
 
-    def _unordered(self, items: Iterable[object], depth: int) -> list[Value]:
-        # Sorted, so that the file does not depend on the hash seed.
-        try:
-            items = sorted(items, key=describe)
-        except (TypeError, StaleViewError, RecursionError):
-            items = list(items)  # Encoding will name the item at fault.
-        return self._items(items, depth)
+def _atom(value: Any) -> Value:
+    if (kind := type(value)) is int:
+        return value if -(2**63) <= value < 2**63 else {"int": hex(value)}
+    return {"float": repr(value)} if kind is float and not math.isfinite(value) else value
+
+
+def _is_small(node: Node) -> bool:
+    """Whether it cannot change, and takes little more room than a reference would."""
+    if node.form is Form.CONSTANT:
+        return node.kind not in (str, bytes) or len(node.value) <= LONG_TEXT
+    unchangeable = node.form is Form.TUPLE or node.form is Form.FROZENSET
+    return unchangeable and not node.links and len(node.parts) <= _FEW_ITEMS

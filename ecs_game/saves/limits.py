@@ -11,8 +11,8 @@ ARRAY_BYTES = 2048 * MIB
 ENTITIES = MAX_ENTITIES
 EVENTS = 20_000_000
 """Of one class."""
-DEPTH = 100
-"""Of values within values."""
+KEY_DEPTH = 100
+"""Of tuples within tuples, in a dict's key or a set's member."""
 
 # Parsed JSON takes many times its own size, so a small file must not unpack to much of it.
 FREELY_PACKED_JSON_BYTES = 8 * MIB

@@ -10,12 +10,18 @@ from typing import Any, TypeAlias
 from ecs_game.saves.documents import FORMAT
 from ecs_game.saves.errors import Refusal, damaged
 
-VERSION = 1
+VERSION = 2
 
 Step: TypeAlias = Callable[[str, Any], Any]
 """From a document's name ("save", "world", "start" or "run") and its JSON, to the next format's."""
 
-STEPS: dict[int, Step] = {}
+
+def _without_digests(name: str, document: Any) -> Any:
+    """Format 1's were worked out another way, so its runs are compared by their last values."""
+    return document | {"digests": [], "last_digest": ""} if name == "run" else document
+
+
+STEPS: dict[int, Step] = {1: _without_digests}
 """By the version that each starts from."""
 
 

@@ -20,8 +20,9 @@ from ecs_game.core.schema.fields import (
     OptionalIntField,
     SymbolField,
 )
-from ecs_game.saves.classes import field_names
-from ecs_game.saves.decoding import Decoder, default_of, refuse_vanished, set_attribute
+from ecs_game.core.values.building import set_attributes
+from ecs_game.core.values.forms import field_names
+from ecs_game.saves.decoding import Decoder, default_of, refuse_vanished, require_dataclass
 from ecs_game.saves.documents import Column, ColumnType, Table
 from ecs_game.saves.encoding import Encoder
 from ecs_game.saves.errors import Refusal, damaged, inside
@@ -72,11 +73,12 @@ def read_objects(kind: type, table: Table, place: Callable[[int], str], decoder:
     objects: list[Any] = []
     if table.objects is None:
         lists = {name: _as_list(*read) for name, read in _saved(kind, table, decoder).items()}
+        require_dataclass(kind)
+        names = field_names(kind)
         for index in range(table.count):
-            objects.append(made := decoder.blank(kind))
-            for name in field_names(kind):
-                value = lists[name][index] if name in lists else default_of(kind, name)
-                set_attribute(made, name, value)
+            objects.append(object.__new__(kind))
+            values = (lists[n][index] if n in lists else default_of(kind, n) for n in names)
+            set_attributes(objects[-1], zip(names, values, strict=True))
         return objects
     if len(table.objects) != table.count or table.columns is not None:
         raise damaged(f"the count of {kind.__name__} is wrong")
@@ -154,7 +156,11 @@ def _converted(places: Array, choices: list[Any], convert: Callable[[Any], Any])
 def _added(schema: Schema, count: int, saved: dict[str, Values]) -> dict[str, Values]:
     """The fields that the class has gained since."""
     fields = [field for field in schema.fields if field.name not in saved]
-    defaults = {field: default_of(schema.kind, field.name) for field in fields}
+    defaults = {
+        field: [default_of(schema.kind, field.name)]
+        for field in fields
+        if field.name not in schema.factories
+    }
     if schema.post_init and fields and saved:
         # A default may be a marker that the class replaces, going by the other fields.
         known = {f.name: _spelt_out(f, saved[f.name]) for f in schema.fields if f.name in saved}
@@ -163,8 +169,11 @@ def _added(schema: Schema, count: int, saved: dict[str, Values]) -> dict[str, Va
         except (TypeError, ValueError) as error:
             raise Refusal(f"{fields[0]} is new, and cannot be worked out: {error}") from None
         return {f.name: _checked(f, [getattr(each, f.name) for each in whole]) for f in fields}
-    ones = {field.name: _checked(field, [default]) for field, default in defaults.items()}
-    return {name: Values(one.array.repeat(count), one.choices) for name, one in ones.items()}
+    for field in fields:
+        if field not in defaults:
+            defaults[field] = [default_of(schema.kind, field.name) for _ in range(count)]
+    made = {field.name: _checked(field, values) for field, values in defaults.items()}
+    return {name: Values(np.resize(array, count), each) for name, (array, each) in made.items()}
 
 
 def _type_of(field: Field) -> ColumnType:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ecs_game.core.schema.fields import NO_VALUE
+from ecs_game.core.values.wording import describe
 from ecs_game.verify.pictures import WHOLE, Part, Picture
 
 Record: TypeAlias = dict[str, str]
@@ -94,7 +95,7 @@ def _texts(part: Part) -> list[str]:
     if form == "texts":
         return list(marshal.loads(content))
     if form == "atoms":
-        return list(map(repr, marshal.loads(content)))
+        return list(map(describe, marshal.loads(content)))
     values = np.frombuffer(content, form).tolist()
     if codes:
         return [codes[code] for code in values]

@@ -7,15 +7,16 @@ equal states. Unequal ones may differ only in layout, which `differences.py` wor
 import functools
 import marshal
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ecs_game import World
 from ecs_game.core import tooling
 from ecs_game.core.arrays import Array
 from ecs_game.core.schema.batch import Batch
-from ecs_game.saves.classes import field_names
-from ecs_game.verify.showing import ATOMS, Fields, shown
+from ecs_game.core.values.forms import ATOMS, Form, attributes_of, field_names, form_of
+from ecs_game.core.values.walk import Fields, Node, Purpose, Walk, are_atoms, nodes_among
+from ecs_game.core.values.wording import Wording, describe
 
 Part: TypeAlias = tuple[str, str, bytes, tuple[str, ...] | None]
 """A field's name, its form (a dtype, "atoms" or "texts"), its values, and the text of each code."""
@@ -23,6 +24,8 @@ Group: TypeAlias = tuple[bytes, tuple[Part, ...]]
 """For components, which rows have them; and the fields."""
 Picture: TypeAlias = dict[tuple[str, str], Group]
 """By section and by the name of a class."""
+_Plain: TypeAlias = dict[tuple[str, str], tuple[bytes, list[Any]]]
+"""Plain objects, with their rows, by group."""
 
 WHOLE = "(value)"
 """Stands for the fields of objects that have none, or not all the same ones."""
@@ -61,36 +64,41 @@ class Painter:
         ids = table.ids[:size]
         yield ("entities", ""), (table.alive.mask[:size].tobytes(), (_array("id", ids),))
         masks = {kind: pool.mask[:size].tobytes() for kind, pool in table.pools.items()}
+        plain: _Plain = {}
         for kind, name in _labels(tuple(kind for kind, mask in masks.items() if 1 in mask)):
             pool = table.pools[kind]
             if pool.schema:
                 parts = self._columns(kind, pool.columns, pool.symbols, size)
+                yield ("component", name), (masks[kind], parts)
             else:
                 owners = ids[pool.mask[:size]].tolist()
-                parts = self._objects(kind, [held[entity][kind] for entity in owners])
-            yield ("component" if pool.schema else "object", name), (masks[kind], parts)
+                plain["object", name] = masks[kind], [held[entity][kind] for entity in owners]
         for kind, name in _labels(tuple(state.resources)):
-            yield ("resource", name), (b"", self._objects(kind, [state.resources[kind]]))
+            plain["resource", name] = b"", [state.resources[kind]]
         pending = state.events.capture()
         for kind, name in _labels(tuple(pending)):
-            yield ("event", name), (b"", self._events(kind, pending[kind].events))
+            if isinstance(events := pending[kind].events, Batch) and self._fields(kind):
+                yield ("event", name), (b"", self._batch(kind, events))
+            else:
+                plain["event", name] = b"", list(events)
+        yield from self._plain(plain)
         countdowns = state.entities.expiries.capture(state.entities.exists)
         for kind, name in _labels(tuple(countdowns)):
             yield (
                 ("world", f"countdowns of {name}"),
-                (b"", (self._values(WHOLE, [repr(countdowns[kind])]),)),
+                (b"", (_values(WHOLE, [repr(countdowns[kind])]),)),
             )
         watched = state.entities.watches.logs
         for kind, name in _labels(tuple(watched)):
             for verb, log in zip(("gained", "lost"), watched[kind], strict=True):
                 if log.ids:
-                    ids_text = self._values(WHOLE, [repr(log.ids)])
+                    ids_text = _values(WHOLE, [repr(log.ids)])
                     yield ("world", f"list of who {verb} {name}"), (b"", (ids_text,))
         for name, number in ("seed", world.seed), ("hz", world.hz), ("next id", table.next_id):
-            yield ("world", name), (b"", (self._values(WHOLE, [number]),))
+            yield ("world", name), (b"", (_values(WHOLE, [number]),))
         for name, stream in state.streams.capture().items():
             position = 2 * stream["state"]["state"] + stream["has_uint32"]
-            yield ("stream", name), (b"", (self._values(WHOLE, [position]),))
+            yield ("stream", name), (b"", (_values(WHOLE, [position]),))
 
     def _fields(self, kind: type) -> Sequence[str]:
         names = field_names(kind)
@@ -111,34 +119,64 @@ class Painter:
         known, texts = self._texts.get((kind, name), ([], ()))
         if known is not values or len(texts) != len(values):
             kept = texts if known is values else ()
-            texts = (*kept, *map(shown, values[len(kept) :]))
+            texts = (*kept, *map(describe, values[len(kept) :]))
             self._texts[kind, name] = values, texts
         return texts
 
-    def _events(self, kind: type, events: Batch[Any] | list[Any]) -> tuple[Part, ...]:
-        if not isinstance(events, Batch) or not self._fields(kind):
-            return self._objects(kind, list(events))
+    def _batch(self, kind: type, events: Batch[Any]) -> tuple[Part, ...]:
         arrays = ((name, getattr(events, name)) for name in self._fields(kind))
         return tuple(
-            self._values(name, array.tolist()) if array.dtype == object else _array(name, array)
+            _values(name, array.tolist()) if array.dtype == object else _array(name, array)
             for name, array in arrays
         )
 
-    def _objects(self, kind: type, objects: list[Any]) -> tuple[Part, ...]:
-        if (names := self._fields(kind)) and set(map(type, objects)) == {kind}:
-            try:
-                return tuple(self._values(n, map(operator.attrgetter(n), objects)) for n in names)
-            except AttributeError:
-                pass  # A field that has not been set.
-        return (self._values(WHOLE, objects),)
+    def _plain(self, groups: _Plain) -> Iterator[tuple[tuple[str, str], Group]]:
+        """One walk for them all, so that what they share is spelt out once."""
+        walk, walked = Walk(Purpose.COMPARE, self._ignored), {}
+        for key, (rows, objects) in sorted(groups.items()):
+            if parts := self._flat(objects):
+                yield key, (rows, parts)
+            else:
+                walked[key] = rows, walk.add(objects)
+        roots = [root for _, each in walked.values() for root in each]
+        wording = Wording(roots)
+        wording.take_as_told(nodes_among(roots))
+        for key, (rows, each) in walked.items():
+            yield key, (rows, _worded(each, wording))
+        if wording.unnumbered:
+            yield ("world", "objects in sets"), (b"", (_texts(WHOLE, wording.unnumbered),))
 
-    def _values(self, name: str, given: Iterable[Any]) -> Part:
-        values = list(given)
-        if ATOMS.issuperset(map(type, values)):
-            return name, "atoms", marshal.dumps(values, _MARSHAL), None
-        distinct = dict(zip(map(id, values), values, strict=True))
-        texts = {identity: shown(value, self._ignored) for identity, value in distinct.items()}
-        return name, "texts", marshal.dumps([texts[id(each)] for each in values], _MARSHAL), None
+    def _flat(self, objects: list[Any]) -> tuple[Part, ...]:
+        """The quick way, for dataclasses of one class that hold only atoms, and only in fields."""
+        kind = type(objects[0])
+        if form_of(kind, False) is not Form.RECORD or set(map(type, objects)) != {kind}:
+            return ()
+        if set(map(tuple, map(attributes_of, objects))) != {field_names(kind)}:
+            return ()
+        fields = {n: list(map(operator.attrgetter(n), objects)) for n in self._fields(kind)}
+        if not all(map(are_atoms, fields.values())):
+            return ()
+        return tuple(_values(name, values) for name, values in fields.items())
+
+
+def _worded(roots: list[Any], wording: Wording) -> tuple[Part, ...]:
+    shapes = {(root.kind, root.names) if type(root) is Node else None for root in roots}
+    if len(shapes) > 1 or None in shapes or not roots[0].names:
+        return (_texts(WHOLE, list(map(wording.root, roots))),)
+    # An object at a time, since the first difference is looked for in that order.
+    rows = [list(map(wording.whole, root.parts)) for root in roots]
+    return tuple(map(_texts, roots[0].names, map(list, zip(*rows, strict=True))))
+
+
+def _values(name: str, values: list[Any]) -> Part:
+    if ATOMS.issuperset(map(type, values)):
+        return name, "atoms", marshal.dumps(values, _MARSHAL), None
+    texts = {identity: describe(value) for identity, value in {id(v): v for v in values}.items()}
+    return _texts(name, [texts[id(each)] for each in values])
+
+
+def _texts(name: str, texts: list[str]) -> Part:
+    return name, "texts", marshal.dumps(texts, _MARSHAL), None
 
 
 def _array(name: str, array: Array) -> Part:

@@ -13,7 +13,7 @@ import pytest
 
 from ecs_game import InputError, World
 from ecs_game.components import FactionMember, Health, Position, Velocity
-from ecs_game.core.values.digest import describe
+from ecs_game.core.values.wording import describe
 from ecs_game.runs import survivors
 from tests.saves import everything
 from tests.saves.everything import Box, Diary, Row, Shout
@@ -135,14 +135,8 @@ def test_an_empty_world_can_be_saved(reloaded):
     assert reloaded(World()).digest() == World().digest()
 
 
-def nested(depth):
-    return functools.reduce(lambda inner, _: [inner], range(depth), 0)
-
-
-def round_tuple():
-    value = ([],)
-    value[0].append(value)
-    return value
+def nested_tuples(depth):
+    return functools.reduce(lambda inner, _: (inner,), range(depth), 0)
 
 
 class Loose:
@@ -169,8 +163,7 @@ class Listlike(list):
         (defaultdict(lambda: 1), "", "defaultdict can only make"),
         (np.zeros(1, "i4,i4"), "", "cannot hold an array of"),
         (np.ma.masked_array([1]), "", "cannot hold a MaskedArray"),
-        (nested(100), "[0][0]", "nested at most 100 deep"),
-        (round_tuple(), "[0][0]", "leads back to itself"),
+        ([{nested_tuples(101): 1}], "[0]", "nested at most 100 deep"),
     ],
 )
 def test_what_could_not_be_loaded_is_refused_with_its_place(path, value, place, cause):
@@ -186,7 +179,7 @@ def test_what_could_not_be_loaded_is_refused_with_its_place(path, value, place, 
     assert path.read_text() == "earlier"
 
 
-def test_the_deepest_value_that_saves_also_loads(reloaded):
+def test_a_deep_value_whose_every_level_is_shared_loads(reloaded):
     world, inner = World(everything), []
     chain = [inner := [inner] for _ in range(98)]
     entity = world.spawn(Box(chain[-1]))

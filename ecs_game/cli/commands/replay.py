@@ -33,8 +33,8 @@ def command(
             replay = Replay(save, *options.plugins_of(plugins))
         if not replay.compares_digests:
             terminal.note(
-                "The classes or plugins have changed since this was saved, and every digest with "
-                "them, so only the saved values at the end are compared."
+                "The classes, plugins or engine have changed since this was saved, and every "
+                "digest with them, so only the saved values at the end are compared."
             )
         finished = play(replay, headless, screenshot, record)
     matches = False if replay.mismatch else replay.finished or None

@@ -8,6 +8,7 @@ from typing import Any
 from ecs_game.core.running.schedule import System
 from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
 from ecs_game.core.schema.component import require_class, require_instance, schema_of
+from ecs_game.core.values.keepsakes import without_live_views
 from ecs_game.core.values.snapshot import Pending
 
 Tap = Callable[[type, Any], None]
@@ -49,6 +50,7 @@ class Events:
                 event = schema.build(schema.values_of(event))
         else:
             require_instance(event, "an event")
+            event = without_live_views(event)
         (self._channels.get(kind) or self._open(kind)).chunks.append(event)
         for tap in self.taps:
             tap(kind, event)

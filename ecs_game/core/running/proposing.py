@@ -1,6 +1,5 @@
 """Putting an event to its interceptors, for good or only to see what they would say."""
 
-import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 from ecs_game.core.running import interceptors
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.storage.sandbox import Sandbox
+from ecs_game.core.values.copying import copied
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ def propose(event: Any, world: object, ticker: Ticker) -> None:
 def preview(event: T, world: object, ticker: Ticker) -> T:
     copies: dict[int, Any] = {id(world): world}
     with _without_a_trace(ticker, copies):
-        event = copy.deepcopy(event, copies)
+        event = copied(event, copies)
         propose(event, world, ticker)
     return event
 
@@ -51,7 +51,7 @@ class _Resources(dict[type, Any]):
     def __getitem__(self, kind: type) -> Any:
         found = super().__getitem__(kind)
         if found is self._real.get(kind):
-            return copy.deepcopy(self._real[kind], self._copies)
+            return copied(self._real[kind], self._copies)
         return found
 
 

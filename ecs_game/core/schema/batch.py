@@ -74,9 +74,33 @@ def batch(kind: type[T], /, **fields: Any) -> Batch[T]:
     for name in fields:
         hint = suggestion(name, schema.names)
         raise TypeError(f"{kind.__name__} has no field {name}{hint}")
-    if schema.post_init or len(arrays) < len(schema.fields):
-        return _completed(schema, arrays, count)
-    return Batch(schema, arrays, count)
+    if not schema.post_init and len(arrays) == len(schema.fields):
+        return Batch(schema, arrays, count)
+    if count is None and schema.factories.difference(arrays):
+        return _OpenBatch(schema, arrays)
+    return _completed(schema, arrays, count)
+
+
+class _OpenBatch(Batch[T]):
+    """One whose default factories have yet to learn how many entities they are for."""
+
+    __slots__ = ("_given", "_unused")
+
+    def __init__(self, schema: Schema, given: dict[str, Array]) -> None:
+        super().__init__(schema, vars(_completed(schema, dict(given), None)), None)
+        self._given, self._unused = given, True
+
+    def made_for(self, count: int) -> Batch[T]:
+        # What the factories gave for this batch itself goes to its first entity.
+        first = [sealed(self)] if self._unused and count else []
+        self._unused &= not first
+        others = _completed(self._schema, dict(self._given), count - len(first))
+        return joined(self._schema, [*first, sealed(others)])
+
+
+def for_entities(values: Batch[T], count: int) -> Batch[T]:
+    """The batch with a call of each default factory for each entity."""
+    return values.made_for(count) if isinstance(values, _OpenBatch) else values
 
 
 def _completed(schema: Schema, arrays: dict[str, Any], count: int | None) -> Batch[Any]:
@@ -105,7 +129,13 @@ def _completed(schema: Schema, arrays: dict[str, Any], count: int | None) -> Bat
         if declared.default is not dataclasses.MISSING:
             setattr(values, declared.name, declared.default)
         elif declared.default_factory is not dataclasses.MISSING:
-            setattr(values, declared.name, declared.default_factory())
+            factory = declared.default_factory
+            if count is None or declared.name not in schema.factories:
+                setattr(values, declared.name, factory())
+            else:
+                field = schema.fields[schema.names.index(declared.name)]
+                each = [field.check(factory()) for _ in range(count)]
+                setattr(values, declared.name, arrays.setdefault(field.name, field.to_array(each)))
         else:
             raise TypeError(f"a batch of {kind.__name__} needs {declared.name}")
     if post_batch:

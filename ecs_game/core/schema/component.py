@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _RESERVED = ("_cells", "_count", "_row", "_schema")
 """What views and batches keep beside a class's fields."""
+_CONSTANT = (dataclasses.MISSING, bool, int, float, str, tuple, frozenset)
+"""Default factories that always give the same."""
 
 
 @dataclasses.dataclass(eq=False)
@@ -35,6 +37,10 @@ class Schema:
     def names(self) -> tuple[str, ...]:
         return tuple(field.name for field in self.fields)
 
+    @functools.cached_property
+    def factories(self) -> frozenset[str]:
+        return factory_fields(self.kind)
+
     def values_of(self, instance: object) -> list[Any]:
         """The instance's values, checked again: it may have changed since it was made."""
         return [field.check(getattr(instance, field.name)) for field in self.fields]
@@ -50,6 +56,12 @@ def schema_of(kind: type) -> Schema | None:
     """The schema of a column class, or None for a plain one."""
     schema: Schema | None = kind.__dict__.get("__schema__")
     return schema
+
+
+def factory_fields(kind: type) -> frozenset[str]:
+    """The fields whose default may differ from one instance to the next."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return frozenset(field.name for field in fields if field.default_factory not in _CONSTANT)
 
 
 def require_class(kind: object) -> None:

@@ -1,10 +1,12 @@
 """Views: objects that look like a component and read and write one row of its columns."""
 
+import contextlib
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ecs_game.core.errors import StaleViewError
+from ecs_game.core.errors import StaleViewError, warn
 from ecs_game.core.schema.fields import NO_VALUE, Field, NumberField, OptionalIntField, SymbolField
 
 STALE_ROW = sys.maxsize
@@ -91,6 +93,54 @@ def make_view_class(kind: type, fields: Sequence[Field]) -> type[Any]:
         # A copy of a view is an ordinary value.
         __reduce_ex__=detach,
         __repr__=describe,
+        __view_of__=(kind, tuple(field.name for field in fields)),
         __module__=kind.__module__,
     )
     return type(kind.__name__, (kind,), members)
+
+
+def is_view_class(kind: type) -> bool:
+    """Whether its instances are views, or the values that `as_it_is_now` took from one."""
+    return hasattr(kind, "__view_of__")
+
+
+def is_live_view_class(kind: type) -> bool:
+    return "__view_of__" in vars(kind)
+
+
+def values_in(view: Any) -> dict[str, Any]:
+    return {name: getattr(view, name) for name in view.__view_of__[1]}
+
+
+def as_it_is_now(view: Any) -> Any:
+    """A copy of a view's values, for a holder who may still take it for the view."""
+    kept = object.__new__(type(view))
+    fix_values(kept, values_in(view), view)
+    return kept
+
+
+def fix_values(view: Any, values: dict[str, Any], live: object) -> None:
+    """Make a view keep these values from now on. A write warns, and goes to `live` as well."""
+    view_class: Any = type(view)
+    vars(view).update(values, _cells=live)
+    # The view's own `__class__` is a property.
+    vars(object)["__class__"].__set__(view, _fixed_class(view_class))
+
+
+@functools.lru_cache(maxsize=256)
+def _fixed_class(view_class: Any) -> type:
+    kind, names = view_class.__view_of__
+
+    def write(self: Any, name: str, value: object) -> None:
+        warn(
+            f"this {kind.__name__} keeps the values that it had when it was sent in an event, or "
+            f"replaced by another entity's; to change the entity, use world.get(entity, "
+            f"{kind.__name__}), and for a value of your own, copy.copy"
+        )
+        with contextlib.suppress(StaleViewError):
+            setattr(self._cells, name, value)
+        vars(self)[name] = value
+
+    # Anything that is not a data descriptor lets the instance's own value through.
+    members = dict.fromkeys(names) | {"__setattr__": write, "__module__": kind.__module__}
+    return type(kind.__name__, (view_class,), members)

@@ -8,11 +8,12 @@ import numpy as np
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.errors import MissingError
 from ecs_game.core.schema.component import require_class
+from ecs_game.core.schema.views import fix_values, is_view_class, values_in
 from ecs_game.core.storage.change_queue import ChangeQueue
 from ecs_game.core.storage.esper_adapter import EsperContext, Held
 from ecs_game.core.storage.expiries import Due
 from ecs_game.core.storage.family import ChildOf
-from ecs_game.core.storage.incoming import incoming_many, incoming_one
+from ecs_game.core.storage.incoming import Incoming, incoming_many, incoming_one
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.queries import Items, Queries, Shuffle
 from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
@@ -49,6 +50,8 @@ class Entities:
     def add(self, ids: int | Ints, components: Sequence[object], due: Due | None) -> None:
         if isinstance(ids, int):
             incoming = list(map(incoming_one, components))
+            if not self.changes.deferring and any(map(is_view_class, map(type, components))):
+                return self._add_from_views(ids, components, incoming, due)
         else:
             # Copied even outside a system, since an array may be a column that is being written.
             incoming = [incoming_many(each, len(ids), True) for each in components]
@@ -78,6 +81,22 @@ class Entities:
         if not self.exists(one):
             raise self.changes.missing(one)
         return sorted(self.changes.family.children.get(one, ()))
+
+    def _add_from_views(
+        self, entity: int, components: Sequence[object], incoming: list[Incoming], due: Due | None
+    ) -> None:
+        """A view that is replaced by another keeps its values, so that two entities can swap."""
+        held = self.objects.held.get(entity, {})
+        replaced = [
+            (old, values_in(old))
+            for new in components
+            if is_view_class(type(new)) and (old := held.get(new.__class__, new)) is not new
+        ]
+        self.changes.add(entity, incoming, due)
+        for old, values in replaced:
+            row, kind = self.table.row_index.row_of(entity), old.__class__
+            self.objects.put(row, self.table.pools[kind], None)
+            fix_values(old, values, self.component(entity, kind))
 
     def has(self, ids: int | Ints, kind: type) -> bool | Bools:
         pool, row_index = self.table.pool(kind), self.table.row_index

@@ -1,17 +1,15 @@
 """Components as given to `spawn` or `add`, checked and put in the form that the table stores."""
 
-import copy
 import dataclasses
 from collections.abc import Callable, Sequence
-from enum import Enum
 from typing import Any
 
 import numpy as np
 
-from ecs_game.core.schema.batch import Batch
-from ecs_game.core.schema.component import Schema, require_instance, schema_of
-
-_IMMUTABLE = (type(None), int, float, str, bytes, Enum)
+from ecs_game.core.errors import warn
+from ecs_game.core.schema.batch import Batch, batch, for_entities
+from ecs_game.core.schema.component import Schema, factory_fields, require_instance, schema_of
+from ecs_game.core.values.copying import copies, is_unchangeable
 
 
 @dataclasses.dataclass(slots=True)
@@ -32,7 +30,7 @@ def incoming_one(value: object) -> Incoming:
         if schema.frozen:
             raise _is_an_event(kind)
         return Incoming(kind, schema, schema.values_of(value))
-    if kind is Batch:
+    if isinstance(value, Batch):
         raise TypeError("a batch needs several entities: use spawn_many, or an array of ids")
     require_instance(value, "a component")
     return Incoming(kind, None, (), (value,))
@@ -43,7 +41,7 @@ def incoming_many(value: object, count: int, copied: bool) -> Incoming:
     if not isinstance(value, Batch):
         component = incoming_one(value)
         if component.objects:
-            component.objects = [value] * count if can_be_shared(value) else _copies(value, count)
+            component.objects = _one_each(value, count)
         return component
     schema = value._schema
     if schema.frozen:
@@ -51,6 +49,7 @@ def incoming_many(value: object, count: int, copied: bool) -> Incoming:
     if value._count not in (None, count):
         name = schema.kind.__name__
         raise ValueError(f"the batch of {name} has {len(value)} values for {count} entities")
+    value = for_entities(value, count)
     arrays = [getattr(value, name) for name in schema.names]
     return Incoming(schema.kind, schema, [np.array(a) for a in arrays] if copied else arrays)
 
@@ -72,19 +71,50 @@ def complete(
                 continue
             kinds.add(required)
             try:
-                value = required()
+                value = required() if count is None else _default_for_many(required)
             except TypeError as error:
                 raise TypeError(
                     f"{component.kind.__name__} requires {required.__name__}, which has no "
                     f"default and so must be given with it: {error}"
                 ) from None
             made = incoming_one(value) if count is None else incoming_many(value, count, False)
+            if count and made.objects and factory_fields(required):
+                made.objects = [value, *(required() for _ in range(count - 1))]
             made.brought = True
             components.append(made)
 
 
+def _default_for_many(kind: type) -> object:
+    return batch(kind) if schema_of(kind) and factory_fields(kind) else kind()
+
+
 def can_be_shared(value: object) -> bool:
-    """True for a dataclass without fields, or a frozen one that holds nothing changeable."""
+    """Whether an instance that one entity has may be given to another, with a warning or not."""
+    if is_unchangeable(value):
+        return True
+    if not _passes_for_unchangeable(value):
+        return False
+    warn(
+        f"this {type(value).__name__} instance already belongs to another entity, and holds "
+        "something that can change, which they will share; give each entity its own"
+    )
+    return True
+
+
+def _one_each(value: object, count: int) -> list[Any]:
+    if is_unchangeable(value):
+        return [value] * count
+    try:
+        return copies(value, count)
+    except TypeError:
+        # It holds something that cannot be copied, such as a texture.
+        if not _passes_for_unchangeable(value):
+            raise
+        return [value] * count
+
+
+def _passes_for_unchangeable(value: object) -> bool:
+    """True for a dataclass without fields, or a frozen one that has a hash."""
     options = getattr(value, "__dataclass_params__", None)
     if options is None or not options.frozen:
         return options is not None and not getattr(value, "__dataclass_fields__", True)
@@ -93,17 +123,6 @@ def can_be_shared(value: object) -> bool:
     except TypeError:
         return False
     return True
-
-
-def _copies(value: Any, count: int) -> list[Any]:
-    # A shallow copy is several times quicker, and as good when there is nothing to share.
-    flat = False
-    if dataclasses.is_dataclass(value):
-        names = {field.name for field in dataclasses.fields(value)}
-        names.update(getattr(value, "__dict__", ()))
-        flat = all(isinstance(getattr(value, name, None), _IMMUTABLE) for name in names)
-    duplicate: Callable[[Any], Any] = copy.copy if flat else copy.deepcopy
-    return [duplicate(value) for _ in range(count)]
 
 
 def _is_an_event(kind: type) -> TypeError:

@@ -1,6 +1,5 @@
 """A stand-in for a world's entities, through which nothing can be changed for good."""
 
-import copy
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -8,6 +7,7 @@ from ecs_game.core.arrays import Array
 from ecs_game.core.storage.entities import Entities
 from ecs_game.core.storage.esper_adapter import Held
 from ecs_game.core.storage.queries import Items, Shuffle
+from ecs_game.core.values.copying import copied
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Sandbox(Entities):
     def _lent(self, kind: type, value: Any) -> Any:
         pool = self.table.pools[kind]
         if not pool.schema:
-            return copy.deepcopy(value, self._copies)
+            return copied(value, self._copies)
         row = value._row
         for field in pool.fields:
             column = pool.columns[field.name]

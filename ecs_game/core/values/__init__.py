@@ -1,1 +1,1 @@
-"""State as inert data: snapshots, and their fingerprints."""
+"""State as inert data: snapshots, their fingerprints, and the one walk over plain objects."""

@@ -1,24 +1,20 @@
 """The fingerprint of a snapshot: values only, never intern codes, holes or hash order."""
 
-import collections
 import dataclasses
-import functools
 import hashlib
-import types
-from collections.abc import Iterable
-from enum import Enum
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.errors import StaleViewError
 from ecs_game.core.schema.batch import Batch
+from ecs_game.core.values.forms import Form, field_names
 from ecs_game.core.values.snapshot import Snapshot
+from ecs_game.core.values.walk import Node, Part, Purpose, Walk, nodes_among, place_of, postorder
+from ecs_game.core.values.wording import Wording, brief, describe
 
 V = TypeVar("V")
-
-_ATOMS = (type(None), bool, int, float, complex, str, bytes)
-_NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.MethodType, types.ModuleType)
 
 
 def digest(snapshot: Snapshot) -> str:
@@ -26,6 +22,9 @@ def digest(snapshot: Snapshot) -> str:
 
     def text(*values: object) -> None:
         state.update(describe(values).encode(errors="backslashreplace"))
+
+    def lines(texts: list[str]) -> None:
+        state.update("\n".join([*texts, ""]).encode(errors="backslashreplace"))
 
     def array(values: Array) -> None:
         state.update(np.ascontiguousarray(values).data)
@@ -37,7 +36,7 @@ def digest(snapshot: Snapshot) -> str:
         rank_of = {name: rank for rank, name in enumerate(names)}
         ranks = np.zeros(len(values), np.int32)
         ranks[used] = [rank_of[name] for name in described]
-        text(names)
+        lines(names)
         array(ranks[codes])
 
     ids = snapshot.ids
@@ -53,20 +52,25 @@ def digest(snapshot: Snapshot) -> str:
                 symbols(columns.held(name), columns.symbols[name])
             else:
                 array(columns.held(name))
+    plain: list[Any] = []
     for kind, objects in by_name(snapshot.objects):
-        text("objects", kind, objects)
+        text("objects", kind, len(objects))
+        array(np.fromiter(objects, np.int64, len(objects)))
+        plain += objects.values()
     for kind, resource in by_name(snapshot.resources):
-        text("resource", kind, resource)
+        text("resource", kind)
+        plain.append(resource)
     for kind, (events, _) in by_name(snapshot.events):
         text("events", kind, len(events))
         if not isinstance(events, Batch):
-            text(events)
+            plain += events
             continue
         for _, column in sorted(vars(events).items()):
             if column.dtype == object:
-                text(column.tolist())
+                plain.append(column.tolist())
             else:
                 array(column)
+    lines(_briefs(plain))
     for kind, countdowns in by_name(snapshot.countdowns):
         text("countdowns", kind, repr(countdowns))
     for kind, (added, removed) in by_name(snapshot.watched):
@@ -81,46 +85,31 @@ def by_name(by_class: dict[type, V]) -> list[tuple[type, V]]:
     return sorted(by_class.items(), key=lambda item: (item[0].__name__, item[0].__module__))
 
 
-def describe(value: Any, path: tuple[int, ...] = ()) -> str:
-    """Text that is equal for equal values, in any process."""
-    kind = value.__class__
-    if kind in _ATOMS:
-        return repr(value)
-    if isinstance(value, Enum):
-        return f"{kind.__name__}.{value.name or value.value}"
-    if isinstance(value, np.generic):
-        return repr(value.item())
-    if isinstance(value, _NAMED):
-        return f"<{value.__name__}>"
-    if id(value) in path:
-        return f"<cycle {path.index(id(value))}>"
-    path = (*path, id(value))
-
-    def each(items: Iterable[object]) -> list[str]:
-        return [describe(item, path) for item in items]
-
-    if isinstance(value, np.ndarray):
-        content = value.tolist() if value.dtype == object else value.tobytes().hex()
-        inner = each([str(value.dtype), value.shape, content])
-    elif isinstance(value, set | frozenset):
-        inner = sorted(each(value))
-    elif isinstance(value, dict):
-        # Order is state: a system that walks the dict would show it.
-        inner = each(value.items())
-    elif isinstance(value, list | tuple | collections.deque):
-        inner = each(value)
-    elif names := _field_names(kind):
-        inner = each([(name, getattr(value, name, None)) for name in names])
-    else:
-        try:
-            # What copy.deepcopy would carry over, which is what a snapshot keeps.
-            recipe = value.__reduce_ex__(4)
-        except TypeError:
-            raise TypeError(f"a world's state cannot hold a {kind.__name__}") from None
-        inner = [recipe] if isinstance(recipe, str) else each(recipe[1:3])
-    return f"{kind.__name__}({','.join(inner)})"
+def _briefs(values: list[Any]) -> list[str]:
+    walk = Walk(Purpose.COMPARE)
+    roots = walk.add(values)
+    if any(node.form is Form.OPAQUE for node in walk.nodes):
+        _refuse_opaque_fields(roots)
+    loops = Wording(roots).loops()
+    return [*map(brief, roots), *loops]
 
 
-@functools.lru_cache(maxsize=256)
-def _field_names(kind: type) -> tuple[str, ...]:
-    return tuple(f.name for f in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else ()
+def _refuse_opaque_fields(roots: list[Part]) -> None:
+    """Beside the fields, a dataclass may keep such things as a lock. They count by their class."""
+    seen: set[Node] = set()
+
+    def onward(node: Node) -> list[Node]:
+        parts = node.parts
+        if node.form is Form.RECORD and dataclasses.is_dataclass(node.kind):
+            fields = field_names(node.kind)
+            parts = [part for name, part in zip(node.names, parts, strict=True) if name in fields]
+        return [link for link in nodes_among(parts) if link not in seen]
+
+    for root in nodes_among(roots):
+        for node in postorder([root], onward):
+            seen.add(node)
+            if node.form is Form.OPAQUE:
+                if isinstance(node.detail, StaleViewError):
+                    raise node.detail
+                place = root.kind.__name__ + place_of(node, root)
+                raise TypeError(f"{place}: a world's state cannot hold a {node.kind.__name__}")

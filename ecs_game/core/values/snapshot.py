@@ -1,7 +1,9 @@
 """A world's whole state as inert data: what restores, digests and saves all work from."""
 
-import copy
 import dataclasses
+import functools
+import itertools
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -10,6 +12,8 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.batch import Batch
+from ecs_game.core.values.copying import copied_together
+from ecs_game.core.values.sizing import size_of
 
 
 class Columns(NamedTuple):
@@ -89,29 +93,40 @@ class Snapshot:
     countdowns: dict[type, Countdowns] = dataclasses.field(default_factory=dict)
     watched: dict[type, Watched] = dataclasses.field(default_factory=dict)
 
-    @property
+    @functools.cached_property
     def nbytes(self) -> int:
-        """Roughly the memory it holds: its arrays exactly, and a typical size for each object."""
-        arrays = [self.ids, self.alive]
-        for which, columns, _ in self.columns.values():
+        """Roughly the memory it holds. What is held in several places counts once."""
+        arrays, listed = [self.ids, self.alive], 0
+        for which, columns, symbols in self.columns.values():
             arrays += [which, *columns.values()]
-        count = len(self.resources) + len(self.streams) + sum(map(len, self.objects.values()))
+            listed += sum(map(sys.getsizeof, symbols.values()))
         for events, _ in self.events.values():
             if isinstance(events, Batch):
                 arrays += vars(events).values()
-            else:
-                count += len(events)
         noted = sum(map(len, self.countdowns.values()))
         noted += sum(len(log.events) for logs in self.watched.values() for log in logs)
-        return sum(array.nbytes for array in arrays) + 64 * noted + 400 * (count + len(arrays))
+        plain = size_of(itertools.chain.from_iterable(self._plain_groups()))
+        upkeep = 64 * noted + 400 * (len(self.streams) + len(arrays))
+        return plain + listed + upkeep + sum(array.nbytes for array in arrays)
 
     def with_own_objects(self) -> "Snapshot":
-        # One deepcopy, so that objects which share a part still do.
-        plain = {k: p for k, p in self.events.items() if not isinstance(p.events, Batch)}
-        objects, resources, plain = copy.deepcopy((self.objects, self.resources, plain))
+        copies = iter(copied_together(self._plain_groups()))
         return dataclasses.replace(
-            self, objects=objects, resources=resources, events=self.events | plain
+            self,
+            objects={k: dict(zip(o, next(copies), strict=True)) for k, o in self.objects.items()},
+            resources={kind: next(copies)[0] for kind in self.resources},
+            events={
+                kind: Pending(events if isinstance(events, Batch) else next(copies), dict(seen))
+                for kind, (events, seen) in self.events.items()
+            },
         )
+
+    def _plain_groups(self) -> list[list[Any]]:
+        return [
+            *(list(objects.values()) for objects in self.objects.values()),
+            *([resource] for resource in self.resources.values()),
+            *(events for events, _ in self.events.values() if not isinstance(events, Batch)),
+        ]
 
     def __repr__(self) -> str:
         return f"<snapshot at tick {self.ticks}>"

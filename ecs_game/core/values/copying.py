@@ -1,0 +1,95 @@
+"""Deep copies, as `copy.deepcopy` makes them, but to any depth and several times as fast."""
+
+import collections
+import copy
+import itertools
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from ecs_game.core.schema.views import is_view_class
+from ecs_game.core.values.building import build
+from ecs_game.core.values.forms import Form, field_names, form_of, slot_names
+from ecs_game.core.values.walk import Purpose, Walk
+
+T = TypeVar("T")
+Memo: TypeAlias = dict[int, Any]
+"""The copies made so far, by the id of the original: `copy.deepcopy`'s memo."""
+
+
+def copied(value: T, memo: Memo | None = None) -> T:
+    made: T = _deep_copies([value], {} if memo is None else memo)[0]
+    return made
+
+
+def copied_together(groups: Sequence[Sequence[Any]]) -> list[list[Any]]:
+    """Objects that share a part still do. A group of one class is copied quickest."""
+    memo: Memo = {}
+    deep: list[Any] = []
+    for group in groups:
+        if (flat := _flat_copies(group)) is None:
+            deep += group
+        else:
+            memo.update(zip(map(id, group), flat, strict=True))
+    _deep_copies(deep, memo)
+    return [list(map(memo.get, map(id, group), group)) for group in groups]
+
+
+def copies(value: T, count: int) -> list[T]:
+    """Copies that share nothing changeable."""
+    return _flat_copies([value] * count) or [copied(value) for _ in range(count)]
+
+
+def is_unchangeable(value: object) -> bool:
+    """Whether nothing in it can change, all the way down. That it has a hash does not say so."""
+    walk = Walk(Purpose.COMPARE)
+    walk.start([value])
+    for node in walk:
+        if node.form is Form.RECORD:
+            options = getattr(node.kind, "__dataclass_params__", None)
+            if not options or not (options.frozen or not (node.names or field_names(node.kind))):
+                return False
+        elif node.form is Form.REDUCED and node.kind.__hash__ not in (None, object.__hash__):
+            node.stand_for(node.value)  # A date, a fraction, a path.
+        elif node.form not in (Form.CONSTANT, Form.TUPLE, Form.FROZENSET):
+            return False
+    return True
+
+
+def _deep_copies(values: list[Any], memo: Memo) -> list[Any]:
+    walk = Walk(Purpose.COPY, copies=memo)
+    parts = walk.add(values)
+    originals = [node.value for node in walk.nodes]
+    if own := [node for node in walk.nodes if node.form is Form.SELF_COPYING]:
+        # These go first, and what they copy on the way is not copied again.
+        for node in own:
+            node.stand_for(copy.deepcopy(node.value, memo))
+        for node in walk.nodes:
+            if node.form is not Form.CONSTANT and id(node.value) in memo:
+                node.stand_for(memo[id(node.value)])
+    made = build([*parts, *walk.nodes] if own else parts)
+    memo.update(zip(map(id, originals), [node.made for node in walk.nodes], strict=True))
+    memo.setdefault(id(memo), []).append(originals)
+    return made
+
+
+def _flat_copies(records: Sequence[Any]) -> list[Any] | None:
+    """A new object for each, in a few calls, if they are of one class and hold only constants."""
+    if len(kinds := set(map(type, records))) != 1:
+        return None
+    if form_of(kind := kinds.pop(), True) is not Form.RECORD or is_view_class(kind):
+        return None
+    dicts: list[Any] = list(map(vars, records)) if kind.__dictoffset__ else []
+    try:
+        slots = {name: list(map(operator.attrgetter(name), records)) for name in slot_names(kind)}
+    except AttributeError:
+        return None
+    held = itertools.chain(itertools.chain.from_iterable(map(dict.values, dicts)), *slots.values())
+    if any(form_of(each, True) is not Form.CONSTANT for each in set(map(type, held))):
+        return None
+    made: list[Any] = list(map(object.__new__, itertools.repeat(kind, len(records))))
+    if dicts:
+        collections.deque(map(dict.update, map(vars, made), dicts), 0)
+    for name, values in slots.items():
+        collections.deque(map(object.__setattr__, made, itertools.repeat(name), values), 0)
+    return made
