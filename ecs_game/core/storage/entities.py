@@ -151,9 +151,11 @@ class Entities:
                 symbols = {name: each.values[:] for name, each in pool.symbols.items()}
                 columns[kind] = Columns.copied(mask, pool.columns, symbols)
             else:
-                # Only while esper code is running can the table list an object that is not held.
                 ids = table.ids[:size][mask].tolist()
-                objects[kind] = {e: held[e][kind] for e in ids if kind in held.get(e, ())}
+                if self._context.active:
+                    # Only then can the table list an object that is not held.
+                    ids = [entity for entity in ids if kind in held.get(entity, ())]
+                objects[kind] = {entity: held[entity][kind] for entity in ids}
         return columns, objects
 
     def replaced(self, snapshot: Snapshot) -> "Entities":

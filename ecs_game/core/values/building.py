@@ -39,22 +39,25 @@ class _Loops:
 
     def __init__(self, nodes: list[Node]) -> None:
         self._nodes, self._unfilled = nodes, set(nodes)
+        self._hashed = set(filter(is_hashed_by_value, nodes))
 
     def build(self) -> None:
         for node in self._nodes:
             if node.form not in _FROM_PARTS:
                 _make(node)
         for node in self._nodes:
-            if node.form is Form.RECORD and is_hashed_by_value(node):
+            if node in self._hashed and node.form is Form.RECORD:
                 held = zip(node.names, _objects(node.parts), strict=True)
                 set_attributes(node.made, [each for each in held if each[1] is not UNMADE])
         for node in self._nodes:
-            if node in self._unfilled:
-                for each in postorder([node], self._needed_for_hashing):
-                    self._finish(each)
+            if node not in self._unfilled:
+                continue
+            alone = self._hashed.isdisjoint(node.links)
+            for each in [node] if alone else postorder([node], self._needed_for_hashing):
+                self._finish(each)
 
     def _needed_for_hashing(self, node: Node) -> Iterable[Node]:
-        return (each for each in node.links if each in self._unfilled and is_hashed_by_value(each))
+        return (each for each in node.links if each in self._unfilled and each in self._hashed)
 
     def _finish(self, node: Node) -> None:
         self._unfilled.discard(node)

@@ -79,17 +79,24 @@ def _flat_copies(records: Sequence[Any]) -> list[Any] | None:
         return None
     if form_of(kind := kinds.pop(), True) is not Form.RECORD or is_view_class(kind):
         return None
-    dicts: list[Any] = list(map(vars, records)) if kind.__dictoffset__ else []
-    try:
-        slots = {name: list(map(operator.attrgetter(name), records)) for name in slot_names(kind)}
-    except AttributeError:
+    dicts: list[Any] = list(map(vars, records)) if kind.__dictoffset__ else [{}]
+    names = (*slot_names(kind), *dicts[0])
+    if len(set(map(len, dicts))) > 1 or any(_is_intercepted(kind, name) for name in dicts[0]):
         return None
-    held = itertools.chain(itertools.chain.from_iterable(map(dict.values, dicts)), *slots.values())
-    if any(form_of(each, True) is not Form.CONSTANT for each in set(map(type, held))):
+    try:
+        columns = [list(map(operator.attrgetter(name), records)) for name in slot_names(kind)]
+        columns += [list(map(operator.itemgetter(name), dicts)) for name in dicts[0]]
+    except (AttributeError, KeyError):
+        return None
+    if any(form_of(each, True) is not Form.CONSTANT for c in columns for each in set(map(type, c))):
         return None
     made: list[Any] = list(map(object.__new__, itertools.repeat(kind, len(records))))
-    if dicts:
-        collections.deque(map(dict.update, map(vars, made), dicts), 0)
-    for name, values in slots.items():
-        collections.deque(map(object.__setattr__, made, itertools.repeat(name), values), 0)
+    # Not through `__dict__`, which Python would then have to make for each.
+    assign: Any = setattr if kind.__setattr__ is object.__setattr__ else object.__setattr__
+    for name, values in zip(names, columns, strict=True):
+        collections.deque(map(assign, made, itertools.repeat(name), values), 0)
     return made
+
+
+def _is_intercepted(kind: type, name: str) -> bool:
+    return any(hasattr(vars(base).get(name), "__set__") for base in kind.__mro__)
