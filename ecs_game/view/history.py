@@ -71,9 +71,9 @@ class History:
             self._moments.clear()
             self.nbytes, self.problem = 0, f"the world cannot be copied: {error}"
             return
-        self._not_before = start + (time.perf_counter() - start) / _SHARE_OF_TIME
         self._moments.append(Moment(snapshot, dict(held)))
         self.nbytes += snapshot.nbytes
+        self._not_before = start + (time.perf_counter() - start) / _SHARE_OF_TIME
         while self.nbytes > self.budget:
             self.nbytes -= self._moments.popleft().snapshot.nbytes
         if not self._moments:

@@ -20,9 +20,9 @@ class Sharing:
         if (
             place
             and place[0] != row
-            and not can_be_shared(value)
             and self.replaced.get(place, value) is value
             and will_have(*place)
+            and not can_be_shared(value)
         ):
             raise TypeError(
                 f"this {place[1].__name__} instance already belongs to another entity; "

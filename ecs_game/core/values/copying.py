@@ -92,7 +92,8 @@ def _flat_copies(records: Sequence[Any]) -> list[Any] | None:
         return None
     made: list[Any] = list(map(object.__new__, itertools.repeat(kind, len(records))))
     # Not through `__dict__`, which Python would then have to make for each.
-    assign: Any = setattr if kind.__setattr__ is object.__setattr__ else object.__setattr__
+    guarded = any("__setattr__" in vars(base) for base in kind.__mro__[:-1])
+    assign: Any = object.__setattr__ if guarded else setattr
     for name, values in zip(names, columns, strict=True):
         collections.deque(map(assign, made, itertools.repeat(name), values), 0)
     return made
