@@ -22,6 +22,7 @@ class Record(Struct, forbid_unknown_fields=True):
 class Scene(Record):
     name: str
     title: str
+    prefabs: dict[str, Any] | None = None
 
 
 class Class(Record):

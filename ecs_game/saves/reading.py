@@ -20,6 +20,7 @@ from ecs_game.saves.errors import Refusal, damaged, reading_values, refusing
 from ecs_game.saves.logs import Input, Log
 from ecs_game.saves.states import read_events, read_resource, read_state
 from ecs_game.scenes import SceneInfo
+from ecs_game.scenes.prefabs import Prefabs
 
 
 @dataclass
@@ -102,6 +103,8 @@ class _Loading:
         self._restore()
         if header.scene:
             world.declare(SceneInfo(header.scene.name, header.scene.title))
+            if header.scene.prefabs:
+                world.declare(Prefabs(header.scene.name, header.scene.prefabs))
         saved = {system.name for system in state.setup.systems}
         self.extended = any(s.plugin not in own and s.name not in saved for s in world.systems)
         self.extended |= any(

@@ -18,6 +18,7 @@ from ecs_game.saves.logs import Log
 from ecs_game.saves.setups import setup_of
 from ecs_game.saves.states import read_state, write_events, write_state
 from ecs_game.scenes import SceneInfo
+from ecs_game.scenes.prefabs import Prefabs
 
 
 def save_world(world: World, path: PathLike) -> None:
@@ -48,7 +49,10 @@ def as_if_loaded(world: World) -> Snapshot:
 def _members(world: World, log: Log | None) -> dict[str, bytes]:
     tooling.require_between_ticks(world, "save")
     names = Names(owners_in(world))
-    scene = next((documents.Scene(s.name, s.title) for s in world.declared(SceneInfo)), None)
+    prefabs = next((each.as_data() for each in world.declared(Prefabs)), None)
+    scene = next(
+        (documents.Scene(s.name, s.title, prefabs) for s in world.declared(SceneInfo)), None
+    )
     version = migrations.VERSION
     header = documents.Header(
         documents.FORMAT, version, ecs_game.__version__, names.table, log is not None, scene

@@ -7,6 +7,7 @@ from ecs_game.scenes.listing import (
     list_scenes as list_scenes,
 )
 from ecs_game.scenes.loading import SceneInfo, check_scene, load_scene
+from ecs_game.scenes.prefabs import prefab
 from ecs_game.scenes.settings import (
     parse_setting as parse_setting,
     parse_settings as parse_settings,
@@ -15,4 +16,4 @@ from ecs_game.scenes.settings import (
 )
 
 # The other names here are for the engine's own use, and may change.
-__all__ = ["SceneInfo", "check_scene", "load_scene"]
+__all__ = ["SceneInfo", "check_scene", "load_scene", "prefab"]

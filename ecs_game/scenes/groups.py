@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ecs_game import World
+from ecs_game import ChildOf, Ints, World
 from ecs_game.components import Bounds, Edge, FactionMember, Position
+from ecs_game.core.host import HOST
+from ecs_game.core.running.plugins import modules_in
 from ecs_game.core.running.randomness import new_stream
 from ecs_game.core.schema.batch import batch
 from ecs_game.core.storage.table import MAX_ENTITIES
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import Whole
+from ecs_game.scenes.parents import Parent, read_parent, resolve_parents
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.values import build, convert, field_values, missing_fields
 
@@ -30,6 +33,7 @@ class Layer:
     fields: dict[type, dict[str, Any]] = field(default_factory=dict)
     keys: dict[str, Any] = field(default_factory=dict)
     places: dict[type | str, Place] = field(default_factory=dict)
+    parent: Parent | None = None
 
 
 @dataclass(frozen=True)
@@ -38,15 +42,16 @@ class Group:
     count: int
     area: Area | None
     components: list[object]
+    parent: str | None = field(default=None, kw_only=True)
+    """The name of another group."""
 
-    def spawn(self, world: World) -> None:
+    def spawn(self, world: World) -> Ints:
         if self.area is None:
-            world.spawn_many(self.count, *self.components)
-            return
+            return world.spawn_many(self.count, *self.components)
         # A stream for each group and a pair for each entity, so that other counts move nobody.
         stream = new_stream(world.seed, f"spawn:{folded(self.name)}")
         x, y = stream.uniform(self.area[:2], self.area[2:], (self.count, 2)).T
-        world.spawn_many(self.count, batch(Position, x=x, y=y), *self.components)
+        return world.spawn_many(self.count, batch(Position, x=x, y=y), *self.components)
 
 
 def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -> list[Group]:
@@ -55,6 +60,7 @@ def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -
     _check_factions([*prefabs.values(), *layers.values()])
     prefab_names = Names("prefab", prefabs)
     users: dict[str, list[Layer]] = {name: [] for name in prefabs}
+    parents: dict[str, Parent] = {}
     groups, total, trial = [], len(world), World()
     for name, layer in layers.items():
         prefab = Layer(layer.place)
@@ -72,11 +78,17 @@ def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -
         _check_position(group, prefab, layer, world)
         _try_out(trial, group.components, layer.place)
         groups.append(group)
+        if layer.parent:
+            parents[name] = layer.parent
+    # Any other plugin may spawn a prefab while the world runs.
+    only_built_in = set(world.plugins) <= {*modules_in(HOST.systems), *modules_in(HOST.demos)}
     for name, prefab in prefabs.items():
-        _check_settings_matter(prefab, users[name])
+        if only_built_in or users[name]:
+            _check_settings_matter(prefab, users[name])
         if not users[name] and not any(missing_fields(*each) for each in prefab.fields.items()):
             _try_out(trial, _components(prefab, Layer(prefab.place)), prefab.place)
-    return groups
+    found = resolve_parents({group.name: group.count for group in groups if group.name}, parents)
+    return [replace(group, parent=found.get(group.name)) for group in groups]
 
 
 def _layers(section: object, place: Place, kinds: Kinds) -> Iterator[tuple[str, Layer]]:
@@ -85,6 +97,10 @@ def _layers(section: object, place: Place, kinds: Kinds) -> Iterator[tuple[str, 
         for key, value, at in kinds.entries(table, layer.place):
             if key in _GROUP_KEYS:
                 layer.keys[key], layer.places[key] = convert(value, _GROUP_KEYS[key], at), at
+            elif kinds[key] is ChildOf:
+                if str(at.key[0]).casefold() != "spawn":
+                    raise at.error("can only be given to a group, in [spawn.NAME]")
+                layer.parent = read_parent(value, at)
             else:
                 kind = kinds[key]
                 layer.fields[kind], layer.places[kind] = field_values(kind, value, at), at

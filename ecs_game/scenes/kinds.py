@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable
 
-from ecs_game import World
+from ecs_game import ChildOf, World
 from ecs_game.components import Bounds, Keys, OpenEnded, Outcome, TickLimit
 from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
@@ -71,7 +71,8 @@ class Kinds(Names):
 def _can_be_named(kind: type) -> bool:
     # The core's dataclasses, such as the Limits of a field, only describe components.
     insides = ("ecs_game.core.", "ecs_game.grids.occupants")
-    return dataclasses.is_dataclass(kind) and not kind.__module__.startswith(insides)
+    is_inside = kind.__module__.startswith(insides) and kind is not ChildOf
+    return dataclasses.is_dataclass(kind) and not is_inside
 
 
 def _qualified(kind: type) -> str:

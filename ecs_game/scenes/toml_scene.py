@@ -14,9 +14,11 @@ from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
-from ecs_game.scenes.names import Names, folded
+from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.parents import adopt
 from ecs_game.scenes.places import Place, shown
+from ecs_game.scenes.prefabs import Prefabs
 from ecs_game.scenes.settings import with_settings
 from ecs_game.scenes.text import read_toml
 from ecs_game.scenes.values import build, convert, field_values
@@ -65,10 +67,12 @@ class TomlScene:
         absent: Section = ({}, place)
         _set_resources(world, *given.get("resources", absent))
         self._groups = plan_groups(world, given.get("prefabs", absent), given.get("spawn", absent))
+        if "prefabs" in given:
+            world.declare(Prefabs(source.label, named_tables(*given["prefabs"])))
 
     def populate(self) -> None:
-        for group in self._groups:
-            group.spawn(self.world)
+        spawned = {group.name: group.spawn(self.world) for group in self._groups}
+        adopt(self.world, spawned, [(g.name, g.parent) for g in self._groups if g.parent])
 
 
 def _use(world: World, typed: str, folder: Path, place: Place) -> None:
