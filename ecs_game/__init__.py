@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         ScheduleError as ScheduleError,
         StaleViewError as StaleViewError,
     )
+    from ecs_game.core.running.measures import Measure as Measure
     from ecs_game.core.running.schedule import Phase as Phase
     from ecs_game.core.schema.batch import Batch as Batch, batch as batch
     from ecs_game.core.schema.component import component as component, event as event
@@ -39,6 +40,7 @@ _HOMES = {
     "core.schema.component": ["component", "event"],
     "core.errors": ["InputError", "MissingError", "PluginError", "ScheduleError", "StaleViewError"],
     "core.schema.fields": ["NO_VALUE", "Convert", "Limits", "NonNegative", "Positive"],
+    "core.running.measures": ["Measure"],
     "core.running.schedule": ["Phase"],
     "core.values.snapshot": ["Snapshot"],
     "core.schema.symbols": ["SymbolColumn"],
@@ -53,15 +55,8 @@ def _furnish_core() -> None:
     from ecs_game import released
     from ecs_game.core.host import HOST
 
-    def save(world: "World", path: Any) -> None:
-        from ecs_game.saves import save_world
-
-        save_world(world, path)
-
-    def load(path: Any, *plugins: Any) -> "World":
-        from ecs_game.saves import load_world
-
-        return load_world(path, *plugins)
+    def when_called(home: str, name: str) -> Any:
+        return lambda *given: getattr(importlib.import_module(f"ecs_game.{home}"), name)(*given)
 
     def sides(world: "World") -> Any:
         from ecs_game.battle.alliances import sides_of
@@ -69,7 +64,10 @@ def _furnish_core() -> None:
         HOST.sides = sides_of  # It is asked for every tick, and an import statement is slow.
         return sides_of(world)
 
-    HOST.save, HOST.load, HOST.sides = save, load, sides
+    HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
+    HOST.fork = when_called("rebuilding.forking", "fork")
+    HOST.collect = when_called("runs.measuring", "collect")
+    HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos, HOST.grids = "ecs_game.demos", "ecs_game.grids"
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK

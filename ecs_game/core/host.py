@@ -18,6 +18,8 @@ class Host:
     released_classes: list[str]
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
+    fork: Callable[..., Any]
+    collect: Callable[..., Any]
     sides: Callable[[Any], tuple[Any, Any]]
     """Given a world, the number of each row's side, and the `neighbours.sides.Sides`."""
     standard_look: Callable[[], Any]

@@ -38,6 +38,11 @@ def require_between_ticks(world: World, action: str) -> None:
     world._ticker.require_between_ticks(action)
 
 
+def between_ticks(world: World) -> list[Callable[[], None]]:
+    """The functions that it calls around each tick. Add to the list itself."""
+    return world._ticker.between_ticks
+
+
 @contextmanager
 def after_each_system(world: World, watch: Callable[[System], None]) -> Iterator[None]:
     """Call `watch` whenever a system has returned and its changes have been applied."""

@@ -1,10 +1,11 @@
 """The world. Its methods check little and delegate: the work is done in the rooms of the core."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
-from typing import Any, NoReturn, TypeAlias, TypeVar, overload
+from typing import Any, NoReturn, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ecs_game.core.running import proposing
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.running.recipe import Step, note_step
 from ecs_game.core.running.schedule import Constraint, Constraints, Phase, System
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
@@ -22,6 +24,7 @@ from ecs_game.core.schema.component import require_instance
 from ecs_game.core.schema.symbols import SymbolColumn
 from ecs_game.core.storage.esper_code import esper_block
 from ecs_game.core.storage.table import as_ids
+from ecs_game.core.storage.tabulating import tabulate
 from ecs_game.core.values.digest import digest
 from ecs_game.core.values.snapshot import Snapshot
 
@@ -32,10 +35,32 @@ D = TypeVar("D")
 E = TypeVar("E")
 F = TypeVar("F")
 T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., None])
 
 Id: TypeAlias = int | np.integer[Any]
 Ids: TypeAlias = Array | Sequence[int]
 Kinds: TypeAlias = Iterable[type]
+
+
+def _in_the_recipe(method: Method) -> Method:
+    """For each method that changes the set-up, so that a fork or a reload can call it again."""
+
+    @functools.wraps(method)
+    def call(self: "World", *arguments: Any, **keywords: Any) -> None:
+        # An iterator, as in `after=iter(names)`, can be read only once.
+        arguments = tuple(map(_lasting, arguments))
+        keywords = {name: _lasting(value) for name, value in keywords.items()}
+        before = self._setup.schedule.systems
+        method(self, *arguments, **keywords)
+        if not self._ticker.installing:
+            step = Step(method.__name__, arguments, keywords)
+            note_step(self._setup.recipe, step, before, self._setup.schedule.systems)
+
+    return cast(Method, call)
+
+
+def _lasting(value: Any) -> Any:
+    return tuple(value) if isinstance(value, Iterator) and not callable(value) else value
 
 
 class World:
@@ -52,7 +77,13 @@ class World:
         return f"<World at tick {self.ticks}: {len(self)} entities, seed {self.seed}>"
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a World cannot be copied or pickled; use world.snapshot() or world.save()")
+        raise TypeError(
+            "a World cannot be pickled; use world.snapshot(), world.fork() or world.save()"
+        )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+        world: World = HOST.fork(self, None, memo)
+        return world
 
     # Entities and their components
 
@@ -228,6 +259,10 @@ class World:
             raise TypeError(f"rows_of takes an array or list of ids: rows_of([{ids}])")
         return self._state.entities.table.row_index.rows_of(ids)
 
+    def table(self, *kinds: type, without: Kinds = ()) -> dict[str, Array]:
+        """Copies of `"entity"` and each field, such as `"Position.x"`, for pandas or Polars."""
+        return tabulate(self._state.entities, kinds, without)
+
     # Resources
 
     def __getitem__(self, kind: type[T]) -> T:
@@ -275,6 +310,7 @@ class World:
 
     # Proposals
 
+    @_in_the_recipe
     def intercept(
         self,
         kind: type[T],
@@ -319,6 +355,7 @@ class World:
         """Install a plugin: a function, a module, a name or a file's Path. Again does nothing."""
         install(plugin, self, self._ticker)
 
+    @_in_the_recipe
     def add_system(
         self,
         fn: Callable[["World"], object],
@@ -335,18 +372,22 @@ class World:
         """
         self._setup.add_system(fn, phase, before, after, name, when, last, self._ticker.installing)
 
+    @_in_the_recipe
     def run_when(self, name: Constraint, test: Callable[["World"], object]) -> None:
         """Run a system, or each of a plugin's, only while `test(world)` holds."""
         self._setup.run_when(name, test, self._ticker.installing)
 
+    @_in_the_recipe
     def replace_system(self, name: Constraint, fn: Callable[["World"], object]) -> None:
         """Run `fn` in a system's place, under its name and with its random stream."""
         self._setup.replace_system(name, fn, self._ticker.installing, self._state.context)
 
+    @_in_the_recipe
     def remove_system(self, system: Constraint) -> None:
         """Stop running a system, given by function or name, from the next tick on."""
         self._setup.remove_system(system, self._state.context)
 
+    @_in_the_recipe
     def add_processor(
         self, processor: Any, priority: int | None = None, phase: Phase = Phase.UPDATE
     ) -> None:
@@ -370,10 +411,12 @@ class World:
         finally:
             self._setup.follow_processors(context, self._ticker.installing)
 
+    @_in_the_recipe
     def register(self, *kinds: type) -> None:
         """Let scenes and saves name dataclasses or enums from outside the plugins' modules."""
         self._setup.register(kinds)
 
+    @_in_the_recipe
     def declare(self, declaration: object) -> None:
         """Offer something to tools, such as a `Look`. Like the schedule, it is not state."""
         self._setup.declare(declaration, self._ticker.installing)
@@ -423,7 +466,23 @@ class World:
             taken += 1
         return taken
 
+    def collect(
+        self, every: int = 1, **measures: Callable[["World"], object]
+    ) -> dict[str, list[Any]]:
+        """Lists that grow as the world ticks: `"tick"`, and what each `fn(world)` gives.
+
+        With no functions, they hold the declared measures. The first row is from before the next
+        tick, and only ticks that are a multiple of `every` get one.
+        """
+        series: dict[str, list[Any]] = HOST.collect(self, every, measures)
+        return series
+
     # The whole state
+
+    def fork(self, seed: int | None = None) -> "World":
+        """An independent world with the same plugins and state. A seed gives it another future."""
+        world: World = HOST.fork(self, seed, {})
+        return world
 
     def snapshot(self) -> Snapshot:
         """A copy of the whole state, which can be restored any number of times."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from ecs_game import InputError
 from ecs_game.core.errors import plain
+from ecs_game.runs.cells import CellError, number_in
 from ecs_game.scenes.places import shortened
-from ecs_game.sweep.cells import CellError, number_in
 from ecs_game.sweep.values import as_data, spelt, values_in
 
 MAX_SETTINGS = 100_000

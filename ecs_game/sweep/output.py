@@ -11,7 +11,7 @@ from typing import BinaryIO
 from ecs_game import InputError
 from ecs_game.core.errors import plain
 from ecs_game.files import naming_failures, require_writable
-from ecs_game.sweep.cells import CellError
+from ecs_game.runs.cells import CellError
 from ecs_game.sweep.rows import Layout, Report, Row
 from ecs_game.sweep.sheet import Sheet, SheetError, as_line
 

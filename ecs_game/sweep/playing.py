@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ecs_game import Measure, World
 from ecs_game.runs import Run, summary
+from ecs_game.runs.measuring import Reading, as_reading, read
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.scenes import load_scene
-from ecs_game.sweep.measures import readings
 from ecs_game.sweep.rows import Report
 
 _LONGEST_ERROR = 1500
@@ -52,8 +53,17 @@ class Player:
             ended=TICK_LIMIT if result["ended"] is None else str(result["ended"]),
             ticks=result["ticks"],
             digest=result["digest"],
-            measures=readings(world, self.measures),
+            measures=self._readings(world),
         )
+
+    def _readings(self, world: World) -> dict[str, Reading]:
+        for measure in (measures := world.declared(Measure)):
+            if measure.name not in self.measures:
+                raise ValueError(
+                    f"the measure {measure.name} was declared too late to get a column; "
+                    "do it in plugin(world)"
+                )
+        return read(world, measures, as_reading)
 
 
 def _described(error: BaseException) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ecs_game.scenes.places import shown
-from ecs_game.sweep.cells import (
+from ecs_game.runs.cells import (
     CellError,
     cell_of,
     measure_cell,
@@ -15,8 +14,9 @@ from ecs_game.sweep.cells import (
     text_in,
     whole_number_in,
 )
+from ecs_game.runs.measuring import Reading
+from ecs_game.scenes.places import shown
 from ecs_game.sweep.grid import Grid
-from ecs_game.sweep.measures import Reading
 
 T = TypeVar("T")
 

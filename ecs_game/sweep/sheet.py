@@ -7,7 +7,7 @@ import json
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
-from ecs_game.sweep.cells import decimal_mark_in, text_in, with_decimal_mark
+from ecs_game.runs.cells import decimal_mark_in, text_in, with_decimal_mark
 
 _LONGEST_LINE = 1 << 24
 _LINES_OF_TITLE = 20

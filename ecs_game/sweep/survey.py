@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ecs_game import InputError, World
+from ecs_game import InputError, Measure, World
 from ecs_game.core import tooling
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.runs import survivors
+from ecs_game.runs.cells import one_line
+from ecs_game.runs.measuring import measure_names
 from ecs_game.runs.summary import endless_ticks
 from ecs_game.scenes import SceneInfo, SceneSource, check_scene, load_scene
 from ecs_game.scenes.catalogue import SceneLike
-from ecs_game.sweep.cells import one_line
 from ecs_game.sweep.grid import Grid
-from ecs_game.sweep.measures import measure_names
 from ecs_game.sweep.rows import OWN_COLUMNS
 
 
@@ -44,7 +44,7 @@ def survey(
         found.title = found.title or world.declared(SceneInfo)[0].title
         found.endless |= endless_ticks(world) is not None
         found.factions.update(map(one_line, survivors(world)))
-        found.measures.update(dict.fromkeys(measure_names(world, taken)))
+        found.measures.update(dict.fromkeys(measure_names(world.declared(Measure), taken)))
         used = (plugin.module for plugin in tooling.setup(world).plugins.values())
         found.modules.update({each.__name__: each for each in used if each})
     found.modules.pop(__name__, None)

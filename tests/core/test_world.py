@@ -90,9 +90,9 @@ def test_a_system_cannot_tick_snapshot_or_restore(call):
         in_a_system(World(), call)
 
 
-def test_copying_a_world_points_to_snapshots():
-    with pytest.raises(TypeError, match=r"use world\.snapshot"):
-        copy.deepcopy(World())
+def test_a_shallow_copy_of_a_world_points_to_snapshots_and_forks():
+    with pytest.raises(TypeError, match=r"use world\.snapshot\(\), world\.fork"):
+        copy.copy(World())
 
 
 def draws(seed, *names):

@@ -132,7 +132,7 @@ def _run(
 
 
 def _report_errors(results: "Results", arguments: list[str]) -> None:
-    from ecs_game.sweep.measures import IN_A_MEASURE
+    from ecs_game.runs.measuring import IN_A_MEASURE
     from ecs_game.sweep.values import spelt
 
     row = results.first_error

@@ -7,6 +7,7 @@ from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
 from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.running.recipe import Step
 from ecs_game.core.running.schedule import unused_name
 from ecs_game.core.running.ticker import Ticker
 
@@ -31,6 +32,9 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
             if name in in_use:
                 ticker.setup.rename_plugin(name, aside)
             ticker.setup.plugins[name] = found
+            if not outer:
+                next_id = ticker.state.entities.table.next_id
+                ticker.setup.recipe.append(Step("use", (found,), {}, next_id))
             found.function(world)
     except Exception as error:
         error.add_note(f"while setting up the plugin {name}")

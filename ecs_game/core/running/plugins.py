@@ -40,8 +40,10 @@ class Plugin:
         return package in (HOST.systems, HOST.demos) and name not in released
 
 
-def resolve(plugin: PluginLike, in_use: Collection[str] = ()) -> Plugin:
+def resolve(plugin: PluginLike | Plugin, in_use: Collection[str] = ()) -> Plugin:
     """Find a plugin, importing it if need be. A str is only ever a name, so files can give one."""
+    if isinstance(plugin, Plugin):
+        return plugin
     name, found = None, plugin
     if isinstance(plugin, str):
         name, found = plugin, _load_named(plugin, in_use)

@@ -1,7 +1,7 @@
 """Random streams: one for each name, so that one system's draws never move another's."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
@@ -40,6 +40,9 @@ class Streams:
             stream = self._streams[name] = new_stream(self.seed, name)
             self._unused[name] = stream.bit_generator.state
         return self._streams[name]
+
+    def items(self) -> Iterable[tuple[str, np.random.Generator]]:
+        return self._streams.items()
 
     def capture(self) -> dict[str, Mapping[str, Any]]:
         """The state of each stream that has been drawn from."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from ecs_game.core.running import plugins, registry
 from ecs_game.core.running.interceptors import Interceptor, chain_of, require_proposal
 from ecs_game.core.running.plugins import Plugin
+from ecs_game.core.running.recipe import Step
 from ecs_game.core.running.schedule import (
     Condition,
     Constraint,
@@ -39,6 +40,7 @@ class Setup:
         """The interceptors in running order, for the classes where that has been worked out."""
         self.processors: dict[str, Any] = {}
         """The esper processors, by the names of their systems."""
+        self.recipe: list[Step] = []
         self._registered: list[type] = []
         self._declared: list[tuple[str, object]] = []
 

@@ -31,6 +31,8 @@ class Ticker:
         """Where an exception left the world half-ticked."""
         self.after_system: list[Callable[[System], None]] = []
         """Each is called when a system's changes have been applied, or it has been skipped."""
+        self.between_ticks: list[Callable[[], None]] = []
+        """Each is called after every tick, and before the first of those asked for."""
         self._planned: object = object()
         """The edition of the schedule that the next two were made from."""
         self._steps: list[tuple[System, Callable[[Any], object]]] = []
@@ -64,7 +66,9 @@ class Ticker:
             _check_count(n)
         if changes.deferring or changes.interrupted or self.failure or state.context.active:
             self.require_between_ticks("tick")
-        events, installing = state.events, self.installing
+        events, installing, listeners = state.events, self.installing, self.between_ticks
+        for listen in listeners:
+            listen()
         for _ in range(n):
             if self.setup.schedule.edition is not self._planned:
                 self._plan()
@@ -107,6 +111,9 @@ class Ticker:
                 changes.discard()
                 error.add_note(self.failure)
                 raise
+            if listeners:
+                for listen in listeners:
+                    listen()
 
     def require_idle(self, action: str) -> None:
         if self.intercepting:

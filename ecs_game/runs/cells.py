@@ -3,7 +3,7 @@
 import re
 
 from ecs_game.core.errors import plain
-from ecs_game.sweep.measures import Reading
+from ecs_game.runs.measuring import Reading
 
 _LONGEST_TEXT = 2000
 # Where a spreadsheet would see a formula. Some start a new cell at a semicolon, and some read

@@ -1,0 +1,31 @@
+"""The calls that set a world up from outside its plugins. Made again, they set up another."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+
+class Step(NamedTuple):
+    method: str
+    """The name of one of World's."""
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    next_id: int = 1
+    """For `use`, the id that was next. A plugin may keep that of an entity which it spawns."""
+    system: str | None = None
+    """The one that it added."""
+
+
+def note_step(
+    recipe: list[Step], step: Step, before: Collection[str], after: Collection[str]
+) -> None:
+    """Note a call, given the systems' names around it. What comes and goes leaves no trace."""
+    if step.method in ("add_system", "add_processor"):
+        step = step._replace(system=next(name for name in after if name not in before))
+    elif step.method == "remove_system":
+        gone = {name for name in before if name not in after}
+        if gone <= {each.system for each in recipe}:
+            recipe[:] = [each for each in recipe if each.system not in gone]
+            return
+    elif step.method == "register" and any(each[:3] == step[:3] for each in recipe):
+        return
+    recipe.append(step)
