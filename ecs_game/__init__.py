@@ -1,6 +1,8 @@
 """An entity-component-system engine: plain dataclasses, exact replays, large battles."""
 
+import functools
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.2.0"
@@ -50,6 +52,7 @@ _HOMES = {
 }
 
 
+@functools.cache
 def _furnish_core() -> None:
     """Hand the core what it needs from the layers above it, which it cannot import."""
     from ecs_game import released
@@ -66,6 +69,7 @@ def _furnish_core() -> None:
 
     HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
     HOST.fork = when_called("rebuilding.forking", "fork")
+    HOST.reload = when_called("rebuilding.reloading", "reload")
     HOST.collect = when_called("runs.measuring", "collect")
     HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
@@ -73,6 +77,9 @@ def _furnish_core() -> None:
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
     HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
     HOST.released_classes = released.CLASSES.split()
+    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        follow_cells = when_called("rebuilding.cells", "follow_cells")
+        shell.events.register("post_run_cell", lambda result: follow_cells(shell.user_ns))
 
 
 if not TYPE_CHECKING:

@@ -18,6 +18,7 @@ class Host:
     released_classes: list[str]
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
+    reload: Callable[..., None]
     fork: Callable[..., Any]
     collect: Callable[..., Any]
     sides: Callable[[Any], tuple[Any, Any]]

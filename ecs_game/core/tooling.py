@@ -34,6 +34,15 @@ def failure(world: World) -> str | None:
     return world._ticker.failure
 
 
+def set_failure(world: World, place: str | None) -> None:
+    world._ticker.failure = place
+
+
+def follow_classes(world: World) -> None:
+    """Reload it if a notebook has defined one of its classes again."""
+    world._follower.follow_classes(world)
+
+
 def require_between_ticks(world: World, action: str) -> None:
     world._ticker.require_between_ticks(action)
 

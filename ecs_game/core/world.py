@@ -12,10 +12,12 @@ import numpy as np
 from ecs_game.core.arrays import Array, Bools, Floats, Ints
 from ecs_game.core.host import HOST
 from ecs_game.core.running import proposing
+from ecs_game.core.running.following import Follower
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.running.recipe import Step, note_step
+from ecs_game.core.running.redefining import code_in, is_from_a_cell, repeated
 from ecs_game.core.running.schedule import Constraint, Constraints, Phase, System
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
@@ -50,11 +52,16 @@ def _in_the_recipe(method: Method) -> Method:
         # An iterator, as in `after=iter(names)`, can be read only once.
         arguments = tuple(map(_lasting, arguments))
         keywords = {name: _lasting(value) for name, value in keywords.items()}
-        before = self._setup.schedule.systems
+        setup, step = self._setup, Step(method.__name__, arguments, keywords)
+        in_a_cell = self._ticker.is_at_rest and any(map(is_from_a_cell, code_in(step)[:1]))
+        if in_a_cell and (earlier := repeated(setup.recipe, step)):
+            HOST.reload(self, step._replace(system=earlier.system), earlier)
+            return
+        before = setup.schedule.systems
         method(self, *arguments, **keywords)
+        setup.in_cells |= in_a_cell
         if not self._ticker.installing:
-            step = Step(method.__name__, arguments, keywords)
-            note_step(self._setup.recipe, step, before, self._setup.schedule.systems)
+            note_step(setup.recipe, step, before, setup.schedule.systems)
 
     return cast(Method, call)
 
@@ -70,6 +77,7 @@ class World:
         self._state = LiveState(seed, hz)
         self._setup = Setup()
         self._ticker = Ticker(self._state, self._setup)
+        self._follower = Follower(self._ticker)
         for plugin in plugins:
             self.use(plugin)
 
@@ -454,6 +462,8 @@ class World:
 
     def tick(self, n: int = 1) -> None:
         """Run every system, `n` times."""
+        if self._setup.in_cells:
+            self._follower.before_ticking(self)
         self._ticker.tick(self, n)
 
     def run_until(self, predicate: Callable[["World"], object], max_ticks: int) -> int:
@@ -494,6 +504,8 @@ class World:
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"restore takes the result of world.snapshot(), not {snapshot!r}")
         self._ticker.require_idle("restore")
+        if self._setup.bring_up_to_date:
+            snapshot = self._setup.bring_up_to_date(snapshot)
         snapshot = snapshot.with_own_objects()
         self._ticker.failure = "in a restore"
         self._state.take_over(snapshot)

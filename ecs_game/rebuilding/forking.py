@@ -8,8 +8,10 @@ from typing import Any
 
 from ecs_game import Snapshot, World
 from ecs_game.core import tooling
+from ecs_game.core.running.importing import pinned
 from ecs_game.core.running.randomness import new_stream
 from ecs_game.core.running.recipe import Step
+from ecs_game.rebuilding.migrating import with_local_classes
 from ecs_game.rebuilding.replaying import recipe_of, set_up
 from ecs_game.rebuilding.substitution import Substitution
 from ecs_game.saves.setups import setup_of
@@ -29,7 +31,9 @@ def fork(world: World, seed: int | None, memo: dict[int, Any]) -> World:
         for owner in _owners_of_code(step):
             carry.put(owner, _copied(owner, memo))
     recipe = [s._replace(arguments=carry(s.arguments), keywords=carry(s.keywords)) for s in recipe]
-    set_up(other, recipe, setup_of(world), state)
+    with pinned():
+        set_up(other, recipe, setup_of(world), state)
+    state = with_local_classes(state, other)
     # Those that were taken out by esper code, or before a save was made.
     schedule = tooling.setup(world).schedule
     for system in other.systems:

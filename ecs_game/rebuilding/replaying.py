@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ecs_game import ScheduleError, Snapshot, World
 from ecs_game.core import tooling
 from ecs_game.core.running.recipe import Step
+from ecs_game.core.running.redefining import code_in, is_from_a_cell
 from ecs_game.core.values.snapshot import Columns
 from ecs_game.saves import documents, setups
 
@@ -48,12 +49,18 @@ def set_up(world: World, recipe: Iterable[Step], earlier: documents.Setup, state
 
 def _take(world: World, step: Step) -> None:
     arguments, keywords = list(step.arguments), step.keywords
+    if step.method == "use":
+        world.use(*arguments)
+        return
     # The name keys the random stream, and a namesake that made it "name#2" may have gone.
     if step.method == "add_system" and len(arguments) > _NAME_OF_A_SYSTEM:
         arguments[_NAME_OF_A_SYSTEM] = step.system
     elif step.method == "add_system":
         keywords = keywords | {"name": step.system}
-    getattr(world, step.method)(*arguments, **keywords)
+    # Past the wrapper, which would note the call as it is made here.
+    getattr(World, step.method).__wrapped__(world, *arguments, **keywords)
+    tooling.setup(world).recipe.append(step)
+    tooling.setup(world).in_cells |= any(map(is_from_a_cell, code_in(step)))
 
 
 def _lend_entities(world: World, state: Snapshot, next_id: int) -> None:

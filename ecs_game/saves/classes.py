@@ -73,6 +73,10 @@ class Names:
     def __contains__(self, kind: type) -> bool:
         return self._uses[self._keys.get(kind, "")] == 1
 
+    def stand_in(self, value: object) -> str | None:
+        """A key for a value that no file can hold. Only a reload, which needs no file, has one."""
+        return None
+
     def key(self, kind: type) -> str:
         if kind in self:
             return self._keys[kind]

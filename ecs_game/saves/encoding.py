@@ -131,6 +131,8 @@ class Encoder:
             return {"scalar": self._array(np.array(value))}
         if isinstance(value, type):
             return {"class": self.names.key(value)}
+        if key := self.names.stand_in(value):
+            return {"class": key}
         if kind.__module__.partition(".")[0] == "random" or kind is np.random.Generator:
             raise Refusal("a save cannot hold a random generator; draw from world.rng")
         self.names.key(kind)

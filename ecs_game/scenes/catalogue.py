@@ -13,6 +13,7 @@ from typing import TypeAlias
 from ecs_game.core.errors import InputError, PluginError, plain, suggestion
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
+from ecs_game.core.running.importing import import_file
 from ecs_game.scenes.names import folded
 from ecs_game.scenes.places import shortened
 
@@ -51,7 +52,7 @@ def find_scene(name_or_path: SceneLike) -> SceneSource:
     if not given or not os.path.exists(path):
         cause = f"no such {'scene' if is_name and not path.suffix else 'file'}"
         raise InputError(plain(f"{shortened(given)}: {cause}{_hint(given, path, is_name)}"))
-    module = plugins.import_file(path) if path.suffix == ".py" else None
+    module = import_file(path) if path.suffix == ".py" else None
     return SceneSource(path.stem, path.absolute(), given, module)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ecs_game import Measure, World
+from ecs_game.core.running.importing import pinned
 from ecs_game.runs import Run, summary
 from ecs_game.runs.measuring import Reading, as_reading, read
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
@@ -34,7 +35,8 @@ class Player:
 
     def play(self, task: Task) -> Report:
         try:
-            return self._play(task)
+            with pinned():
+                return self._play(task)
         except KeyboardInterrupt:
             raise
         except BaseException as error:

@@ -9,7 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from ecs_game.core.host import HOST
-from ecs_game.core.running.plugins import PluginLike, import_file
+from ecs_game.core.running.importing import import_file
+from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneLike, SceneSource
 from ecs_game.sweep.sources import Sources, is_installed
 

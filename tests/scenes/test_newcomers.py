@@ -7,7 +7,7 @@ import pytest
 
 from ecs_game import InputError, World, components, load_scene
 from ecs_game.core.host import HOST
-from ecs_game.core.running.plugins import import_file
+from ecs_game.core.running.importing import import_file
 from ecs_game.scenes import find_scene, list_plugins, list_scenes
 from ecs_game.systems import timers
 from tests.scenes.files import written

@@ -173,3 +173,23 @@ def test_deepcopy_of_something_that_holds_a_world_twice_makes_one_fork():
     world = wandering()
     one, other = copy.deepcopy([world, world])
     assert one is other is not world
+
+
+def test_a_class_that_a_plugin_defines_as_it_is_set_up_keeps_its_entities():
+    def local(world):
+        @dataclass
+        class Age:
+            ticks: int = 0
+
+        def grow(world):
+            for _, age in world.query(Age):
+                age.ticks += 1
+
+        world.spawn(Age())
+        world.add_system(grow)
+
+    world = World(local)
+    world.tick(2)
+    fork = world.fork()
+    fork.tick()
+    assert [each.components(1)[0].ticks for each in (world, fork)] == [2, 3]

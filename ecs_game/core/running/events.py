@@ -35,6 +35,16 @@ class _Channel:
         return self.chunks[start if start > 0 else 0 :]
 
 
+class Recorder:
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self.collected: list[Any] = []
+
+    def __call__(self, sent: type, chunk: object) -> None:
+        if sent is self.kind:
+            self.collected.extend(each_event([chunk]))
+
+
 class Events:
     def __init__(self) -> None:
         self._channels: dict[type, _Channel] = {}
@@ -75,14 +85,8 @@ class Events:
 
     def record(self, kind: type) -> list[Any]:
         require_class(kind)
-        collected: list[Any] = []
-
-        def collect(sent: type, chunk: object) -> None:
-            if sent is kind:
-                collected.extend(each_event([chunk]))
-
-        self.taps.append(collect)
-        return collected
+        self.taps.append(recorder := Recorder(kind))
+        return recorder.collected
 
     def begin_tick(self) -> None:
         for channel in self._channels.values():

@@ -6,8 +6,10 @@ from contextlib import contextmanager, nullcontext
 from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
+from ecs_game.core.running.following import has_outdated_functions
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.running.recipe import Step
+from ecs_game.core.running.redefining import is_from_a_cell, redefines
 from ecs_game.core.running.schedule import unused_name
 from ecs_game.core.running.ticker import Ticker
 
@@ -20,6 +22,11 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
     if not plugins.takes_the_world(found.function):
         raise PluginError(f"the plugin {found.name} must take the world alone: plugin(world)")
     if any(found.function == used.function for used in in_use.values()):
+        if ticker.is_at_rest and ticker.setup.in_cells and has_outdated_functions(ticker.setup):
+            HOST.reload(world)
+        return
+    step = Step("use", (found,), {}, ticker.state.entities.table.next_id)
+    if ticker.is_at_rest and _replaces_another(step, world, ticker):
         return
     taken = {name for name, used in in_use.items() if not used.is_newcomer}
     if not getattr(found.module, "__name__", "").startswith(HOST.systems):
@@ -33,14 +40,34 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
                 ticker.setup.rename_plugin(name, aside)
             ticker.setup.plugins[name] = found
             if not outer:
-                next_id = ticker.state.entities.table.next_id
-                ticker.setup.recipe.append(Step("use", (found,), {}, next_id))
-            found.function(world)
+                ticker.setup.recipe.append(step)
+            ticker.setup.in_cells |= is_from_a_cell(found.function)
+            with _noting_additions(ticker):
+                found.function(world)
     except Exception as error:
         error.add_note(f"while setting up the plugin {name}")
         raise
     finally:
         ticker.installing = outer
+
+
+def _replaces_another(step: Step, world: object, ticker: Ticker) -> bool:
+    """Reload the world if this is newer code for a plugin that it has."""
+    function, setup = step.arguments[0].function, ticker.setup
+    if not any(redefines(function, used.function) for used in setup.plugins.values()):
+        return False
+    HOST.reload(world, step)
+    return any(function == used.function for used in setup.plugins.values())
+
+
+@contextmanager
+def _noting_additions(ticker: Ticker) -> Iterator[None]:
+    state, setup = ticker.state, ticker.setup
+    listeners, resources = [*state.events.taps, *ticker.between_ticks], dict(state.resources)
+    yield
+    known = (*listeners, *setup.listeners)
+    setup.listeners += [f for f in (*state.events.taps, *ticker.between_ticks) if f not in known]
+    setup.provided.update(k for k, each in state.resources.items() if each is not resources.get(k))
 
 
 @contextmanager

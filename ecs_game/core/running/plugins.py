@@ -1,14 +1,11 @@
 """Finding plugins: built in, installed, or in a file that the user names."""
 
 import functools
-import hashlib
 import importlib
 import importlib.util
 import inspect
 import pkgutil
 import sys
-import threading
-import traceback
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,13 +14,12 @@ from typing import Any, TypeAlias
 
 from ecs_game.core.errors import PluginError, suggestion
 from ecs_game.core.host import HOST
+from ecs_game.core.running.importing import broken, home_of, import_file, note
 
 ENTRY_POINTS = "ecs_game.plugins"
 
 PluginLike: TypeAlias = Callable[[Any], object] | ModuleType | str | Path
 """A function of the world, a module with `plugin(world)`, a name, or the Path of a module."""
-
-_IMPORTING = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -49,11 +45,12 @@ def resolve(plugin: PluginLike | Plugin, in_use: Collection[str] = ()) -> Plugin
         name, found = plugin, _load_named(plugin, in_use)
     elif isinstance(plugin, Path):
         found = import_file(plugin)
-        name = _home(plugin).stem
+        name = home_of(plugin).stem
     if isinstance(found, ModuleType):
         function = getattr(found, "plugin", None)
         if not callable(function):
             raise PluginError(f"{name or found.__name__} has no function plugin(world)")
+        note(found)
         return Plugin(name or _name_of(found), function, found)
     if not callable(found):
         raise TypeError(f"a plugin is a function, a module, a name or a Path, not {found!r}")
@@ -61,6 +58,7 @@ def resolve(plugin: PluginLike | Plugin, in_use: Collection[str] = ()) -> Plugin
     own_name = getattr(found, "__name__", type(found).__name__)
     if module and getattr(module, "plugin", None) is found:
         own_name = _name_of(module)
+        note(module)
     return Plugin(name or own_name, found, module)
 
 
@@ -106,55 +104,12 @@ def each_name() -> Iterator[str]:
     yield from installed()
 
 
-def import_file(path: Path) -> ModuleType:
-    """Import a Python file or package, once, under a name that cannot shadow another module."""
-    if path.is_dir():
-        path /= "__init__.py"
-    if not path.is_file():
-        raise PluginError(f"{path}: no such file")
-    if path.suffix != ".py":
-        raise PluginError(f"{path}: not a .py file")
-    location = path.resolve()
-    home = _home(location)
-    folder = hashlib.sha256(bytes(home.parent)).hexdigest()[:8]
-    name = f"_ecs_game_{folder}_{home.stem.replace('.', '_')}"
-    with _IMPORTING:
-        for module in (sys.modules.get(home.stem), sys.modules.get(name)):
-            if (file := getattr(module, "__file__", None)) and Path(file).resolve() == location:
-                assert module
-                return module
-        # As for a script, the files beside it can be imported. Last, so that they shadow nothing.
-        if str(home.parent) not in sys.path:
-            sys.path.append(str(home.parent))
-        # Its own name, if that leads here, so that a sibling importing it gets the same classes.
-        if home.stem.isidentifier() and home.stem not in sys.modules:
-            found = importlib.util.find_spec(home.stem)
-            if found and found.origin and Path(found.origin).resolve() == location:
-                name = home.stem
-        spec = importlib.util.spec_from_file_location(name, location)
-        assert spec and spec.loader
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(module)
-        except (Exception, SystemExit) as error:
-            sys.modules.pop(name, None)
-            raise _broken(str(path), error) from error
-        return module
-
-
-def _home(path: Path) -> Path:
-    """What a module is named after: its file, or for a package its folder."""
-    if path.name == "__init__.py":
-        return path.resolve().parent
-    return path.resolve() if path.is_dir() else path
-
-
 def _load_named(name: str, in_use: Collection[str]) -> Any:
     if name not in HOST.released_systems and (point := installed().get(name)):
         try:
             found = point.load()
         except (Exception, SystemExit) as error:
-            raise _broken(name, error) from error
+            raise broken(name, error) from error
         if not (callable(found) or isinstance(found, ModuleType)):
             raise PluginError(f"plugin {name}: {point.value} is neither a module nor a function")
         return found
@@ -165,14 +120,8 @@ def _load_named(name: str, in_use: Collection[str]) -> Any:
     raise PluginError(f"no plugin named {name}{suggestion(name, {*available(), *in_use})}")
 
 
-def _broken(name: str, error: BaseException) -> PluginError:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "<module>"]
-    where = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return PluginError(f"plugin {name} cannot be imported: {type(error).__name__}: {error}{where}")
-
-
 def _name_of(module: ModuleType) -> str:
     if module.__name__.startswith(("_ecs_game_", "__main__")) and getattr(module, "__file__", None):
-        return _home(Path(str(module.__file__))).stem
+        return home_of(Path(str(module.__file__))).stem
     parts = module.__name__.split(".")
     return parts[-2] if parts[-1] == "plugin" and len(parts) > 1 else parts[-1]

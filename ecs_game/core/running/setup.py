@@ -23,6 +23,7 @@ from ecs_game.core.running.schedule import (
 from ecs_game.core.schema.component import require_instance
 from ecs_game.core.storage.esper_adapter import EsperContext
 from ecs_game.core.storage.esper_code import processor_system
+from ecs_game.core.values.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -41,7 +42,15 @@ class Setup:
         self.processors: dict[str, Any] = {}
         """The esper processors, by the names of their systems."""
         self.recipe: list[Step] = []
-        self._registered: list[type] = []
+        self.listeners: list[object] = []
+        """What plugins have hooked to events or ticks. A reload takes them out."""
+        self.provided: set[type] = set()
+        """The classes of the resources that plugins have set."""
+        self.in_cells = False
+        """Whether any of its code is from a notebook."""
+        self.bring_up_to_date: Callable[[Snapshot], Snapshot] | None = None
+        """After a reload, what moves an earlier snapshot to the new classes."""
+        self.registered: list[type] = []
         self._declared: list[tuple[str, object]] = []
 
     def mark(self) -> dict[str, Any]:
@@ -185,12 +194,12 @@ class Setup:
         for kind in kinds:
             if not registry.is_data(kind):
                 raise TypeError(f"only dataclasses and enums can be registered, not {kind!r}")
-        self._registered += kinds
+        self.registered += kinds
 
     def known_types(self, *modules: ModuleType) -> list[type]:
         """The classes that a file may name."""
         used = [plugin.module for plugin in self.plugins.values() if plugin.module]
-        return registry.known_types([*used, *modules], self._registered)
+        return registry.known_types([*used, *modules], self.registered)
 
     def declare(self, declaration: object, plugin: str) -> None:
         require_instance(declaration, "a declaration")

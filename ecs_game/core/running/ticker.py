@@ -38,6 +38,12 @@ class Ticker:
         self._steps: list[tuple[System, Callable[[Any], object]]] = []
         self._expiry_tests: list[System] = []
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the caller is outside every system, plugin and esper block."""
+        busy = self.running or self.installing or self.intercepting or self.state.context.active
+        return not busy
+
     def stream_name(self) -> str:
         """The random stream of whoever is running."""
         if self.intercepting:
