@@ -1,6 +1,8 @@
 """Giving a world newer code and keeping its state: wholly, or not at all."""
 
 import dataclasses
+import functools
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +19,11 @@ from ecs_game.rebuilding.renewal import Newest, Renewal
 from ecs_game.rebuilding.replaying import recipe_of, set_up
 from ecs_game.saves.errors import Refusal
 from ecs_game.saves.setups import setup_of
+
+_WITH_CACHES_OF_CLASSES = tuple(
+    f"ecs_game.{name}" for name in ("core.schema", "core.values", "rules", "saves", "scenes")
+)
+_CACHED = type(functools.cache(print))
 
 
 class ReloadError(InputError):
@@ -53,6 +60,16 @@ def reload(world: World, later: Step | None = None, earlier: Step | None = None)
     for recorder in tooling.state(world).events.taps:
         if isinstance(recorder, Recorder):
             recorder.kind = renew(recorder.kind)
+    _forget_classes()
+
+
+def _forget_classes() -> None:
+    """The engine caches facts about classes, and each class would keep its whole module alive."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(_WITH_CACHES_OF_CLASSES):
+            for value in list(vars(module).values()):
+                if isinstance(value, _CACHED):
+                    value.cache_clear()
 
 
 def _renewed(step: Step, renew: Renewal) -> Step:

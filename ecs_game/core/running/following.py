@@ -5,8 +5,8 @@ import warnings
 from typing import Any
 
 from ecs_game.core.host import HOST
-from ecs_game.core.running.redefining import code_in, is_from_a_cell, namespace_of, redefines
 from ecs_game.core.running.recipe import Step
+from ecs_game.core.running.redefining import code_in, is_from_a_cell, namespace_of, redefines
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 
