@@ -36,6 +36,12 @@ Screenshot = Annotated[
     Path | None, typer.Option(metavar="PNG", help="Save a picture of the last tick.")
 ]
 Record = Annotated[Path | None, typer.Option(metavar="GIF|MP4", help="Save a film of the run.")]
+SeriesFile = Annotated[
+    Path | None, typer.Option("--series", metavar="CSV", help="Write the measures as they come.")
+]
+Every = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Take the series every N ticks, not each.")
+]
 
 
 def plugins_of(given: list[str] | None) -> list[str | Path]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_game import World
 from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
+from ecs_game.drawing import Controls
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.options import DEFAULT_SECONDS
 
@@ -37,6 +38,18 @@ def survivors(world: World) -> dict[str, int]:
         for name in names or ():
             alive[name] = alive.get(name, 0) + count
     return dict(sorted(alive.items()))
+
+
+def is_battle(world: World) -> bool:
+    """Whether it is fought between factions, or has ended as a contest does."""
+    if Outcome in world and (world[Outcome].winner is not None or world[Outcome].reason == "draw"):
+        return True
+    return not {"combat", "tactics"}.isdisjoint(world.plugins) and bool(survivors(world))
+
+
+def is_model(world: World) -> bool:
+    """Whether it is neither a battle nor a game. Its ticks are then steps, and not seconds."""
+    return not (is_battle(world) or world.declared(Controls))
 
 
 def scene_of(world: World) -> SceneInfo:

@@ -1,10 +1,11 @@
 """Finding a scene: built in, installed with a plugin, or in a file."""
 
+import dataclasses
 import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -13,11 +14,12 @@ from typing import TypeAlias
 from ecs_game.core.errors import InputError, PluginError, plain, suggestion
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
-from ecs_game.core.running.importing import import_file
+from ecs_game.core.running.importing import home_of, import_file
 from ecs_game.scenes.names import folded
 from ecs_game.scenes.places import shortened
 
-SceneLike: TypeAlias = str | os.PathLike[str] | ModuleType
+SceneLike: TypeAlias = str | os.PathLike[str] | ModuleType | Callable[..., object]
+"""A name, a path, a module with `scene(world)`, or such a function."""
 
 ENGINE = "ecs_game"
 """What stands before the name of a demo that has given way to an installed scene."""
@@ -36,12 +38,16 @@ class SceneSource:
     """None for a TOML scene."""
     plugin: str = ""
     """The installed plugin that it comes with, if any."""
+    function: Callable[..., object] | None = None
+    """The scene itself, if it was given as a function."""
 
 
 def find_scene(name_or_path: SceneLike) -> SceneSource:
     """The scene with this name or path. Only the module that holds it is imported."""
     if isinstance(name_or_path, ModuleType):
         return _of_module(name_or_path.__name__.rpartition(".")[2], name_or_path)
+    if callable(name_or_path):
+        return _of_function(name_or_path)
     given = os.fspath(name_or_path)
     path = Path(os.path.expanduser(given))
     is_name = isinstance(name_or_path, str) and path.name == given
@@ -130,6 +136,17 @@ def _named(typed: str) -> SceneSource | None:
 def _of_module(name: str, module: ModuleType, plugin: str = "") -> SceneSource:
     path = Path(getattr(module, "__file__", None) or f"{name}.py")
     return SceneSource(name, path, name if path.stem == "__init__" else path.name, module, plugin)
+
+
+def _of_function(function: Callable[..., object]) -> SceneSource:
+    """A module's `scene` is that module's scene, and so brings the `plugin` beside it."""
+    name = getattr(function, "__name__", "scene").strip("<>")
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    if not module or getattr(module, "scene", None) is not function:
+        return SceneSource(name, Path(name), name, function=function)
+    file = getattr(module, "__file__", None)
+    name = home_of(Path(file)).stem if file else name
+    return dataclasses.replace(_of_module(name, module), function=function)
 
 
 def _toml_files(folders: list[Path]) -> list[Path]:

@@ -50,6 +50,8 @@ def _checked(
     if not isinstance(settings, Mapping):
         raise TypeError(f'set is a dict, such as {{"spawn.red.count": 9}}, not {settings!r}')
     source = find_scene(name_or_path)
-    scene = (PythonScene if source.module else TomlScene)(source, plugins, seed, settings)
+    scene = (PythonScene if source.module or source.function else TomlScene)(
+        source, plugins, seed, settings
+    )
     scene.world.declare(SceneInfo(source.name, scene.title))
     return scene

@@ -25,8 +25,8 @@ class PythonScene:
         settings: Mapping[str, Any],
     ) -> None:
         place = Place(source.label, settings=frozenset((key,) for key in settings))
-        function = getattr(source.module, "scene", None)
-        if not source.module or not callable(function):
+        function = source.function or getattr(source.module, "scene", None)
+        if not callable(function):
             is_plugin = callable(getattr(source.module, "plugin", None))
             advice = f"; add it to a scene: ecs-game run SCENE --plugin {source.label}"
             raise place.error(f"has no function scene(world){advice if is_plugin else ''}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ecs_game import Measure, World
 from ecs_game.core.running.importing import pinned
 from ecs_game.runs import Run, summary
-from ecs_game.runs.measuring import Reading, as_reading, read
+from ecs_game.runs.measuring import IN_A_MEASURE, TICK, Gauge, Reading, as_reading, read
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.scenes import load_scene
 from ecs_game.sweep.rows import Report
@@ -21,6 +21,8 @@ class Task(NamedTuple):
     setting: int
     """Its number in the grid."""
     varied: dict[str, Any]
+    every: int | None = None
+    """The ticks between the rows of its series, if one is wanted."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,10 @@ class Player:
         settings = {**self.settings, **task.varied}
         world = load_scene(self.scene, *self.plugins, seed=task.seed, set=settings)
         run = Run(world, endless_ticks(world) if self.ticks is None else self.ticks)
+        gauge, series = Gauge(world), list[dict[str, Reading]]()
         while not run.over:
+            if task.every and (not series or world.ticks % task.every == 0):
+                series.append({TICK: world.ticks, **gauge.read()})
             run.step()
         # Before the measures, so that one which changes the world cannot change the digest.
         result = summary(world)
@@ -56,15 +61,17 @@ class Player:
             ticks=result["ticks"],
             digest=result["digest"],
             measures=self._readings(world),
+            series=[*series, {TICK: world.ticks, **gauge.read()}] if task.every else [],
         )
 
     def _readings(self, world: World) -> dict[str, Reading]:
         for measure in (measures := world.declared(Measure)):
             if measure.name not in self.measures:
-                raise ValueError(
-                    f"the measure {measure.name} was declared too late to get a column; "
-                    "do it in plugin(world)"
+                late = ValueError(
+                    "it was declared too late to get a column; do it in plugin(world)"
                 )
+                late.add_note(f"{IN_A_MEASURE} {measure.name}")
+                raise late
         return read(world, measures, as_reading)
 
 

@@ -37,6 +37,8 @@ class Reference:
 
 def to_scene(given: SceneLike, source: SceneSource, sources: Sources) -> Reference | None:
     """None if no other process could find it."""
+    if callable(given):
+        return to_plugin(given, sources)
     if source.plugin and source.module:
         return Reference(name=f"{source.plugin}:{source.name}")
     if source.module and (isinstance(given, ModuleType) or _is_demo(source.module)):

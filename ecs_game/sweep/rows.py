@@ -51,6 +51,7 @@ class Report:
     measures: dict[str, Reading] = field(default_factory=dict)
     error: str | None = None
     traceback: str = ""
+    series: list[dict[str, Reading]] = field(default_factory=list)
 
 
 class Layout:
@@ -60,8 +61,20 @@ class Layout:
         self, grid: Grid, measures: Sequence[str], sweep_id: str, factions: Collection[str] = ()
     ) -> None:
         self.grid, self.measures, self.sweep_id = grid, measures, sweep_id
-        keys = [f"set.{axis.key}" if axis.key in OWN_COLUMNS else axis.key for axis in grid.axes]
-        names = ["seed", *keys, "winner", "ended", "ticks", "digest", *measures, "error", "sweep"]
+        self.keys = [
+            f"set.{axis.key}" if axis.key in OWN_COLUMNS else axis.key for axis in grid.axes
+        ]
+        names = [
+            "seed",
+            *self.keys,
+            "winner",
+            "ended",
+            "ticks",
+            "digest",
+            *measures,
+            "error",
+            "sweep",
+        ]
         self.header = [cell_of(name) for name in names]
         self.numeric = {place for place, name in enumerate(names) if name not in OWN_COLUMNS}
         """The places of the settings and the measures."""

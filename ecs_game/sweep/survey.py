@@ -9,8 +9,8 @@ from ecs_game.core import tooling
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.runs import survivors
 from ecs_game.runs.cells import one_line
-from ecs_game.runs.measuring import measure_names
-from ecs_game.runs.summary import endless_ticks
+from ecs_game.runs.measuring import MOST_FACTIONS, TICK, measure_names
+from ecs_game.runs.summary import endless_ticks, is_battle
 from ecs_game.scenes import SceneInfo, SceneSource, check_scene, load_scene
 from ecs_game.scenes.catalogue import SceneLike
 from ecs_game.sweep.grid import Grid
@@ -20,12 +20,21 @@ from ecs_game.sweep.rows import OWN_COLUMNS
 @dataclass
 class Survey:
     title: str = ""
-    endless: bool = False
+    endless: int | None = None
+    """The ticks at which a run with no limit stops, if there are such runs."""
+    is_battle: bool = False
     factions: set[str] = field(default_factory=set)
     """Those at the start, so that the table also shows a side that never wins."""
     measures: dict[str, None] = field(default_factory=dict)
     modules: dict[str, Any] = field(default_factory=dict)
     """Those of the plugins in use, by name."""
+
+    def series_columns(self) -> list[str]:
+        if TICK in self.measures:
+            raise InputError("a measure cannot be called 'tick', since another column is")
+        taken = {TICK, *self.measures}
+        alive = [f"{name} alive" if name in taken else name for name in sorted(self.factions)]
+        return [*alive[:MOST_FACTIONS], *self.measures] or ["entities"]
 
 
 def survey(
@@ -39,10 +48,11 @@ def survey(
     found, taken = Survey(), {*OWN_COLUMNS, *(axis.key for axis in grid.axes)}
     for number in range(len(grid)):
         # A TOML scene is known without spawning it. A function has to be called.
-        populate = number == 0 or source.module is not None
+        populate = number == 0 or bool(source.module or source.function)
         world = _world(scene, plugins, seed, {**fixed, **grid.settings(number)}, populate)
         found.title = found.title or world.declared(SceneInfo)[0].title
-        found.endless |= endless_ticks(world) is not None
+        found.endless = found.endless or endless_ticks(world)
+        found.is_battle |= is_battle(world)
         found.factions.update(map(one_line, survivors(world)))
         found.measures.update(dict.fromkeys(measure_names(world.declared(Measure), taken)))
         used = (plugin.module for plugin in tooling.setup(world).plugins.values())

@@ -4,9 +4,6 @@ import contextlib
 import itertools
 import os
 import secrets
-import shutil
-import tempfile
-import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -60,7 +57,7 @@ class Sweep:
         for key in fixed.keys() & (vary or {}).keys():
             raise InputError(plain(f"{key} is both set and varied; keep one"))
         source = find_scene(scene)
-        if source.path.exists() and not source.path.is_file():
+        if not source.function and source.path.exists() and not source.path.is_file():
             raise InputError(plain(f"{source.label}: a sweep's scene must be an ordinary file"))
         self._survey = survey(scene, source, plugins, self._seeds[0], fixed, grid)
         self._player = Player(scene, plugins, fixed, ticks, tuple(self._survey.measures))
@@ -88,31 +85,44 @@ class Sweep:
         processes: int | None = None,
         scheduler: str | None = None,
         progress: Callable[[Results], object] | None = None,
+        series: str | os.PathLike[str] | None = None,
+        every: int | None = None,
     ) -> Results:
         """Play the runs that the CSV file `out` lacks. Without `out`, a temporary file serves.
 
-        They go to a Dask `scheduler`, or to `processes` workers: by default one for each core,
-        and with 0, this process plays them. `progress` is called at the start and after each.
+        They go to a Dask `scheduler`, or to `processes` workers: by default one for each core.
+        With 0, or if workers could not import the code, this process plays them.
+        `progress` is called at the start and after each.
+        With a `series` file or `every`, the measures are also kept as each run goes.
         """
         play = self._backend(processes, scheduler)
-        path = Path(tempfile.mkdtemp(prefix="ecs-game-"), "rows.csv") if out is None else Path(out)
-        title, factions, grid = self._survey.title, self._survey.factions, self._layout.grid
-        results = Results(title, self._layout, factions, self.total, path.absolute())
-        if out is None:
-            weakref.finalize(results, shutil.rmtree, path.parent, ignore_errors=True)
-        tell = progress or (lambda results: None)
-        with open_output(path, self._layout, self._seeds) as output:
+        results = Results(self._survey, self._layout, self.total, out)
+        if series is not None or every is not None:
+            every = 1 if every is None else _whole("every", every, 1, 2**63)
+            results._keep_series(series, every)
+        tell, kept = progress or (lambda results: None), results._series
+        with open_output(Path(out or results.path), self._layout, self._seeds) as output:
+            last_ticks = {}
             for setting, row in output.earlier_rows():
                 results._add(setting, row)
+                if kept and row.ticks is not None:
+                    last_ticks[row.seed, setting] = row.ticks
             results.resumed = results.done
+            again = kept.keep_only(last_ticks) if kept else []
             tell(results)
-            if results.done == self.total:
+            if results.done == self.total and not again:
                 return results
-            tasks = (Task(seed, number, grid.settings(number)) for seed, number in output.missing())
+            grid, runs = self._layout.grid, itertools.chain(again, output.missing())
+            tasks = (Task(seed, number, grid.settings(number), every) for seed, number in runs)
             with contextlib.closing(play(tasks)) as finished:
                 for task, report in finished:
-                    row = output.add(task.seed, task.setting, report)
-                    results._add(task.setting, row, report.traceback)
+                    if kept:
+                        kept.add((task.seed, task.setting), report.series)
+                    if (task.seed, task.setting) not in last_ticks:
+                        row = output.add(task.seed, task.setting, report)
+                        results._add(task.setting, row, report.traceback)
+                    elif report.error:
+                        raise InputError(plain(f"seed {task.seed} gave no series: {report.error}"))
                     tell(results)
         return results
 
@@ -124,6 +134,8 @@ class Sweep:
                 raise InputError("give a number of processes or a scheduler, not both")
             job = self._job(shipped=True)
             return lambda tasks: play_on_cluster(job, tasks, str(scheduler))
+        if processes is None and None in self._references:
+            processes = 0
         count = cores() if processes is None else _whole("processes", processes, 0, _MAX_PROCESSES)
         if count == 0:
             return lambda tasks: ((task, self._player.play(task)) for task in tasks)

@@ -4,13 +4,11 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import NormalDist
 from typing import Any
 
 from ecs_game.runs.summary import TICK_LIMIT
 from ecs_game.sweep.rows import Row
-
-_Z = NormalDist().inv_cdf(0.975)
+from ecs_game.sweep.student import Z, t_95
 
 
 @dataclass(frozen=True)
@@ -34,8 +32,8 @@ class Rate:
         return self._bound(1) if self.count < self.total else 1.0
 
     def _bound(self, side: int) -> float:
-        spread = _Z * math.sqrt(self.count * (1 - self.value) + _Z**2 / 4)
-        return (self.count + _Z**2 / 2 + side * spread) / (self.total + _Z**2)
+        spread = Z * math.sqrt(self.count * (1 - self.value) + Z**2 / 4)
+        return (self.count + Z**2 / 2 + side * spread) / (self.total + Z**2)
 
 
 class Tally:
@@ -45,8 +43,10 @@ class Tally:
         self.settings = settings
         self.runs = self.draws = self.tick_limits = self.errors = 0
         self.wins: Counter[str] = Counter()
+        self.endings: Counter[str] = Counter()
+        """How many runs ended for each reason."""
         # Exact, so that a mean does not depend on the order in which the rows arrived.
-        self._sums: dict[str, tuple[Fraction, int]] = {}
+        self._sums: dict[str, tuple[Fraction, Fraction, int]] = {}
 
     def __repr__(self) -> str:
         return f"<Tally of {self.settings}: {self.runs} runs, wins {dict(self.wins)}>"
@@ -61,11 +61,21 @@ class Tally:
 
     def mean(self, measure: str) -> float | None:
         """Of "ticks", or of a measure's finite numbers. None if there were none."""
-        total, count = self._sums.get(measure, (0, 0))
+        total, _, count = self._sums.get(measure, (0, 0, 0))
         return float(total / count) if count else None
+
+    def interval(self, measure: str) -> tuple[float, float] | None:
+        """The 95% interval of that mean, by Student's t. None with fewer than two numbers."""
+        total, squares, count = self._sums.get(measure, (Fraction(), Fraction(), 0))
+        if count < 2:
+            return None
+        variance = (squares - total**2 / count) / (count - 1) / count
+        margin = t_95(count - 1) * math.sqrt(variance) if variance < 1e308 else math.inf
+        return float(total / count) - margin, float(total / count) + margin
 
     def _add(self, row: Row) -> None:
         self.runs += 1
+        self.endings[row.ended] += 1
         if row.error:
             self.errors += 1
         elif row.winner is not None:
@@ -76,5 +86,6 @@ class Tally:
             self.draws += 1
         for name, value in {"ticks": row.ticks, **row.measures}.items():
             if isinstance(value, int | float) and abs(value) < 1e308:
-                total, count = self._sums.get(name, (Fraction(), 0))
-                self._sums[name] = total + Fraction(value), count + 1
+                total, squares, count = self._sums.get(name, (Fraction(), Fraction(), 0))
+                exact = Fraction(value)
+                self._sums[name] = total + exact, squares + exact**2, count + 1

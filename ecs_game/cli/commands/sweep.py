@@ -5,11 +5,11 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ecs_game.cli import options, terminal
+from ecs_game.cli import options, saving, terminal
 from ecs_game.core.errors import InputError
 from ecs_game.extras import quoted
 
@@ -30,7 +30,9 @@ Out = Annotated[
     Path | None,
     typer.Option(metavar="CSV", help="The file to write or resume. By default, SCENE-ID.csv."),
 ]
-Plot = Annotated[Path | None, typer.Option(metavar="PNG|SVG|PDF", help="Draw the win rates.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="PNG|SVG|PDF", help="Draw the win rates and measures.")
+]
 Processes = Annotated[
     int | None,
     typer.Option(
@@ -54,11 +56,16 @@ def command(
     plot: Plot = None,
     processes: Processes = None,
     scheduler: Scheduler = None,
+    series: options.SeriesFile = None,
+    every: options.Every = None,
 ) -> None:
-    """Play a scene over many seeds and settings, and report the win rates."""
+    """Play a scene over many seeds and settings, and report the win rates and measures."""
     from ecs_game.sweep import Sweep
     from ecs_game.sweep.plot import check_plot
 
+    if every and not series:
+        raise InputError("--every is for --series, which names the file for them")
+    saving.refuse_clashes({"--series": series, "--plot": plot})
     # What a plugin prints must not spoil the table.
     with contextlib.redirect_stdout(sys.stderr):
         with terminal.progress("Checking the settings", None):
@@ -77,17 +84,23 @@ def command(
                 raise InputError(f"--out and --plot are both {plot}; give each its own file")
             check_plot(plot, sweep._layout.grid)
         if sweep._survey.endless and ticks is None:
-            terminal.note(
-                "This scene has no tick limit, so runs stop by ten minutes of play; see --ticks."
-            )
+            end = "ten minutes of play"
+            end = end if sweep._survey.is_battle else f"tick {sweep._survey.endless:,}"
+            terminal.note(f"This scene has no tick limit, so runs stop by {end}; see --ticks.")
         kept = None if out == Path(os.devnull) else out
-        results = _run(sweep, kept, processes, scheduler)
+        results = _run(
+            sweep, kept, processes=processes, scheduler=scheduler, series=series, every=every
+        )
 
     terminal.say(results.table())
     if plot:
         results.plot(plot)
     if kept:
         terminal.note(f"{results.done:,} {'run is' if results.done == 1 else 'runs are'} in {out}.")
+    if not (
+        sweep._survey.measures or sweep._survey.factions or any(t.wins for t in results.tallies)
+    ):
+        terminal.note('To see more, declare a measure: world.declare(Measure("name", function)).')
     if results.errors:
         shared = [f"--plugin={each}" for each in plugins or ()]
         shared += [f"--set={each}" for each in settings or ()]
@@ -107,9 +120,7 @@ def _varied(given: list[str]) -> dict[str, str]:
     return vary
 
 
-def _run(
-    sweep: "Sweep", out: Path | None, processes: int | None, scheduler: str | None
-) -> "Results":
+def _run(sweep: "Sweep", out: Path | None, **how: Any) -> "Results":
     latest = None
     try:
         with terminal.progress(sweep._survey.title, sweep.total) as show:
@@ -122,7 +133,7 @@ def _run(
                 errors = f", {results.errors:,} failed" if results.errors else ""
                 show(results.done, f"{results.done:,} of {results.total:,} runs{errors}")
 
-            return sweep.run(out, processes=processes, scheduler=scheduler, progress=update)
+            return sweep.run(out, progress=update, **how)
     except KeyboardInterrupt:
         if latest and latest.done:
             terminal.say(latest.table())
@@ -140,7 +151,7 @@ def _report_errors(results: "Results", arguments: list[str]) -> None:
     varied = [f"--set={key}={spelt(value)}" for key, value in row.settings.items()]
     again = ["run", *arguments, *varied, f"--seed={row.seed}", "--headless"]
     if IN_A_MEASURE in str(row.error):
-        # Only a sweep reads the measures.
+        # A sweep is sure to read the measures.
         one_run = "--seeds=1", f"--first-seed={row.seed}", "--processes=0", f"--out={os.devnull}"
         again = ["sweep", *arguments, *varied, *one_run]
     terminal.note(f"{results.errors:,} of them failed. The first:")
