@@ -15,7 +15,7 @@ from ecs_game.saves.states import read_state, write_state
 
 
 def kinds_in(state: Snapshot) -> set[type]:
-    return {*state.columns, *state.objects, *state.resources, *state.events}
+    return {*state.columns, *state.objects, *state.resources, *state.events, *state.watched}
 
 
 def is_outdated(state: Snapshot, newest: Lookup) -> bool:
@@ -32,6 +32,7 @@ def migrated(state: Snapshot, newest: Lookup) -> Snapshot:
         state,
         columns={kind: each for kind, each in state.columns.items() if kind not in early},
         objects={kind: each for kind, each in state.objects.items() if kind not in early},
+        countdowns={kind: each for kind, each in state.countdowns.items() if kind not in early},
     )
     names = _Keys(newest)
     document, arrays = write_state(rest, documents.Setup([], [], []), names)
@@ -43,8 +44,10 @@ def migrated(state: Snapshot, newest: Lookup) -> Snapshot:
     before.restore(state)
     after.restore(moved)
     for kind in early:
+        countdowns = state.countdowns.get(kind, {})
         for entity, value in before.query(kind):
-            after.add(entity, value)
+            left = (countdowns[entity][0] + 1) / state.hz if entity in countdowns else None
+            after.add(entity, value, seconds=left)
     for kind, value in required:
         after.add(after.entities(after.rows(kind, without=[type(value)])), value)
     return tooling.state(after).capture()
@@ -99,6 +102,9 @@ class _Keys(Names):
         self._newest, self._renewal = newest, Renewal(newest)
         self._saved: dict[str, documents.Class] = {}
         self.classes = Classes(self._saved, {})
+
+    def __contains__(self, kind: type) -> bool:
+        return self._newest(kind) is not None
 
     def key(self, kind: type) -> str:
         if (key := str(id(kind))) not in self._saved:

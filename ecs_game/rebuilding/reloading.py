@@ -104,6 +104,7 @@ def _without_set_up(world: World, state: Snapshot) -> Iterator[None]:
             live.context.add_processor(processor, processor.priority)
         for each, before in zip(hooks, all_hooks, strict=True):
             each[:] = before
+        live.entities.watches.keep_only(())
         live.take_over(state)
         tooling.set_failure(world, failure)
         raise

@@ -29,6 +29,7 @@ def recipe_of(world: World) -> list[Step]:
 def set_up(world: World, recipe: Iterable[Step], earlier: documents.Setup, state: Snapshot) -> None:
     """`earlier` is the set-up that the recipe once made. Plugins are lent parts of `state`."""
     blank = tooling.state(World(seed=world.seed, hz=world.hz)).capture()
+    tooling.state(world).entities.watches.keep_only(())
     world.restore(dataclasses.replace(blank, resources=state.resources))
     too_early = []
     for step in recipe:

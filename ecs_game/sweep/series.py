@@ -30,15 +30,18 @@ class SeriesFile:
     def keep_only(self, last_ticks: Mapping[Run, int]) -> list[Run]:
         """Drop what a stopped sweep left of other runs than these. Return those that it lacks."""
         lacking = dict(last_ticks)
-        with naming_failures(self.path), replacing(self.path) as temporary:
-            with temporary.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.writer(file, lineterminator="\n")
-                writer.writerow(self._header)
-                for run, group in itertools.groupby(self._lines(), lambda line: line[0]):
-                    lines = [cells for _, cells in group]
-                    if str(lacking.get(run)) == lines[-1][1 + len(self._keys)]:
-                        del lacking[run]
-                        writer.writerows(lines)
+        with (
+            naming_failures(self.path),
+            replacing(self.path) as temporary,
+            temporary.open("w", encoding="utf-8", newline="") as file,
+        ):
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(self._header)
+            for run, group in itertools.groupby(self._lines(), lambda line: line[0]):
+                lines = [cells for _, cells in group]
+                if str(lacking.get(run)) == lines[-1][1 + len(self._keys)]:
+                    del lacking[run]
+                    writer.writerows(lines)
         return list(lacking)
 
     def add(self, run: Run, series: Sequence[Mapping[str, Reading]]) -> None:

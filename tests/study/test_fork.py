@@ -193,3 +193,14 @@ def test_a_class_that_a_plugin_defines_as_it_is_set_up_keeps_its_entities():
     fork = world.fork()
     fork.tick()
     assert [each.components(1)[0].ticks for each in (world, fork)] == [2, 3]
+
+
+def test_conditions_replacements_expiry_and_watches_come_along():
+    world = wandering()
+    world.watch(Bag)
+    world.add(world.spawn(Position()), Bag(), seconds=0.05)
+    world.add_system(lambda w: w.spawn_many(len(w.removed(Bag))), name="mourn")
+    world.run_when("mourn", lambda w: w.ticks > 3)
+    world.replace_system(wander, lambda w: w.rng.random())
+    assert after(world.fork(), 8) == after(world, 8)
+    assert len(world) == 3
