@@ -6,10 +6,11 @@ from typing import Any
 from ecs_game import Snapshot, World
 from ecs_game.core import tooling
 from ecs_game.core.schema.component import schema_of
+from ecs_game.core.values.forms import field_names
 from ecs_game.rebuilding.renewal import Lookup, Renewal
 from ecs_game.rebuilding.substitution import Substitution
 from ecs_game.saves import documents
-from ecs_game.saves.classes import Classes, Names, field_names, name_of
+from ecs_game.saves.classes import Classes, Names, name_of
 from ecs_game.saves.errors import Refusal
 from ecs_game.saves.states import read_state, write_state
 

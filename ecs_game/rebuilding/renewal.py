@@ -13,9 +13,10 @@ from ecs_game.core.running import importing
 from ecs_game.core.running.plugins import Plugin
 from ecs_game.core.running.redefining import is_from_a_cell, namespace_of
 from ecs_game.core.schema.fields import Field
+from ecs_game.core.values.building import set_attributes
+from ecs_game.core.values.forms import attributes_of, field_names
 from ecs_game.rebuilding.substitution import Substitution
-from ecs_game.saves.classes import field_names, slot_names
-from ecs_game.saves.decoding import default_of, refuse_vanished, set_attribute
+from ecs_game.saves.decoding import default_of, refuse_vanished
 from ecs_game.saves.errors import Refusal
 
 Namespace = dict[str, Any]
@@ -124,13 +125,11 @@ class Renewal(Substitution):
         except TypeError:
             raise Refusal(f"a {kind.__name__} cannot be moved to its new class") from None
         self.put(old, new)
-        slots = [name for name in slot_names(old.__class__) if hasattr(old, name)]
-        held = {name: getattr(old, name) for name in slots} | getattr(old, "__dict__", {})
+        held = dict(attributes_of(old))
         if dataclasses.is_dataclass(kind):
             refuse_vanished(kind, field_names(old.__class__))
             held |= {n: default_of(kind, n) for n in field_names(kind) if n not in held}
-        for name, value in held.items():
-            set_attribute(new, name, self(value))
+        set_attributes(new, [(name, self(value)) for name, value in held.items()])
         return new
 
 

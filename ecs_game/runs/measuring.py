@@ -1,6 +1,5 @@
 """Reading a world's measures: once, or again and again as it ticks."""
 
-import copy
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
@@ -10,6 +9,7 @@ import numpy as np
 from ecs_game import InputError, Measure, World
 from ecs_game.components import FactionMember
 from ecs_game.core import tooling
+from ecs_game.core.values.copying import copied
 from ecs_game.runs.summary import survivors
 
 Reading: TypeAlias = int | float | str | None
@@ -119,4 +119,4 @@ def require_interval(every: object) -> None:
 
 def _kept(value: object) -> object:
     """A copy, since a column or a component would go on changing."""
-    return value.item() if isinstance(value, np.generic) else copy.deepcopy(value)
+    return value.item() if isinstance(value, np.generic) else copied(value)

@@ -1,9 +1,9 @@
 """Keeping a world in step with a notebook whose cells are run again."""
 
 import inspect
-import warnings
 from typing import Any
 
+from ecs_game.core.errors import warn
 from ecs_game.core.host import HOST
 from ecs_game.core.running.recipe import Step
 from ecs_game.core.running.redefining import code_in, is_from_a_cell, namespace_of, redefines
@@ -39,10 +39,9 @@ class Follower:
         names = [(n, each.__name__) for n, each in self._classes() + functions]
         self._seen = [(namespace, name, namespace.get(name)) for namespace, name in names]
         if old:
-            warnings.warn(
+            warn(
                 f"this world still runs the earlier {', '.join(dict.fromkeys(old))}; to give it "
-                "the new code, call world.use or world.add_system again",
-                stacklevel=3,
+                "the new code, call world.use or world.add_system again"
             )
 
     def follow_classes(self, world: object) -> None:
