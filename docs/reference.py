@@ -17,6 +17,7 @@ MODULES = [
     "ecs_game.systems.factions",
     "ecs_game.neighbours",
     "ecs_game.grids",
+    "ecs_game.maths",
     "ecs_game.alliances",
     "ecs_game.rules",
     "ecs_game.drawing",
