@@ -6,30 +6,16 @@ may share a slot with a near one, which only adds candidates that are then too f
 """
 
 import math
-import zlib
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ecs_game import Floats, Ints
-from ecs_game.core.compiler.kernels import inlined, jit
-from ecs_game.neighbours import lanes
+from ecs_game.core.compiler.kernels import helper, inlined
 from ecs_game.neighbours.lanes import LANES
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 SAMPLE = 33
 _FARTHEST_CELL = 2.0**40
-_SOURCES = zlib.crc32(Path(__file__).read_bytes() + Path(lanes.__file__).read_bytes())
-
-
-def jit_on_cells(function: F) -> F:
-    """Compile a function that calls those here or in lanes.py."""
-    # Numba's cache watches only the function's own file, and goes by its name.
-    function.__qualname__ += f"_{_SOURCES:x}"
-    return jit(function)
 
 
 @inlined
@@ -46,7 +32,7 @@ def padded(distance: float) -> float:
     return distance * (1 + 1e-9) + 1e-150
 
 
-@jit
+@helper
 def sample_of(values: Floats) -> Floats:
     """A few values from all through the array, in order."""
     sample = np.empty(SAMPLE)
@@ -59,7 +45,7 @@ def sample_of(values: Floats) -> Floats:
     return sample
 
 
-@jit_on_cells
+@helper
 def sort_into_slots(
     xs: Floats, ys: Floats, rows: Ints, scale: float, stride: int, slots: int
 ) -> Any:

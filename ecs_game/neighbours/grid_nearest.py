@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints
-from ecs_game.core.compiler.kernels import inlined
+from ecs_game.core.compiler.kernels import helper, inlined, jit
 from ecs_game.neighbours.cells import (
     cell_of,
-    jit_on_cells,
     padded,
     run_of,
     sample_of,
@@ -29,7 +28,7 @@ _MANY_POINTS = 1200
 """Looking at this many costs about as much as asking the tree."""
 
 
-@jit_on_cells
+@jit
 def nearest(
     found: Ints,
     seekers: Ints,
@@ -71,7 +70,7 @@ def nearest(
     return left
 
 
-@jit_on_cells
+@helper
 def _search(
     found: Ints,
     ours: Any,
@@ -127,7 +126,7 @@ def _search(
     return _look_further(found, doubtful[:doubts], seekers, x, y, reach, *grid)
 
 
-@jit_on_cells
+@helper
 def _look_further(
     found: Ints,
     ours: Any,

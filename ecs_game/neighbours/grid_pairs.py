@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ecs_game import Floats, Ints
+from ecs_game.core.compiler.kernels import jit
 from ecs_game.neighbours.cells import (
     SAMPLE,
     cell_of,
-    jit_on_cells,
     padded,
     run_of,
     sample_of,
@@ -17,7 +17,7 @@ from ecs_game.neighbours.cells import (
 )
 
 
-@jit_on_cells
+@jit
 def pairs(
     seekers: Ints,
     x: Floats,

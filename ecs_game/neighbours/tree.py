@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game import Bools, Floats, Ints
-from ecs_game.core.compiler.kernels import inlined, jit
+from ecs_game.core.compiler.kernels import helper, inlined, jit
 
 _LEAF = 8
 _LEFT, _RIGHT, _BOTTOM, _TOP, _SCORE = range(5)
@@ -17,7 +17,7 @@ _START, _END, _OLDEST, _SIDE = range(4)
 _MIXED = -1
 
 
-@jit
+@helper
 def _halve(keys: Floats, others: Floats, rows: Ints, start: int, end: int) -> None:
     """Quickselect: move the points with the lower keys to the first half of the range."""
     middle, low, high = (start + end) // 2, start, end - 1
@@ -38,7 +38,7 @@ def _halve(keys: Floats, others: Floats, rows: Ints, start: int, end: int) -> No
         low, high = up if down < middle else low, down if middle < up else high
 
 
-@jit
+@helper
 def _build(
     xs: Floats, ys: Floats, rows: Ints, leaves: int, scores: Floats, side: Any, bits: Any
 ) -> Any:

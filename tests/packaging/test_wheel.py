@@ -57,14 +57,12 @@ def home(tmp_path):
 
 
 def share_compiled_loops(environment):
-    """Lend the checkout's Numba cache to identical files, to save most of the tests' time."""
+    """Lend the checkout's compiled kernels, to save most of the tests' time."""
     for installed in (environment.site / "ecs_game").rglob("*.py"):
         inside = installed.relative_to(environment.site / "ecs_game")
         source = ROOT / inside if inside.parts[0] in FOLDERS else ROOT / "ecs_game" / inside
-        cached = list(source.parent.glob(f"__pycache__/{source.stem}.*.nb[ic]"))
-        if cached and source.read_bytes() == installed.read_bytes():
-            # Numba trusts its cache only for a source file of the same age.
-            shutil.copystat(source, installed)
+        cached = list(source.parent.glob(f"__pycache__/{source.stem}.*.kernel"))
+        if cached:
             (installed.parent / "__pycache__").mkdir(exist_ok=True)
             for file in cached:
                 shutil.copy(file, installed.parent / "__pycache__")

@@ -1,17 +1,20 @@
 """Loops compiled by Numba, which is imported only when the first of them is called."""
 
 import functools
-import logging
+import weakref
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_WRAPPERS: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def compiled(function: F) -> F:
     """Compile a loop over arrays and numbers at its first call, and cache it on disk.
 
-    Arithmetic stays exactly IEEE, so results repeat. It cannot call other `@compiled` functions.
+    Arithmetic stays exactly IEEE, so results repeat. It may call other such functions.
     """
     kernel = functools.cache(lambda: jit(function))
 
@@ -19,41 +22,57 @@ def compiled(function: F) -> F:
     def call(*arguments: Any) -> Any:
         return kernel()(*arguments)
 
-    return cast(F, call)
+    return calls_kernel(cast(F, call))
 
 
-def jit(function: F, inline: bool = False) -> F:
-    """The engine's one set of Numba options, for modules that are themselves imported late."""
-    import numba
+def calls_kernel(wrapper: F) -> F:
+    """Let a kernel call this function, by going straight to `jit(wrapper.__wrapped__)`."""
+    _WRAPPERS.add(wrapper)
+    return wrapper
 
-    _announce_compiling()
-    options = {"nogil": True, "error_model": "numpy", "inline": "always" if inline else "never"}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        # No source file, or nowhere to write the cache.
-        return cast(F, numba.njit(**options)(function))
+
+def jit(function: F) -> F:
+    """Compile with the engine's one set of Numba options. It imports Numba at once."""
+    return cast(F, _dispatcher(function))
+
+
+def helper(function: F) -> F:
+    """As `jit`, for what only other kernels call. That is quicker to compile."""
+    return cast(F, _dispatcher(function, no_cpython_wrapper=True))
 
 
 def inlined(function: F) -> F:
-    return jit(function, inline=True)
+    return cast(F, _dispatcher(function, no_cpython_wrapper=True, forceinline=True))
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    from numba.core import event
+def _dispatcher(function: Any, **options: bool) -> Any:
+    import numba
 
-    @functools.cache
-    def say_once() -> None:
-        logging.getLogger("ecs_game").warning(
-            "Compiling inner loops with Numba. This takes some seconds, and they are kept on disk."
-        )
+    from ecs_game.core.compiler.kernel_cache import KernelCache
 
-    class Announcer(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            say_once()
+    _teach_numba_the_wrappers()
+    if numba.config.DISABLE_JIT:
+        return function
+    # A copy, since the cache renames it.
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy.__kwdefaults__, copy.__module__ = function.__kwdefaults__, function.__module__
+    kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(copy)
+    kernel._cache = KernelCache(kernel)  # noqa: SLF001
+    return kernel
 
-        def on_end(self, _: object) -> None:
-            pass
 
-    event.register("numba:compile", Announcer())
+@functools.cache
+def _teach_numba_the_wrappers() -> None:
+    from numba.extending import typeof_impl
+
+    otherwise = typeof_impl.dispatch(FunctionType)
+
+    def type_of(function: Any, context: Any) -> Any:
+        if function in _WRAPPERS:
+            return typeof_impl(jit(function.__wrapped__), context)
+        return otherwise(function, context)
+
+    typeof_impl.register(FunctionType, type_of)
