@@ -1,14 +1,15 @@
 """Keeping bodies from overlapping. Props stand firm, unless they have a velocity."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, Phase, World, compiled
+from ecs_game import Bools, Floats, Ints, Phase, World, maths
 from ecs_game.alliances import allied
 from ecs_game.components import Body, Dead, Fighter, Health, Neutral, Position, Velocity, Weapon
 from ecs_game.neighbours import overlapping
-from ecs_game.rules import values_or
+from ecs_game.rules import compiled_when_busy, values_or
 
 __all__ = ["plugin"]
 
@@ -17,6 +18,7 @@ _CONTACTS = 12
 _ROUNDS = 4
 _WITHIN_RANGE = 0.9
 _GOLDEN_ANGLE = 2.399963229728653
+_NO_WAYS = np.zeros((2, 0))
 
 
 def plugin(world: World) -> None:
@@ -32,8 +34,11 @@ def separate(world: World) -> None:
     if len(first):
         movable = world.mask(Velocity) | world.mask(Body, without=[Neutral])
         x, y = world.column(Position.x), world.column(Position.y)
-        gaps = _gaps(world, first, second, radius)
-        _push_apart(first, second, gaps, world.entities(second), x, y, radius, movable)
+        pushing = first, second, _gaps(world, first, second, radius), x, y, radius, movable
+        if (done := _push_apart(*pushing, _NO_WAYS, 0)) < _ROUNDS:
+            # Two stand on one spot, which is rare. They part in a direction that an id gives.
+            angle: Any = world.entities(np.arange(len(x))) * _GOLDEN_ANGLE
+            _push_apart(*pushing, np.array([maths.cos(angle), maths.sin(angle)]), done)
 
 
 def _gaps(world: World, first: Ints, second: Ints, radius: Floats) -> Floats:
@@ -47,28 +52,33 @@ def _gaps(world: World, first: Ints, second: Ints, radius: Floats) -> Floats:
     return gaps
 
 
-@compiled
+@compiled_when_busy
 def _push_apart(
     first: Ints,
     second: Ints,
     gaps: Floats,
-    ids: Ints,
     x: Floats,
     y: Floats,
     radius: Floats,
     movable: Bools,
-) -> None:
-    """Each round works from the places before it, so the order of the pairs favours nobody."""
+    ways: Floats,
+    done: int,
+) -> int:
+    """Each round works from the places before it, so the order of the pairs favours nobody.
+
+    Returns the rounds done, which is not all if it needs a row's way to part and has none.
+    """
     shift_x, shift_y, contacts = np.zeros(len(x)), np.zeros(len(x)), np.zeros(len(x))
-    for _ in range(_ROUNDS):
+    for turn in range(done, _ROUNDS):
         for index in range(len(first)):
             one, other = first[index], second[index]
             dx, dy = x[other] - x[one], y[other] - y[one]
             distance = math.sqrt(dx * dx + dy * dy)
             depth = max(gaps[index] - distance, 0.0)
             if distance == 0:
-                angle = ids[index] * _GOLDEN_ANGLE
-                dx, dy, distance = math.cos(angle), math.sin(angle), 1.0
+                if not ways.size:
+                    return turn
+                dx, dy, distance = ways[0, other], ways[1, other], 1.0
             push = depth / (distance * (2 if movable[one] and movable[other] else 1))
             shift_x[one], shift_y[one] = shift_x[one] - dx * push, shift_y[one] - dy * push
             shift_x[other], shift_y[other] = shift_x[other] + dx * push, shift_y[other] + dy * push
@@ -81,3 +91,4 @@ def _push_apart(
                 x[row] += min(max(shift_x[row] * give, -most), most)
                 y[row] += min(max(shift_y[row] * give, -most), most)
             shift_x[row] = shift_y[row] = contacts[row] = 0
+    return _ROUNDS

@@ -6,24 +6,20 @@ may share a slot with a near one, which only adds candidates that are then too f
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ecs_game import Floats, Ints
-from ecs_game.core.compiler.kernels import helper, inlined
-from ecs_game.neighbours.lanes import LANES
-
-SAMPLE = 33
-_FARTHEST_CELL = 2.0**40
+from ecs_game import Floats
+from ecs_game.neighbours.layout import FARTHEST_CELL, LANES
+from ecs_game.neighbours.signatures import FloatRows, Indices, inlined, kernel, signed
 
 
 @inlined
 def cell_of(coordinate: float, scale: float) -> int:
     cell = coordinate * scale
     # Written so that nan is clamped too.
-    cell = cell if cell > -_FARTHEST_CELL else -_FARTHEST_CELL
-    return math.floor(cell if cell < _FARTHEST_CELL else _FARTHEST_CELL)
+    cell = cell if cell > -FARTHEST_CELL else -FARTHEST_CELL
+    return math.floor(cell if cell < FARTHEST_CELL else FARTHEST_CELL)
 
 
 @inlined
@@ -32,65 +28,83 @@ def padded(distance: float) -> float:
     return distance * (1 + 1e-9) + 1e-150
 
 
-@helper
-def sample_of(values: Floats) -> Floats:
-    """A few values from all through the array, in order."""
-    sample = np.empty(SAMPLE)
-    for count in range(SAMPLE):
-        value, place = values[count * (len(values) - 1) // (SAMPLE - 1)], count
-        while place and sample[place - 1] > value:
-            sample[place] = sample[place - 1]
-            place -= 1
-        sample[place] = value
-    return sample
+@inlined
+def end_with_nobody(points: FloatRows, count: int) -> None:
+    for place in range(count, count + LANES):
+        points[0, place], points[1, place], points[2, place] = np.nan, np.nan, -1.0
 
 
-@helper
+@kernel
 def sort_into_slots(
-    xs: Floats, ys: Floats, rows: Ints, scale: float, stride: int, slots: int
-) -> Any:
-    """The points in order of slot, and where each slot's run starts. `slots` is a power of two.
+    points: FloatRows,
+    starts: Indices,
+    slot_of: Indices,
+    xs: Floats,
+    ys: Floats,
+    rows: Floats,
+    scale: float,
+    stride: int,
+) -> None:
+    """Fill `points` with x, y and row in order of slot, and `starts` with where each slot begins.
 
-    The arrays go on a little past their end, with points that are near to nothing. The rows come
-    back as floats, for `nearest_in_lanes`.
+    There are three more starts than slots, of which there are a power of two. The rows are floats
+    for the sake of `nearest_in_lanes`. `slot_of` is room to work in.
     """
-    count = len(rows)
-    slot_of, starts = np.empty(count, np.uint32), np.zeros(slots + 3, np.int32)
+    count, last = len(rows), len(starts) - 4
+    for slot in range(len(starts)):
+        starts[slot] = 0
     for index in range(count):
-        slot_of[index] = (cell_of(ys[index], scale) * stride + cell_of(xs[index], scale)) & (
-            slots - 1
-        )
+        slot_of[index] = (cell_of(ys[index], scale) * stride + cell_of(xs[index], scale)) & last
     for index in range(count):
         starts[slot_of[index]] += 1
     total = 0
     for slot in range(len(starts)):
         total += starts[slot]
         starts[slot] = total
-    size = count + LANES
-    sorted_x, sorted_y, sorted_rows = np.empty(size), np.empty(size), np.empty(size)
-    for index in range(count, size):
-        sorted_x[index], sorted_y[index], sorted_rows[index] = np.nan, np.nan, -1
-    for index in range(count - 1, -1, -1):
-        starts[slot_of[index]] -= 1
-        place = np.uint32(starts[slot_of[index]])
-        sorted_x[place], sorted_y[place], sorted_rows[place] = xs[index], ys[index], rows[index]
-    return sorted_x, sorted_y, sorted_rows, starts
+    for back in range(count):
+        at = np.uint64(count - 1 - back)
+        place = np.uint32(starts[slot_of[at]] - 1)
+        starts[slot_of[at]] = place
+        points[0, place], points[1, place], points[2, place] = xs[at], ys[at], rows[at]
+    end_with_nobody(points, count)
 
 
 @inlined
-def slots_for(count: int) -> int:
-    slots = 64
-    while slots < count:
-        slots *= 2
-    return slots
+def start_of(starts: Indices, slot: int) -> int:
+    return signed(starts[np.uint64(slot)])
 
 
 @inlined
-def run_of(starts: Any, first: int, cells: int) -> tuple[int, int]:
+def run_of(starts: Indices, first: int, cells: int) -> tuple[int, int]:
     """The points in `cells` cells from `first` on. Past the last point, a run goes on from 0."""
     slots = len(starts) - 3
     first &= slots - 1
     last = first + min(cells, slots)
     if last <= slots:
-        return int(starts[first]), int(starts[last])
-    return int(starts[first]), int(starts[slots]) + int(starts[last - slots])
+        return start_of(starts, first), start_of(starts, last)
+    return start_of(starts, first), start_of(starts, slots) + start_of(starts, last - slots)
+
+
+@inlined
+def runs_around(
+    x: float, y: float, reach: float, scale: float, stride: int, slots: int
+) -> tuple[int, int, int]:
+    """The first cell of a box around a point, the cells in each of its lines, and the lines."""
+    box = padded(reach)
+    left, bottom = cell_of(x - box, scale), cell_of(y - box, scale)
+    cells, lines = cell_of(x + box, scale) - left + 1, cell_of(y + box, scale) - bottom + 1
+    # Lines that are far enough apart would share slots, and give a match twice.
+    if cells > stride or lines * stride > slots:
+        cells, lines = slots, 1
+    return bottom * stride + left, cells, lines
+
+
+@inlined
+def matches(
+    squared: float, seeker: int, radius: float, row: int, other_radius: float, discs: bool
+) -> bool:
+    if not discs:
+        return (squared <= radius * radius) & (row != seeker)
+    smaller = (other_radius < radius) | ((other_radius == radius) & (row < seeker))
+    gap = radius + other_radius
+    return smaller & (other_radius >= 0) & (squared < gap * gap)

@@ -10,7 +10,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-LANES = 8
+from ecs_game.neighbours.layout import LANES
+
 NOBODY = 2**40
 """The row given when there is no candidate. It is after every real one."""
 

@@ -6,11 +6,14 @@ import numpy as np
 
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Position
-from ecs_game.core.arrays import read_only
+from ecs_game.core.arrays import all_true
+from ecs_game.neighbours import all_pairs
+from ecs_game.neighbours.changeover import Changeover
+from ecs_game.neighbours.layout import layouts
 from ecs_game.neighbours.plane import Plane, Rows
 
 _ROW_BITS = 32
-_FEW_SEEKERS = 64
+_GRID = Changeover("grid_pairs")
 
 
 class Pairs(NamedTuple):
@@ -37,7 +40,9 @@ def within(
     Which it keeps is repeatable but arbitrary. `wrap` looks across the edges of the `Bounds`.
     """
     plane = Plane(world, wrap)
-    seekers, candidates = plane.rows(seekers, "seekers"), plane.rows(candidates, "candidates")
+    same_rows = candidates is seekers
+    seekers = plane.rows(seekers, "seekers")
+    candidates = seekers if same_rows else plane.rows(candidates, "candidates")
     reach = plane.per_row(radius, "radius")
     return _pairs(plane, _find(plane, seekers, candidates, reach, limit, discs=False))
 
@@ -93,27 +98,21 @@ def _find(
 ) -> Ints:
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be 1 or more, not {limit}")
-    if not len(seekers) or not len(candidates):
+    points = plane.points(candidates, 2 * radii if discs and plane.bounds else radii)
+    if not len(seekers) or not (count := len(points[2])):
         return np.zeros(0, np.int64)
 
-    from ecs_game.neighbours import grid_pairs  # It imports Numba.
-
-    points = plane.points(candidates, 2 * radii if discs else radii)
-    most = len(points[2]) if limit is None else int(limit)
-    found = [
-        grid_pairs.pairs(alike, plane.x, plane.y, radii, *points, discs, most)
-        for alike in _by_size(seekers, radii)
+    most = count if limit is None else min(int(limit), count)
+    searches = [
+        (plane, alike, radii, points, layout, discs, most)
+        for alike, layout in layouts(seekers, radii, count, discs)
     ]
+    if grid := _GRID.kernels(len(seekers) * count):
+        found: list[Ints] = [grid.pairs(*search) for search in searches]
+    else:
+        with _GRID:
+            found = [all_pairs.pairs(*search) for search in searches]
     return found[0] if len(found) == 1 else np.concatenate(found)
-
-
-def _by_size(seekers: Ints, radii: Floats) -> list[Ints]:
-    """Groups whose radii are within a factor of eight, since no one size of cell suits all."""
-    if len(radii) > 1 and len(seekers) > _FEW_SEEKERS:
-        size = np.frexp(radii[seekers])[1] // 3
-        if size.min() < size.max():
-            return [read_only(seekers[size == each]) for each in np.unique(size)]
-    return [seekers]
 
 
 def _joined(first: Ints, second: Ints) -> Ints:
@@ -125,10 +124,12 @@ def _split(joined: Ints) -> tuple[Ints, Ints]:
 
 
 def _pairs(plane: Plane, joined: Ints) -> Pairs:
+    if not len(joined):
+        return Pairs(joined, joined.copy(), np.zeros(0), np.zeros(0))
     joined.sort()
     # On a small wrapping field, two can be in reach both ways round.
-    fresh = np.ones(len(joined), bool)
-    fresh[1:] = joined[1:] != joined[:-1]
-    first, second = _split(joined[fresh])
+    if not all_true(fresh := joined[1:] != joined[:-1]):
+        joined = joined[np.append(True, fresh)]
+    first, second = _split(joined)
     dx, dy = plane.x[second] - plane.x[first], plane.y[second] - plane.y[first]
     return Pairs(first, second, *plane.shortest(dx, dy))

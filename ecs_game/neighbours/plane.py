@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, World, compiled
+from ecs_game import Floats, Ints, World
 from ecs_game.components import Bounds, Position
-from ecs_game.core.arrays import Array, read_only
+from ecs_game.core.arrays import all_true, highest
 
 Rows: TypeAlias = Ints | Sequence[int]
 Points: TypeAlias = tuple[Floats, Floats, Ints]
@@ -18,7 +18,7 @@ class Plane:
     """The world's positions, on a field that may wrap."""
 
     def __init__(self, world: World, wrap: bool) -> None:
-        self._placed = world.mask(Position)
+        self.placed = world.mask(Position)
         self.x, self.y = world.column(Position.x), world.column(Position.y)
         self.bounds = world[Bounds] if wrap else None
         if self.bounds:
@@ -27,14 +27,12 @@ class Plane:
 
     def rows(self, given: Rows, name: str) -> Ints:
         """Compiled loops do not check their indices, so every row is checked here."""
-        rows = np.asarray(given)
-        if rows.ndim != 1 or (rows.dtype.kind not in "iu" and len(rows)):
-            raise TypeError(f"{name} must be a flat array of rows, as world.rows(...) gives")
-        rows = _fixed(rows, np.int64)
-        if (index := _first_unplaced(rows, self._placed)) >= 0:
-            raise ValueError(
-                f"{name}: row {rows[index]} has no Position; for ids, use world.rows_of(ids)"
-            )
+        rows, placed = flat_rows(given, name), self.placed
+        if len(rows) and not (
+            highest(rows.view(np.uint64)) < len(placed) and all_true(placed[rows])
+        ):
+            row = next(row for row in rows if not (0 <= row < len(placed) and placed[row]))
+            raise ValueError(f"{name}: row {row} has no Position; for ids, use world.rows_of(ids)")
         return rows
 
     def per_row(self, given: float | Floats, name: str) -> Floats:
@@ -49,11 +47,14 @@ class Plane:
                 f"{name} must be one number, or a column with a value for each of the world's "
                 f"{len(self.x)} rows, not an array of shape {values.shape}"
             )
-        return _fixed(values, np.float64)
+        return np.ascontiguousarray(values)
 
     def points(self, rows: Ints, reach: Floats) -> Points:
         """Where the rows are. On a wrapping field, those near an edge appear beyond it too."""
-        x, y, rows = _finite_points(self.x, self.y, rows)
+        x, y = self.x[rows], self.y[rows]
+        # The others are near to nothing.
+        if not all_true(finite := np.isfinite(x) & np.isfinite(y)):
+            x, y, rows = x[finite], y[finite], rows[finite]
         if self.bounds:
             margin = np.fmax.reduce(reach, initial=0.0)
             x, y, rows = _repeated(x, y, rows, self.bounds.width, margin)
@@ -68,10 +69,11 @@ class Plane:
         return dx, dy
 
 
-def _fixed(array: Array, dtype: type[np.generic]) -> Array:
-    # Numba compiles again for each mix of writable, read-only and strided arrays.
-    array = np.ascontiguousarray(array, dtype)
-    return read_only(array.view()) if array.flags.writeable else array
+def flat_rows(given: Rows, name: str) -> Ints:
+    rows = np.asarray(given)
+    if rows.ndim != 1 or (rows.dtype.kind not in "iu" and len(rows)):
+        raise TypeError(f"{name} must be a flat array of rows, as world.rows(...) gives")
+    return np.ascontiguousarray(rows, np.int64)
 
 
 def _repeated(along: Floats, across: Floats, rows: Ints, length: float, margin: float) -> Points:
@@ -82,22 +84,3 @@ def _repeated(along: Floats, across: Floats, rows: Ints, length: float, margin: 
         np.concatenate([across, across[low], across[high]]),
         np.concatenate([rows, rows[low], rows[high]]),
     )
-
-
-@compiled
-def _first_unplaced(rows: Ints, placed: Bools) -> int:
-    for index, row in enumerate(rows.view(np.uint64)):
-        if not (row < np.uint64(len(placed)) and placed[row]):
-            return index
-    return -1
-
-
-@compiled
-def _finite_points(x: Floats, y: Floats, rows: Ints) -> Points:
-    xs, ys, kept = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), np.int64)
-    count = np.uint64(0)
-    for row in rows.view(np.uint64):  # Unsigned, to spare the test for a negative index.
-        xs[count], ys[count], kept[count] = x[row], y[row], row
-        # The differences are nan for nan and the infinities, which are near to nothing.
-        count += np.uint64(x[row] - x[row] == y[row] - y[row])
-    return xs[:count], ys[:count], kept[:count]

@@ -10,6 +10,7 @@ from ecs_game.components import Bounds, Edge, FactionMember, Position
 from ecs_game.neighbours import around, nearest, overlapping, within
 
 FIELD = 64
+pytestmark = pytest.mark.usefixtures("either_way")
 
 
 def lattice(rng, count):

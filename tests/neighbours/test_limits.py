@@ -48,6 +48,7 @@ def test_a_limit_bounds_the_pairs_of_a_heap():
     assert len(overlapping(world, rows, 1, limit=3).first) == 3 * 50_000 - 6
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("count", [5, 500])
 @pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
 def test_a_position_that_is_not_finite_is_near_to_nothing(count, bad):
@@ -70,6 +71,7 @@ def test_an_offset_goes_the_short_way_round():
     assert around(world, 0, 0, 3, wrap=True).tolist() == [0, 1]
 
 
+@pytest.mark.usefixtures("either_way")
 def test_an_empty_world_has_no_neighbours():
     world = World()
     assert nearest(world, [], []).tolist() == around(world, 0, 0, 1).tolist() == []
@@ -88,6 +90,7 @@ def test_an_empty_world_has_no_neighbours():
         ([True, False], 1, "flat array of rows"),
     ],
 )
+@pytest.mark.usefixtures("either_way")
 def test_bad_arguments_are_named(seekers, radius, message):
     world = World()
     world.spawn(Position()), world.spawn(Health())

@@ -33,20 +33,12 @@ def calls_kernel(wrapper: F) -> F:
 
 def jit(function: F) -> F:
     """Compile with the engine's one set of Numba options. It imports Numba at once."""
-    return cast(F, _dispatcher(function))
-
-
-def helper(function: F) -> F:
-    """As `jit`, for what only other kernels call. That is quicker to compile."""
-    return cast(F, _dispatcher(function, no_cpython_wrapper=True))
-
-
-def inlined(function: F) -> F:
-    return cast(F, _dispatcher(function, no_cpython_wrapper=True, forceinline=True))
+    return cast(F, dispatcher(function))
 
 
 @functools.cache
-def _dispatcher(function: Any, **options: bool) -> Any:
+def dispatcher(function: Any, **options: bool) -> Any:
+    """The same for the engine's own kernels, which may add options that change no result."""
     import numba
 
     from ecs_game.core.compiler.kernel_cache import KernelCache
