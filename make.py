@@ -19,6 +19,7 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 BENCHMARKS = [
     "melee",
     "growth",
+    "heaps",
     "peers",
     "queries",
     "frames",

@@ -8,7 +8,7 @@ from ecs_game.neighbours.layout import LANES, Layout
 from ecs_game.neighbours.plane import Plane, Points
 from ecs_game.neighbours.signatures import FloatRows, Indices, OutInts, kernel, signed
 
-_PATIENCE = 24
+_PATIENCE = 12
 """The candidates that a seeker with a limit may look at for each match that it is allowed."""
 
 

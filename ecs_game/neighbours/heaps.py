@@ -46,6 +46,9 @@ def pairs(
     xs, ys, rows = points[0], points[1], points[2].astype(np.int64)
     trees = xs, ys, places, bounds, facts, roots, rows, radii, starts
     _build(*trees)
+    # Seekers who stand together read the same nodes, which are then in the processor's cache.
+    with np.errstate(all="ignore"):
+        seekers = seekers[np.argsort(np.floor(8 * scale * y[seekers]) * 1024 + scale * x[seekers])]
     found, stack = np.empty(len(seekers) * limit, np.int64), np.empty(64, np.int64)
     return found[: _search(found, stack, seekers, x, y, scale, stride, discs, limit, *trees)]
 
