@@ -35,6 +35,7 @@ from ecs_game.components.orders import Engage, GoTo, Hold
 from ecs_game.components.refusals import Action, Reason, Refused
 from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
+from ecs_game.components.sprites import Sprite
 from ecs_game.components.timers import Easing, Timer, TimerFired, Tween
 
 __all__ = [
@@ -85,6 +86,7 @@ __all__ = [
     "Shape",
     "Spared",
     "Splat",
+    "Sprite",
     "StateChanged",
     "Stunned",
     "Switches",

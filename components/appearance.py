@@ -1,7 +1,7 @@
 """The quickest way to choose how an entity is drawn."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from ecs_game import Convert, Positive, component
 
@@ -33,10 +33,13 @@ def _colour(name: str) -> str:
     return name
 
 
+ColourName: TypeAlias = Annotated[str, Convert(_colour)]
+
+
 @component
 class Appearance:
     """Replaces the shape of an entity's role. With no colour it has its faction's."""
 
     shape: Shape = Shape.CIRCLE
-    colour: Annotated[str, Convert(_colour)] = ""
+    colour: ColourName = ""
     radius: Positive = 0.5

@@ -1,5 +1,6 @@
 """The standard look of units, props and anything else with a Position."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,16 @@ from ecs_game.components import (
     Position,
     Shape,
     Splat,
+    Sprite,
     Timer,
     Velocity,
     Weapon,
 )
+from ecs_game.core.tooling import any_has
 from ecs_game.drawing import Layer, Look
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.colours import Rgba, pick, rgba
+from ecs_game.drawing.declarations import replaced_in
 from ecs_game.drawing.marks import SHAPES
 
 _PROP, _HEAL = "#7d8a6a", "#8dffb4"
@@ -58,28 +62,38 @@ class _Entities:
     """Those of one frame that no other look replaces."""
 
     def __init__(self, world: World, canvas: Canvas) -> None:
-        replaced = [kind for look in world.declared(Look) for kind in look.replaces]
+        replaced = replaced_in(world)
         self._world, self._canvas = world, canvas
         self._pixels = _RADIUS * canvas.scale
         self._shown = world.mask(Position, without=[Splat, *replaced])
+        self._sprites = any_has(world, Sprite)
         far = self._pixels < _DETAIL_PIXELS
-        self._crowd = find_crowd(world, canvas, replaced) if far else None
+        self._crowd = (
+            find_crowd(world, canvas, replaced + [Sprite] * self._sprites) if far else None
+        )
         apart = self._shown if self._crowd is None else self._shown & ~self._crowd.units
         self._splats = world.mask(Position, Splat, Timer, without=replaced)
+        if self._sprites:
+            # One with a Sprite has no shape, but keeps its shots and its health bar.
+            apart = apart & (~world.mask(Sprite) | world.mask(Health))
         x, y = world.column(Position.x), world.column(Position.y)
         if np.count_nonzero(apart):
             apart = apart & canvas.visible(x, y, self._largest_radius())
-        self._in_view, self._rows = apart, apart.nonzero()[0]
-        self._x, self._y = x.take(self._rows), y.take(self._rows)
+        self._in_view, self.rows = apart, apart.nonzero()[0]
+        self.x, self.y = x.take(self.rows), y.take(self.rows)
 
     def draw_bodies(self) -> None:
-        if len(self._rows):
-            self._draw_in_full()
+        shaped = self
+        if self._sprites:
+            shaped, plain = copy.copy(self), ~self._has(Sprite)
+            shaped.rows, shaped.x, shaped.y = self.rows[plain], self.x[plain], self.y[plain]
+        if len(shaped.rows):
+            shaped.draw_shapes()
         if self._crowd is not None:
             draw_crowd(self._world, self._canvas, self._crowd)
 
-    def _draw_in_full(self) -> None:
-        world, rows = self._world, self._rows
+    def draw_shapes(self) -> None:
+        world, rows = self._world, self.rows
         shape = self._shapes()
         colour, second_colour = self._colours(rows)
         if len(world.rows(Dead)):
@@ -87,8 +101,8 @@ class _Entities:
                 if each is not None:
                     each[self._has(Dead), 3] = 70
         self._canvas.shapes(
-            self._x,
-            self._y,
+            self.x,
+            self.y,
             self._radii(rows),
             colour,
             shape=shape,
@@ -144,7 +158,7 @@ class _Entities:
         if self._pixels < _BAR_PIXELS:
             return
         current, maximum = world.column(Health.current), world.column(Health.maximum)
-        rows = self._rows[self._has(Health)]
+        rows = self.rows[self._has(Health)]
         rows = rows[(current[rows] < maximum[rows]) & (current[rows] > 0)]
         share, radius = current[rows] / maximum[rows], self._radii(rows)
         height = max(0.16, 1.2 / self._canvas.scale)
@@ -155,7 +169,7 @@ class _Entities:
         self._canvas.rectangles(left, bottom, 2.4 * radius * share, height, colour)
 
     def _has(self, kind: type, rows: Ints | None = None) -> NDArray[np.bool_]:
-        return self._world.mask(kind).take(self._rows if rows is None else rows)
+        return self._world.mask(kind).take(self.rows if rows is None else rows)
 
     def _largest_radius(self) -> float:
         world, largest = self._world, _PROP_RADIUS
@@ -172,6 +186,8 @@ class _Entities:
         for kind in (Body, Appearance):
             if len(world.rows(kind)):
                 radius = np.where(self._has(kind, rows), world.column(kind.radius)[rows], radius)
+        if self._sprites:
+            radius = np.where(self._has(Sprite, rows), world.column(Sprite.width)[rows] / 2, radius)
         visible: Floats | float = np.maximum(radius, dot_radius(self._canvas))
         return visible
 
@@ -180,14 +196,14 @@ class _Entities:
         chosen = world.rows(Appearance)
         if self._pixels < _DETAIL_PIXELS and not len(chosen):
             return np.array(SHAPES.index(Shape.CIRCLE), np.uint8)
-        shape = np.full(len(self._rows), SHAPES.index(Shape.CIRCLE), np.uint8)
-        ranged = self._has(Weapon) & (world.column(Weapon.range).take(self._rows) > _MELEE_RANGE)
+        shape = np.full(len(self.rows), SHAPES.index(Shape.CIRCLE), np.uint8)
+        ranged = self._has(Weapon) & (world.column(Weapon.range).take(self.rows) > _MELEE_RANGE)
         shape[ranged] = SHAPES.index(Shape.TRIANGLE)
         shape[self._has(Healer)] = SHAPES.index(Shape.CROSS)
         shape[self._has(Neutral)] = SHAPES.index(Shape.SQUARE)
         if len(chosen):
             own = self._has(Appearance)
-            shape[own] = world.column(Appearance.shape).codes[self._rows[own]] - 1
+            shape[own] = world.column(Appearance.shape).codes[self.rows[own]] - 1
         return shape
 
     def _headings(self, shape: NDArray[np.uint8]) -> Floats | float:
@@ -196,13 +212,13 @@ class _Entities:
         pointed = np.flatnonzero(shape == SHAPES.index(Shape.TRIANGLE))
         if not len(pointed):
             return 0.0
-        rows = self._rows[pointed]
+        rows = self.rows[pointed]
         moves = self._has(Velocity, rows)
         dx, dy = (np.where(moves, world.column(f)[rows], 0) for f in (Velocity.x, Velocity.y))
         acted = self._has(Activity, rows) & (world.column(Activity.acted_at)[rows] >= 0)
         aims = acted & (dx == 0) & (dy == 0)
-        dx = np.where(aims, world.column(Activity.aim_x)[rows] - self._x[pointed], dx)
-        dy = np.where(aims, world.column(Activity.aim_y)[rows] - self._y[pointed], dy)
+        dx = np.where(aims, world.column(Activity.aim_x)[rows] - self.x[pointed], dx)
+        dy = np.where(aims, world.column(Activity.aim_y)[rows] - self.y[pointed], dy)
         angle = np.zeros(len(shape))
         angle[pointed] = np.arctan2(dy, dx, dtype=np.float32)
         return angle

@@ -25,6 +25,11 @@ def is_made(world: World) -> bool:
     return hasattr(world, "_state")
 
 
+def any_has(world: World, kind: type) -> bool:
+    """Whether any entity has this component. Unlike a query, it makes no columns for the class."""
+    return kind in world._state.entities.table.pools and len(world.rows(kind)) > 0
+
+
 def running(world: World) -> System | None:
     return world._ticker.running
 

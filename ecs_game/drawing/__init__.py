@@ -3,11 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from ecs_game.drawing.assets import Assets
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.controls import Controls
 from ecs_game.drawing.declarations import Backdrop, Layer, Look, Status
-from ecs_game.drawing.marks import Lines, Rectangles, Shapes, Texts
+from ecs_game.drawing.marks import Grids, Images, Lines, Rectangles, Shapes, Texts
 from ecs_game.drawing.painting import paint
+from ecs_game.drawing.sheets import Sheet
 
 if TYPE_CHECKING:
     from ecs_game.battle.colours import faction_colour
@@ -22,14 +24,18 @@ else:
 
 
 __all__ = [
+    "Assets",
     "Backdrop",
     "Canvas",
     "Controls",
+    "Grids",
+    "Images",
     "Layer",
     "Lines",
     "Look",
     "Rectangles",
     "Shapes",
+    "Sheet",
     "Status",
     "Texts",
     "faction_colour",

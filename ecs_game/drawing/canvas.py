@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import typing
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,15 +12,33 @@ from numpy.typing import NDArray
 
 from ecs_game import Bools, Floats, SymbolColumn
 from ecs_game.components import Shape
-from ecs_game.drawing.colours import Colours, as_rgba
-from ecs_game.drawing.marks import SHAPES, Align, Lines, Marks, Rectangles, Shapes, Texts
+from ecs_game.drawing.animating import Coded, coded, frames_shown
+from ecs_game.drawing.assets import File
+from ecs_game.drawing.cells import coloured, made_once, tiled
+from ecs_game.drawing.colours import Colour, Colours, as_rgba
+from ecs_game.drawing.library import Library
+from ecs_game.drawing.marks import (
+    SHAPES,
+    Align,
+    Grids,
+    Images,
+    Lines,
+    Marks,
+    Rectangles,
+    Shapes,
+    Texts,
+)
+from ecs_game.drawing.sheets import Sheet
 
 Numbers: TypeAlias = float | Sequence[float] | NDArray[Any]
+Flags: TypeAlias = bool | Sequence[bool] | NDArray[Any]
+Names: TypeAlias = Sequence[Any] | NDArray[Any]
 Area: TypeAlias = tuple[float, float, float, float]
 """Left, bottom, right and top."""
 M = TypeVar("M", bound=Marks)
 
 _COLOUR_FIELDS = ("colour", "second_colour")
+_UNFLIPPED = np.broadcast_to(0, ())
 
 
 class Canvas:
@@ -42,12 +61,18 @@ class Canvas:
         self.layer = 0
         """The layer of the next calls. It starts as the look's own, and a look may change it."""
         self.layers: dict[Marks, int] = {}
+        self.tick: float = 0
+        """The tick that is shown. It has a fraction where frames fall between ticks."""
+        self.hz: float = 60
+        self.library = Library()
+        self._grids: Counter[Hashable] = Counter()
 
     @functools.cached_property
     def screen(self) -> "Canvas":
         """A canvas in front of this one, in pixels from the picture's lower left corner."""
         screen = Canvas(self.width, self.height, 1.0, (0, 0, self.width, self.height))
         screen.screen = screen
+        screen.tick, screen.hz, screen.library = self.tick, self.hz, self.library
         return screen
 
     def visible(self, x: Floats, y: Floats, margin: float = 0.0) -> Bools:
@@ -139,8 +164,94 @@ class Canvas:
             bold=np.array(bold),
         )
 
+    def images(
+        self,
+        image: File | Sheet | Names,
+        x: Numbers,
+        y: Numbers,
+        width: Numbers,
+        colour: Colours = "white",
+        *,
+        height: Numbers = 0.0,
+        frame: Numbers = 0,
+        animation: str | Names = "",
+        started: Numbers = 0,
+        loop: Flags = True,
+        angle: Numbers = 0.0,
+        flip_x: Flags = False,
+        flip_y: Flags = False,
+        opacity: Numbers = 1.0,
+        by_y: bool = False,
+    ) -> None:
+        """Draw images, centred unless their Sheet has another pivot, and tinted by `colour`.
+
+        Each shows its `frame`, or its `animation` as it stands since the tick `started`. A `height`
+        of 0 keeps the proportions. With `by_y`, a lower one covers a higher.
+        """
+        sheets, animations = coded(image), coded(animation)
+        arrays = _numbers(x=x, y=y, width=width, height=height, angle=angle, frame=frame)
+        arrays |= {"flip_x": np.array(flip_x, bool), "flip_y": np.array(flip_y, bool)}
+        arrays |= {"colour": as_rgba(colour, opacity)}
+        seconds, looping = (self.tick - np.asarray(started)) / self.hz, np.asarray(loop, bool)
+        timing = {"animation": animations.codes, "started": np.asarray(seconds), "loop": looping}
+        if not (count := _count(arrays | timing | {"image": sheets.codes})):
+            return
+        pictures = tuple(map(self.library.picture, sheets.values))
+        each = Coded(pictures, sheets.codes)
+        arrays["frame"] = frames_shown(each, arrays["frame"], animations, seconds, looping)
+        arrays["picture_index"] = sheets.codes
+        if by_y and arrays["y"].ndim:
+            order = _from_the_top(arrays["y"])
+            for name, array in arrays.items():
+                if array.ndim > (name in _COLOUR_FIELDS):
+                    arrays[name] = array.take(order, axis=0)
+        self._add(Images, arrays, pictures=np.broadcast_to(_boxed(pictures), count))
+
+    def grid(
+        self,
+        cells: NDArray[Any],
+        x: float = 0.0,
+        y: float = 0.0,
+        cell: float = 1.0,
+        *,
+        palette: Sequence[Colour] | None = None,
+        between: tuple[float, float] | None = None,
+        opacity: float = 1.0,
+    ) -> None:
+        """Draw an array of colours, or of values with a palette, as one image.
+
+        `cells[0, 0]` is a square of side `cell`, with its lower left corner at `x` and `y`. Whole
+        numbers pick from the palette. For floats, or with `between=(low, high)`, it is a gradient.
+        """
+        if isinstance(palette, str):
+            raise TypeError(f'a palette lists colours, such as ["black", "gold"], not {palette!r}')
+        colours = None if palette is None else tuple(map(_hashable, palette))
+        limits = None if between is None else (between[0], between[1])
+        make = functools.partial(coloured, colours, limits)
+        self._add_grid((colours, limits), make, [np.asarray(cells)], None, x, y, cell, opacity)
+
+    def tiles(
+        self,
+        frames: NDArray[Any],
+        sheet: File | Sheet,
+        x: float = 0.0,
+        y: float = 0.0,
+        cell: float = 1.0,
+        *,
+        flips: NDArray[Any] | None = None,
+        opacity: float = 1.0,
+    ) -> None:
+        """As `grid`, but each cell shows a frame of a sheet, or nothing if it is negative.
+
+        `flips` has Tiled's three bits for each: 4 across, 2 upside down and 1 along the diagonal.
+        """
+        picture = self.library.picture(sheet)
+        sources = [np.asarray(frames), _UNFLIPPED if flips is None else np.asarray(flips)]
+        make = functools.partial(tiled, picture)
+        self._add_grid(len(picture.boxes), make, sources, picture, x, y, cell, opacity)
+
     def drawn(self, kind: type[M]) -> M:
-        """For tests: all the `Shapes`, `Rectangles`, `Lines` or `Texts` so far, joined in order."""
+        """For tests: all the marks of a class so far, such as `Shapes`, joined in order."""
         found = [marks for marks in self.marks if isinstance(marks, kind)]
         joined: dict[str, Any] = {}
         for field in dataclasses.fields(kind):
@@ -151,22 +262,73 @@ class Canvas:
         return kind(**joined)
 
     def _add(self, kind: type[Marks], numbers: dict[str, Any], **others: Any) -> None:
-        arrays, counts = numbers | others, {}
-        for name, array in arrays.items():
-            shape = array.shape[:-1] if name in _COLOUR_FIELDS else array.shape
-            if len(shape) > 1:
-                raise ValueError(f"{name} must be one value or a flat array, not of shape {shape}")
-            if shape:
-                counts[name] = shape[0]
-        if len(set(counts.values())) > 1:
-            lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
-            raise ValueError(f"the arrays of one drawing call must be of one length: {lengths}")
-        if count := max(counts.values(), default=1):
-            for name in arrays.keys() - counts.keys():
-                # No copies are made, and the view sends such a value to the GPU once.
-                arrays[name] = _repeated(arrays[name], count)
+        arrays = numbers | others
+        if count := _count(arrays):
+            for name, array in arrays.items():
+                if array.ndim == (name in _COLOUR_FIELDS):
+                    # No copies are made, and the view sends such a value to the GPU once.
+                    arrays[name] = _repeated(array, count)
             self.marks.append(marks := kind(**arrays))
             self.layers[marks] = self.layer
+
+    def _add_grid(
+        self,
+        style: Hashable,
+        make: Callable[..., NDArray[Any]],
+        sources: list[NDArray[Any]],
+        picture: object,
+        x: float,
+        y: float,
+        cell: float,
+        opacity: float,
+    ) -> None:
+        if len(shape := sources[0].shape) < 2:
+            raise ValueError(f"a grid is an array indexed [y, x], not one of shape {shape}")
+        # A grid is known from frame to frame by what it is like and its turn among those.
+        key = (style, shape, self.screen is self)
+        self._grids[key] += 1
+        cells = made_once((key, self._grids[key]), make, *sources)
+        self._add(
+            Grids,
+            _numbers(x=x, y=y, width=shape[1] * cell, height=shape[0] * cell),
+            colour=as_rgba("white", opacity),
+            cells=_boxed(cells),
+            picture=_boxed(picture),
+        )
+
+
+def _count(arrays: dict[str, Any]) -> int:
+    """How many things a call draws."""
+    counts = {}
+    for name, array in arrays.items():
+        shape = array.shape[:-1] if name in _COLOUR_FIELDS else array.shape
+        if len(shape) > 1:
+            raise ValueError(f"{name} must be one value or a flat array, not of shape {shape}")
+        if shape:
+            counts[name] = shape[0]
+    if len(set(counts.values())) > 1:
+        lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise ValueError(f"the arrays of one drawing call must be of one length: {lengths}")
+    return int(max(counts.values(), default=1))
+
+
+def _from_the_top(y: Floats) -> NDArray[Any]:
+    """The order of falling y, and of equals as given. Sorting plain numbers is the quickest way."""
+    with np.errstate(all="ignore"):
+        bits = (0 - y).astype(np.float32).view(np.int32)
+    rising = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
+    return np.sort(rising << 32 | np.arange(len(y))) & 0xFFFFFFFF
+
+
+def _boxed(value: object) -> NDArray[Any]:
+    """An array that holds it as its one item, even if it is a sequence."""
+    box = np.empty((), object)
+    box[()] = value
+    return box
+
+
+def _hashable(colour: Any) -> Colour:
+    return colour if isinstance(colour, str) else tuple(colour)
 
 
 def _repeated(one: NDArray[Any], count: int) -> NDArray[Any]:

@@ -42,7 +42,7 @@ _SPARE = ("gold", "green", "purple", "cyan", "orange", "pink", "blue", "red", "w
 def rgba(colour: Colour) -> tuple[int, int, int, int]:
     """One colour as four numbers from 0 to 255."""
     channels = parse_colour(colour) if isinstance(colour, str) else colour
-    red, green, blue, alpha = _from_numbers(np.asarray(channels)).tolist()
+    red, green, blue, alpha = from_numbers(np.asarray(channels)).tolist()
     return red, green, blue, alpha
 
 
@@ -53,7 +53,7 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
     elif isinstance(colours, SymbolColumn):
         found = pick([value or "white" for value in colours.values], colours.codes)
     elif isinstance(colours, np.ndarray) and colours.dtype.kind in "iuf":
-        found = _from_numbers(colours)
+        found = from_numbers(colours)
     elif isinstance(colours, list) or any(isinstance(each, str) for each in colours[:1]):
         listed: list[Any] = list(colours)
         if listed and isinstance(listed[0], int | float):
@@ -61,7 +61,7 @@ def as_rgba(colours: Colours, opacity: Any = 1.0) -> Rgba:
         each = [rgba(one if isinstance(one, str) else tuple(one)) for one in listed]
         found = np.array(each, np.uint8).reshape(-1, 4)
     else:
-        found = _from_numbers(np.asarray(colours))
+        found = from_numbers(np.asarray(colours))
     if isinstance(opacity, float) and opacity == 1:
         return found
     alpha = found[..., 3] * np.nan_to_num(np.clip(opacity, 0.0, 1.0)) + 0.5
@@ -81,7 +81,7 @@ def as_words(palette: tuple[Colour, ...]) -> NDArray[np.uint32]:
     return np.array([rgba(colour) for colour in palette], np.uint8).view(np.uint32).ravel()
 
 
-def _from_numbers(numbers: NDArray[Any]) -> Rgba:
+def from_numbers(numbers: NDArray[Any]) -> Rgba:
     if not numbers.size:
         return np.empty((0, 4), np.uint8)
     if numbers.dtype.kind not in "iuf" or numbers.shape[-1:] not in ((3,), (4,)):

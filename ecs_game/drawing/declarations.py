@@ -43,6 +43,11 @@ class Look:
         object.__setattr__(self, "replaces", kinds)
 
 
+def replaced_in(world: World) -> list[type]:
+    """The components that take an entity out of the looks that every world has."""
+    return [kind for look in world.declared(Look) for kind in look.replaces]
+
+
 @dataclass(frozen=True)
 class Backdrop:
     """The field behind everything. Of several, the last in `world.declared` counts."""

@@ -66,3 +66,35 @@ class Texts(Marks):
     size: Floats
     align: NDArray[Any]
     bold: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Images(Marks):
+    """Frames of images, with their pivots at `x` and `y`. `colour` multiplies their own."""
+
+    width: Floats
+    height: Floats
+    """0 keeps the frame's proportions."""
+    angle: Floats
+    frame: Floats
+    flip_x: NDArray[np.bool_]
+    flip_y: NDArray[np.bool_]
+    pictures: NDArray[Any]
+    picture_index: NDArray[Any]
+
+    @property
+    def image(self) -> list[str]:
+        """The name of each one's file."""
+        pairs = zip(self.pictures, self.picture_index.tolist(), strict=True)
+        return [pictures[index].name for pictures, index in pairs]
+
+
+@dataclass(frozen=True, eq=False)
+class Grids(Marks):
+    """Whole arrays of colours or of tiles, with the lower left corner at `x` and `y`."""
+
+    width: Floats
+    height: Floats
+    cells: NDArray[Any]
+    """For each, its colours as [y, x, channel], or its tiles as frame * 8 + flips."""
+    picture: NDArray[Any]

@@ -23,6 +23,8 @@ class Scene(Record):
     name: str
     title: str
     prefabs: dict[str, Any] | None = None
+    folder: str | None = None
+    """From the save's own, for images and sounds. None for a built-in scene."""
 
 
 class Class(Record):

@@ -20,6 +20,7 @@ from ecs_game.saves.errors import Refusal, damaged, reading_values, refusing
 from ecs_game.saves.logs import Input, Log
 from ecs_game.saves.states import read_events, read_resource, read_state
 from ecs_game.scenes import SceneInfo
+from ecs_game.scenes.folders import follow_way_to_scene
 from ecs_game.scenes.prefabs import Prefabs
 
 
@@ -41,7 +42,7 @@ class SavedRun:
 def load_world(path: PathLike, *plugins: PluginLike) -> World:
     """The world in a save. Pass the plugins it used that are neither built in nor installed."""
     with refusing(f"load {path}"), archive.opened(path) as reader:
-        return _Loading(reader.header, *_state(reader, "world"), plugins).world
+        return _Loading(path, reader.header, *_state(reader, "world"), plugins).world
 
 
 def load_run(path: PathLike, plugins: Sequence[PluginLike], *, at_start: bool) -> SavedRun:
@@ -50,11 +51,11 @@ def load_run(path: PathLike, plugins: Sequence[PluginLike], *, at_start: bool) -
         if not header.has_run:
             if at_start:
                 raise Refusal("it holds a world but no run to replay; `run --save` writes both")
-            loaded = _Loading(header, *last, plugins)
+            loaded = _Loading(path, header, *last, plugins)
             return SavedRun(loaded.world, None, loaded.snapshot, "", loaded.classes, "", False)
         first, run = _state(reader, "start"), reader.document("run", documents.Run)
         run_arrays = reader.arrays("run", run.array_bytes)
-        loaded = _Loading(header, *(first if at_start else last), plugins)
+        loaded = _Loading(path, header, *(first if at_start else last), plugins)
         other = read_state(*(last if at_start else first), loaded.classes)
         start, end = (loaded.snapshot, other) if at_start else (other, loaded.snapshot)
         decoder = Decoder(loaded.classes, run.shared, run_arrays)
@@ -78,7 +79,7 @@ class _Loading:
     """Sets up the plugins in a new world, then replaces its state with the saved one."""
 
     def __init__(
-        self, header: Header, state: State, arrays: bytearray, given: Sequence[Any]
+        self, path: PathLike, header: Header, state: State, arrays: bytearray, given: Sequence[Any]
     ) -> None:
         self._header, self._state, self._arrays = header, state, arrays
         self.world = world = World(seed=state.seed, hz=state.hz)
@@ -105,6 +106,7 @@ class _Loading:
             world.declare(SceneInfo(header.scene.name, header.scene.title))
             if header.scene.prefabs:
                 world.declare(Prefabs(header.scene.name, header.scene.prefabs))
+            follow_way_to_scene(world, path, header.scene.folder)
         saved = {system.name for system in state.setup.systems}
         self.extended = any(s.plugin not in own and s.name not in saved for s in world.systems)
         self.extended |= any(

@@ -18,6 +18,7 @@ from ecs_game.saves.logs import Log
 from ecs_game.saves.setups import setup_of
 from ecs_game.saves.states import read_state, write_events, write_state
 from ecs_game.scenes import SceneInfo
+from ecs_game.scenes.folders import way_to_scene
 from ecs_game.scenes.prefabs import Prefabs
 
 
@@ -28,7 +29,7 @@ def save_world(world: World, path: PathLike) -> None:
 
 def save_run(world: World, log: Log | None, path: PathLike) -> None:
     with refusing(f"save {path}"):
-        archive.write(path, _members(world, log))
+        archive.write(path, _members(world, log, path))
 
 
 def check_savable(world: World) -> None:
@@ -46,13 +47,13 @@ def as_if_loaded(world: World) -> Snapshot:
         return read_state(state, arrays, Classes(names.table, owners))
 
 
-def _members(world: World, log: Log | None) -> dict[str, bytes]:
+def _members(world: World, log: Log | None, path: PathLike | None = None) -> dict[str, bytes]:
     tooling.require_between_ticks(world, "save")
     names = Names(owners_in(world))
     prefabs = next((each.as_data() for each in world.declared(Prefabs)), None)
-    scene = next(
-        (documents.Scene(s.name, s.title, prefabs) for s in world.declared(SceneInfo)), None
-    )
+    folder = way_to_scene(world, path) if path else None
+    scenes = (documents.Scene(s.name, s.title, prefabs, folder) for s in world.declared(SceneInfo))
+    scene = next(scenes, None)
     version = migrations.VERSION
     header = documents.Header(
         documents.FORMAT, version, ecs_game.__version__, names.table, log is not None, scene

@@ -7,6 +7,7 @@ from typing import Any
 from ecs_game import World
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneLike, find_scene
+from ecs_game.scenes.folders import SceneFolder
 from ecs_game.scenes.python_scene import PythonScene
 from ecs_game.scenes.toml_scene import TomlScene
 
@@ -54,4 +55,5 @@ def _checked(
         source, plugins, seed, settings
     )
     scene.world.declare(SceneInfo(source.name, scene.title))
+    scene.world.declare(SceneFolder(source.path.parent))
     return scene

@@ -1,8 +1,7 @@
-"""Every OpenGL call of the view. Import it only after `display.prepare_pyglet`."""
+"""Drawing a frame with OpenGL. Import it only after `display.prepare_pyglet`."""
 
 import ctypes
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +10,17 @@ from PIL import Image
 from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
-from ecs_game.drawing import Texts
+from ecs_game.drawing import Grids, Images, Texts
 from ecs_game.drawing.canvas import Area
 from ecs_game.drawing.marks import Marks
-from ecs_game.view import lettering
+from ecs_game.view import lettering, textures
 from ecs_game.view.camera import Camera
 from ecs_game.view.frame import Frame
 from ecs_game.view.packing import anchor_near, pack, pixel_box, words_needed
 from ecs_game.view.shaders import SOURCES, Source
+from ecs_game.view.textures import new_name
 
-_CACHED_TEXTS, _CACHED_TEXT_BYTES = 4096, 32 << 20
+_UNITS = {"table": textures.TABLE, "tiles": textures.TILES}
 
 
 class _Program:
@@ -30,6 +30,9 @@ class _Program:
         # Built-in inputs, such as gl_VertexID, have no location.
         self.inputs = {k: v["location"] for k, v in linked.attributes.items() if v["location"] >= 0}
         self.uniforms = {name: found["location"] for name, found in linked.uniforms.items()}
+        gl.glUseProgram(self.id)
+        for name in _UNITS.keys() & self.uniforms.keys():
+            gl.glUniform1i(self.uniforms[name], _UNITS[name])
 
 
 @dataclass
@@ -52,15 +55,18 @@ class Gpu:
     def __init__(self) -> None:
         self._programs = {kind: _Program(source) for kind, source in SOURCES.items()}
         self._slots: dict[tuple[str, int, type], _Slot] = {}
-        self._no_inputs = _new(gl.glGenVertexArrays)
-        self._framebuffer, self._pixels = _new(gl.glGenFramebuffers), _new(gl.glGenRenderbuffers)
+        self._no_inputs = new_name(gl.glGenVertexArrays)
+        self._framebuffer, self._pixels = (
+            new_name(gl.glGenFramebuffers),
+            new_name(gl.glGenRenderbuffers),
+        )
         self._size = (0, 0)
-        self._textures: OrderedDict[lettering.Inscription, tuple[int, int]] = OrderedDict()
-        self._texture_bytes = 0
+        self._textures = textures.Textures()
 
     def draw(self, frame: Frame, size: tuple[int, int]) -> None:
         """`size` is in real pixels, of which a dense screen has more than the camera."""
         self._use_framebuffer(size)
+        self._textures.begin_frame()
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
         camera = frame.camera
@@ -129,16 +135,26 @@ class Gpu:
                 self._write(marks, real, program)
                 continue
             if (key := (layer, index, type(marks))) not in self._slots:
-                self._slots[key] = _Slot(_new(gl.glGenVertexArrays), _new(gl.glGenBuffers))
+                self._slots[key] = _Slot(new_name(gl.glGenVertexArrays), new_name(gl.glGenBuffers))
             slot = self._slots[key]
             gl.glBindVertexArray(slot.vertex_array)
             if slot.marks is not marks or slot.anchor != anchor:
                 slot.marks, slot.anchor = marks, anchor
                 self._upload(marks, slot, program)
+            self._bind_images(marks, program)
             gl.glUniform1f(program.uniforms["scale"], real.scale)
             for origin in origins:
                 gl.glUniform2f(program.uniforms["origin"], *origin)
                 gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(marks))
+
+    def _bind_images(self, marks: Marks, program: _Program) -> None:
+        if isinstance(marks, Images):
+            self._textures.bind_pictures(marks.pictures[0])
+        elif isinstance(marks, Grids):
+            if picture := marks.picture[0]:
+                self._textures.bind_pictures([picture])
+            self._textures.bind_cells(marks.cells[0])
+            gl.glUniform1i(program.uniforms["tiled"], bool(picture))
 
     def _upload(self, marks: Marks, slot: _Slot, program: _Program) -> None:
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, slot.buffer)
@@ -168,33 +184,7 @@ class Gpu:
     def _write(self, texts: Texts, camera: Camera, program: _Program) -> None:
         gl.glBindVertexArray(self._no_inputs)
         for inscription, box, colour in lettering.placed(texts, camera):
-            self._bind_texture(inscription)
+            self._textures.bind_text(inscription)
             gl.glUniform4f(program.uniforms["box"], *box)
             gl.glUniform4f(program.uniforms["colour"], *colour)
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, 1)
-
-    def _bind_texture(self, inscription: lettering.Inscription) -> None:
-        textures = self._textures
-        if inscription in textures:
-            textures.move_to_end(inscription)
-            gl.glBindTexture(gl.GL_TEXTURE_2D, textures[inscription][0])
-            return
-        while self._texture_bytes > _CACHED_TEXT_BYTES or len(textures) > _CACHED_TEXTS:
-            _, (oldest, nbytes) = textures.popitem(last=False)
-            gl.glDeleteTextures(1, gl.GLuint(oldest))
-            self._texture_bytes -= nbytes
-        pixels = np.asarray(lettering.lettered(inscription))
-        textures[inscription] = (_new(gl.glGenTextures), pixels.nbytes)
-        self._texture_bytes += pixels.nbytes
-        gl.glBindTexture(gl.GL_TEXTURE_2D, textures[inscription][0])
-        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
-        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
-        height, width = pixels.shape
-        grey = (gl.GL_RED, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_R8, width, height, 0, *grey)
-
-
-def _new(generate: Callable[..., None]) -> int:
-    name = gl.GLuint()
-    generate(1, ctypes.byref(name))
-    return name.value

@@ -6,8 +6,9 @@ inputs of a vertex shader are named after the fields in `drawing.marks`.
 
 from typing import NamedTuple
 
-from ecs_game.drawing import Lines, Rectangles, Shapes, Texts
+from ecs_game.drawing import Grids, Images, Lines, Rectangles, Shapes, Texts
 from ecs_game.drawing.marks import SHAPES
+from ecs_game.view.atlas import TABLE_WIDTH
 
 
 class Source(NamedTuple):
@@ -143,6 +144,100 @@ void main() { result = vec4(fill.rgb, fill.a * texture(letters, vec2(local.x, 1.
 """,
 )
 
+_TABLE = f"""
+uniform sampler2D table;  // See atlas.frame_table.
+vec4 entry(int row) {{
+    return texelFetch(table, ivec2(row % {TABLE_WIDTH}, row / {TABLE_WIDTH}), 0);
+}}
+"""
+
+_SAMPLING = """
+uniform sampler2D pixels;
+// `share` is the way across `box`, which is `drawn` pixels large on the screen.
+vec4 sampled(vec2 share, vec4 box, vec2 drawn, float crisp) {
+    vec2 size = box.zw - box.xy, texel = box.xy + share * size, density = size / drawn;
+    float level = clamp(log2(max(density.x, density.y)), 0.0, floor(log2(min(size.x, size.y))));
+    if (crisp > 0.0 && level < 0.5) { texel = floor(texel) + 0.5; level = 0.0; }
+    vec2 inset = min(vec2(exp2(ceil(level))), size) / 2.0;  // Keeps clear of the next frame.
+    texel = clamp(texel, box.xy + inset, box.zw - inset);
+    vec4 colour = textureLod(pixels, texel / vec2(textureSize(pixels, 0)), level);
+    return vec4(colour.rgb / max(colour.a, 0.001), colour.a) * fill;
+}
+"""
+
+_IMAGES = Source(
+    _TABLE
+    + """
+in float x, y, width, height, angle, frame, flip_x, flip_y, picture_index;
+in vec4 colour;
+out vec2 local;
+flat out vec4 box;
+flat out vec2 drawn;
+flat out float crisp;
+void main() {
+    vec4 head = entry(int(picture_index));
+    int row = int(head.x) + 3 * int(frame);
+    vec4 sides = entry(row + 1);
+    vec2 size = vec2(width, height == 0.0 ? width * entry(row + 2).x : height) * scale;
+    vec2 share = corner() * 0.5 + 0.5;
+    box = entry(row);
+    crisp = head.y;
+    drawn = abs((sides.zw - sides.xy) * size);
+    local = vec2(share.x, 1.0 - share.y);
+    vec2 offset = mix(sides.xy, sides.zw, share) * size * (1.0 - 2.0 * vec2(flip_x, flip_y));
+    place(pixel(x, y) + turned(offset, vec2(cos(angle), sin(angle))), colour);
+}
+""",
+    _SAMPLING
+    + """
+flat in vec4 box;
+flat in vec2 drawn;
+flat in float crisp;
+void main() { result = sampled(local, box, drawn, crisp); }
+""",
+)
+
+_GRIDS = Source(
+    """
+in float x, y, width, height;
+in vec4 colour;
+out vec2 local;
+flat out vec2 drawn;
+void main() {
+    // Cut to the picture, since the GPU's floats cannot place a far corner exactly.
+    vec2 start = pixel(x, y), size = vec2(width, height) * scale;
+    vec2 at = clamp(start + (corner() * 0.5 + 0.5) * size, vec2(0.0), picture);
+    local = (at - start) / size;
+    drawn = abs(size);
+    place(at, colour);
+}
+""",
+    _TABLE
+    + _SAMPLING
+    + """
+uniform isampler2D tiles;
+uniform bool tiled;
+flat in vec2 drawn;
+void main() {
+    if (!tiled) {
+        result = sampled(local, vec4(0, 0, textureSize(pixels, 0)), drawn, 1.0);
+        return;
+    }
+    vec2 count = vec2(textureSize(tiles, 0));
+    vec2 cell = clamp(floor(local * count), vec2(0), count - 1.0);
+    int tile = texelFetch(tiles, ivec2(cell), 0).r;
+    if (tile < 0) discard;
+    vec2 share = local * count - cell;
+    share.y = 1.0 - share.y;
+    if ((tile & 4) != 0) share.x = 1.0 - share.x;
+    if ((tile & 2) != 0) share.y = 1.0 - share.y;
+    if ((tile & 1) != 0) share = share.yx;
+    vec4 head = entry(0);
+    result = sampled(share, entry(int(head.x) + 3 * (tile >> 3)), drawn / count, head.y);
+}
+""",
+)
+
 SOURCES = {
     kind: Source(_VERTEX + source.vertex, _FRAGMENT + source.fragment)
     for kind, source in {
@@ -150,5 +245,7 @@ SOURCES = {
         Rectangles: _RECTANGLES,
         Lines: _LINES,
         Texts: _TEXTS,
+        Images: _IMAGES,
+        Grids: _GRIDS,
     }.items()
 }

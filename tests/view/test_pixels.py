@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -5,10 +6,11 @@ import pytest
 
 from ecs_game import World
 from ecs_game.components import Bounds, Edge, Shape
-from ecs_game.drawing import Backdrop, Look
+from ecs_game.drawing import Backdrop, Look, Sheet
 from ecs_game.view.camera import Camera
 from ecs_game.view.frame import compose
 from ecs_game.view.surface import Surface
+from tests.drawing.art import BLUE, CORNERS, GREEN, RED, WHITE, aseprite, strip
 
 CAMERA = Camera(50, 50, 1, 100, 100)
 
@@ -134,3 +136,85 @@ def test_a_dense_screen_gets_the_same_picture_in_more_pixels(surface):
     surface._gpu.draw(compose(world, CAMERA), (200, 200))
     pixels = np.asarray(surface._gpu.picture())[::-1].swapaxes(0, 1)
     assert extent(pixels) == (20, 40, 80, 120)
+
+
+def quarters(pixels):
+    """The colours at the top left, top right, bottom left and bottom right."""
+    return [tuple(pixels[x, y]) for y in (60, 40) for x in (40, 60)]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [RED, GREEN, BLUE, WHITE]),
+        ({"flip_x": True}, [GREEN, RED, WHITE, BLUE]),
+        ({"flip_y": True}, [BLUE, WHITE, RED, GREEN]),
+        ({"angle": math.pi / 2}, [GREEN, WHITE, RED, BLUE]),
+        ({"colour": "yellow"}, [RED, GREEN, (0, 0, 0), (255, 255, 0)]),
+    ],
+)
+def test_an_image_is_upright_until_it_is_flipped_turned_or_tinted(drawn, options, expected):
+    sheet = Sheet(CORNERS, crisp=True)
+    assert quarters(drawn(lambda canvas: canvas.images(sheet, 50, 50, 40, **options))) == expected
+
+
+@pytest.mark.parametrize("crisp", [True, False])
+def test_only_a_crisp_image_has_no_colours_but_its_own(drawn, crisp):
+    pixels = drawn(lambda canvas: canvas.images(Sheet(CORNERS, crisp=crisp), 50.3, 50, 41.7))
+    assert np.isin(pixels, (0, 255)).all() == crisp
+
+
+@pytest.mark.parametrize("width", [60, 5, 2])
+def test_a_frame_has_nothing_of_its_neighbours_at_any_size(drawn, tmp_path, width):
+    sheet = Sheet(strip(tmp_path / "a.png", side=16), cell=(16, 16))
+    pixels = drawn(lambda canvas: canvas.images(sheet, 50.2, 50.2, width, frame=1))
+    assert pixels.max(axis=(0, 1)).tolist() == list(GREEN)
+
+
+def test_the_colour_of_transparent_pixels_does_not_show_at_an_edge(drawn):
+    sheet = Sheet(np.array([[(255, 0, 0, 255), (0, 255, 0, 0)]], np.uint8))
+    pixels = drawn(lambda canvas: canvas.images(sheet, 50, 50, 80))
+    assert pixels.max(axis=(0, 1)).tolist() == list(RED)
+
+
+def test_a_trimmed_frame_keeps_its_place_in_its_cell_about_the_pivot(drawn, tmp_path):
+    document = aseprite(path := tmp_path / "hero.json", durations=[100])
+    [frame] = document["frames"].values()
+    frame |= {"spriteSourceSize": {"x": 1, "y": 2, "w": 4, "h": 4}, "sourceSize": {"w": 8, "h": 16}}
+    path.write_text(json.dumps(document))
+    pixels = drawn(lambda canvas: canvas.images(Sheet(path, pivot=(0.5, 0)), 50, 10, 40))
+    assert extent(pixels) == (35, 60, 55, 80)
+
+
+def test_sheets_drawn_together_each_keep_their_own_pixels(drawn, tmp_path):
+    sheets = [Sheet(strip(tmp_path / "a.png"), cell=(4, 4)), Sheet(CORNERS, cell=(1, 1))]
+    pixels = drawn(lambda c: c.images(sheets, 50, [40, 55], 30, frame=[2, 1], by_y=True))
+    assert [tuple(pixels[50, y]) for y in (45, 65)] == [BLUE, GREEN]
+
+
+def test_a_grid_starts_at_the_bottom_and_is_sent_again_only_when_it_changes(drawn, monkeypatch):
+    from ecs_game.view import textures
+
+    cells, sent, upload = CORNERS.copy(), [], textures._upload
+    monkeypatch.setattr(textures, "_upload", lambda array: sent.append(1) or upload(array))
+    for _ in range(3):
+        pixels = drawn(lambda canvas: canvas.grid(cells, 30, 30, 20))
+    assert (quarters(pixels), extent(pixels)) == ([BLUE, WHITE, RED, GREEN], (30, 30, 70, 70))
+    cells[0, 0] = GREEN
+    assert quarters(drawn(lambda canvas: canvas.grid(cells, 30, 30, 20)))[2] == GREEN
+    assert len(sent) == 2
+
+
+def test_tiles_show_their_frames_and_a_negative_one_nothing(drawn):
+    sheet, frames = Sheet(CORNERS, cell=(1, 1)), np.array([[1, -1], [3, 2]])
+    pixels = drawn(lambda canvas: canvas.tiles(frames, sheet, 30, 30, 20))
+    assert quarters(pixels) == [WHITE, BLUE, GREEN, (0, 0, 0)]
+
+
+@pytest.mark.parametrize("flips", range(8))
+def test_a_tile_is_flipped_as_tiled_does_it_with_the_diagonal_first(drawn, flips):
+    expected = CORNERS.swapaxes(0, 1) if flips & 1 else CORNERS
+    expected = expected[:: -1 if flips & 2 else 1, :: -1 if flips & 4 else 1]
+    sheet, one = Sheet(CORNERS, crisp=True), np.zeros((1, 1), int)
+    pixels = drawn(lambda canvas: canvas.tiles(one, sheet, 30, 30, 40, flips=one + flips))
+    assert quarters(pixels) == list(map(tuple, expected.reshape(4, 3)))
