@@ -1,6 +1,7 @@
 """The built-in components, events and resources. Data only: the rules are in `systems`."""
 
 from ecs_game.components.appearance import Appearance, Shape
+from ecs_game.components.cameras import Camera
 from ecs_game.components.endings import OpenEnded, Outcome, TickLimit
 from ecs_game.components.factions import FactionMember, Join, Leave, Neutral
 from ecs_game.components.fighters import Activity, Fighter, Spared
@@ -23,12 +24,15 @@ from ecs_game.components.health import (
     Weapon,
 )
 from ecs_game.components.input import (
+    BoxSelected,
+    Clicked,
     KeyPressed,
     KeyReleased,
     Keys,
     MouseMoved,
     MousePressed,
     MouseReleased,
+    Quit,
 )
 from ecs_game.components.movement import Heading, MovementState, StateChanged, Switches
 from ecs_game.components.orders import Engage, GoTo, Hold
@@ -46,6 +50,9 @@ __all__ = [
     "Blow",
     "Body",
     "Bounds",
+    "BoxSelected",
+    "Camera",
+    "Clicked",
     "Damage",
     "Damaged",
     "Dead",
@@ -79,6 +86,7 @@ __all__ = [
     "OpenEnded",
     "Outcome",
     "Position",
+    "Quit",
     "Reason",
     "Recover",
     "Refused",

@@ -48,6 +48,28 @@ class MouseMoved:
     y: float
 
 
+@event
+class Clicked:
+    """A button that a look drew with `canvas.button` was clicked."""
+
+    name: str
+
+
+@event
+class BoxSelected:
+    """A box was dragged out in the world, where `Controls.select` asks for that."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+@event
+class Quit:
+    """A system sends this to close the window."""
+
+
 @dataclass(frozen=True)
 class Keys:
     """A resource that the `keyboard` plugin keeps: `"left" in world[Keys]` while that is down."""

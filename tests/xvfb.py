@@ -68,7 +68,7 @@ class Screen:
         )
 
     @contextmanager
-    def open(self, *python_arguments, cwd=None):
+    def open(self, *python_arguments, cwd=None, title="ecs-game"):
         """Run Python with these arguments, and give its window once that has the focus."""
         with (
             tempfile.TemporaryFile("w+") as stdout,
@@ -82,7 +82,7 @@ class Screen:
             ) as process,
         ):
             try:
-                yield Window(self, process, stdout, stderr)
+                yield Window(self, process, stdout, stderr, title)
             finally:
                 process.kill()
 
@@ -90,9 +90,9 @@ class Screen:
 class Window:
     """Points are pixels from the window's top left corner, as in `picture()[y, x]`."""
 
-    def __init__(self, screen, process, stdout, stderr):
+    def __init__(self, screen, process, stdout, stderr, title):
         self.screen, self.process, self._output = screen, process, (stdout, stderr)
-        search = ("search", "--onlyvisible", "--name", "ecs-game")
+        search = ("search", "--onlyvisible", "--name", title)
         self.id = self._until(lambda: screen.xdotool(*search, check=False), "a window").split()[0]
         screen.xdotool("windowfocus", "--sync", self.id)
         self.wait_for(lambda picture: picture.any(), "the first frame")
@@ -140,9 +140,9 @@ class Window:
 
         return self._until(matching, what)[0]
 
-    def close(self):
-        """Press Escape (xdotool's windowclose crashes pyglet) and return the finished process."""
-        self.key("Escape")
+    def close(self, key="Escape"):
+        """Quit by key (xdotool's windowclose crashes pyglet) and return the finished process."""
+        self.key(key)
         finished = self.wait()
         assert finished.returncode == 0, finished.stderr
         return finished

@@ -11,11 +11,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ecs_game import World, view
+from ecs_game import InputError, World, view
 from ecs_game.cli import terminal
+from ecs_game.drawing.checking import check_files
 from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
+from ecs_game.view.camera import game_window_of
 from ecs_game.view.display import why_no_window
+from ecs_game.view.surface import SIZE
 
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8
@@ -31,6 +34,12 @@ def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None)
         headless = True
     if screenshot:
         view.check_screenshot(screenshot)
+    try:
+        check_files(run.world)
+    except InputError as error:
+        if screenshot or record or not headless:
+            raise
+        terminal.note(f"warning: {error}")
     with held_interrupt() as interrupted, ExitStack() as stack:
         recording = stack.enter_context(view.Recording(record)) if record else None
         if headless:
@@ -38,7 +47,8 @@ def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None)
         else:
             view.show(run, screenshot=screenshot, recording=recording, stop=interrupted)
     if headless and screenshot:
-        view.screenshot(run.world, screenshot)
+        game = game_window_of(run.world)
+        view.screenshot(run.world, screenshot, size=game.size if game else SIZE)
     return not interrupted.is_set()
 
 
@@ -67,21 +77,26 @@ def _play_headless(
 
 @contextmanager
 def held_interrupt() -> Iterator[threading.Event]:
-    """Let the first Ctrl-C wait for the end of the tick, so that the world can still be saved."""
+    """Let the first Ctrl-C or SIGTERM wait for the end of the tick, so that the run is saved."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield interrupted
         return
 
-    def hold(*_: object) -> None:
+    def hold(number: int, _: object) -> None:
         interrupted.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        at_once = signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL
+        signal.signal(number, at_once)
 
-    previous = signal.signal(signal.SIGINT, hold)
+    # The terminal closing and Ctrl-Break too, where they exist and `nohup` has not turned them off.
+    others = [getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+    fatal = [each for each in others if each and signal.getsignal(each) is signal.SIG_DFL]
+    previous = {number: signal.signal(number, hold) for number in (signal.SIGINT, *fatal)}
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def report(run: Run, as_json: bool, **more: Any) -> None:

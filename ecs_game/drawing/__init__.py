@@ -1,4 +1,4 @@
-"""How a world looks, as plain arrays: no window, no OpenGL, and no import of pyglet."""
+"""How a world looks and sounds, as plain data: no window, no OpenGL, and no import of pyglet."""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from ecs_game.drawing.assets import Assets
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.controls import Controls
-from ecs_game.drawing.declarations import Backdrop, Layer, Look, Status
+from ecs_game.drawing.declarations import Backdrop, GameWindow, Layer, Look, Status
 from ecs_game.drawing.marks import Grids, Images, Lines, Rectangles, Shapes, Texts
 from ecs_game.drawing.painting import paint
 from ecs_game.drawing.sheets import Sheet
+from ecs_game.drawing.sounds import Sound
 
 if TYPE_CHECKING:
     from ecs_game.battle.colours import faction_colour
@@ -28,6 +29,7 @@ __all__ = [
     "Backdrop",
     "Canvas",
     "Controls",
+    "GameWindow",
     "Grids",
     "Images",
     "Layer",
@@ -36,6 +38,7 @@ __all__ = [
     "Rectangles",
     "Shapes",
     "Sheet",
+    "Sound",
     "Status",
     "Texts",
     "faction_colour",

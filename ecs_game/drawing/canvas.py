@@ -14,6 +14,7 @@ from ecs_game import Bools, Floats, SymbolColumn
 from ecs_game.components import Shape
 from ecs_game.drawing.animating import Coded, coded, frames_shown
 from ecs_game.drawing.assets import File
+from ecs_game.drawing.buttons import Button, draw_button
 from ecs_game.drawing.cells import coloured, made_once, tiled
 from ecs_game.drawing.colours import Colour, Colours, as_rgba
 from ecs_game.drawing.library import Library
@@ -29,6 +30,7 @@ from ecs_game.drawing.marks import (
     Texts,
 )
 from ecs_game.drawing.sheets import Sheet
+from ecs_game.drawing.sounds import Cue, Sound
 
 Numbers: TypeAlias = float | Sequence[float] | NDArray[Any]
 Flags: TypeAlias = bool | Sequence[bool] | NDArray[Any]
@@ -64,6 +66,11 @@ class Canvas:
         self.tick: float = 0
         """The tick that is shown. It has a fraction where frames fall between ticks."""
         self.hz: float = 60
+        self.pointer: tuple[float, float] | None = None
+        """Where the mouse is on this canvas, or None if it is not over a window."""
+        self.buttons: list[Button] = []
+        self.sounds: list[Cue] = []
+        """The buttons and sounds so far. The screen has the same lists."""
         self.library = Library()
         self._grids: Counter[Hashable] = Counter()
 
@@ -71,7 +78,7 @@ class Canvas:
     def screen(self) -> "Canvas":
         """A canvas in front of this one, in pixels from the picture's lower left corner."""
         screen = Canvas(self.width, self.height, 1.0, (0, 0, self.width, self.height))
-        screen.screen = screen
+        screen.screen, screen.buttons, screen.sounds = screen, self.buttons, self.sounds
         screen.tick, screen.hz, screen.library = self.tick, self.hz, self.library
         return screen
 
@@ -249,6 +256,40 @@ class Canvas:
         sources = [np.asarray(frames), _UNFLIPPED if flips is None else np.asarray(flips)]
         make = functools.partial(tiled, picture)
         self._add_grid(len(picture.boxes), make, sources, picture, x, y, cell, opacity)
+
+    def button(
+        self,
+        name: str,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        label: str | None = None,
+        colour: Colour = "#2f3b4e",
+        *,
+        enabled: bool = True,
+    ) -> None:
+        """Draw a button on the screen, in pixels. A click sends `Clicked(name)`, and nothing else.
+
+        The label is the name unless one is given. With no name, it is a panel that stops clicks.
+        """
+        if not isinstance(name, str):
+            raise TypeError(f"a button's name is text, not {name!r}")
+        self.buttons.append(button := Button(name, x, y, width, height, bool(enabled)))
+        draw_button(self.screen, button, name if label is None else str(label), colour)
+
+    def button_at(self, x: float, y: float) -> Button | None:
+        """The topmost button at this pixel."""
+        return next((button for button in reversed(self.buttons) if button.covers(x, y)), None)
+
+    def sound(
+        self, file: File | Sound, volume: float = 1.0, *, key: Hashable = None, loop: bool = False
+    ) -> None:
+        """Play a sound once, when a frame asks for it with a `key` that the frame before did not.
+
+        With `loop`, it plays for as long as every frame asks for it.
+        """
+        self.sounds.append(self.library.cue(file, volume, loop, key))
 
     def drawn(self, kind: type[M]) -> M:
         """For tests: all the marks of a class so far, such as `Shapes`, joined in order."""

@@ -12,12 +12,12 @@ KEY_NAMES = frozenset(
         *string.digits,
         *(f"f{number}" for number in range(1, 13)),
         *("left", "right", "up", "down", "home", "end", "pageup", "pagedown"),
-        *("space", "enter", "tab", "backspace", "insert", "delete", "shift", "alt"),
+        *("space", "enter", "tab", "backspace", "insert", "delete", "shift", "alt", "escape"),
         *("plus", "minus", "equal", "comma", "period", "slash", "backslash", "question"),
         *("semicolon", "apostrophe", "grave", "bracketleft", "bracketright"),
     ]
 )
-"""Escape and Ctrl are not here: they always belong to the view."""
+"""Ctrl is not here: it always belongs to the view."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,15 @@ class Controls:
 
     keys: Mapping[str, str] = field(default_factory=dict)
     mouse: str = ""
+    select: str = ""
+    """Help for the selection box. With it, a drag with the left button sends `BoxSelected`."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.keys, Mapping):
             raise TypeError(f'Controls takes keys and help, {{"a": "attack"}}, not {self.keys!r}')
         keys = {str(key).lower(): text for key, text in self.keys.items()}
         for key in keys:
-            if key in ("escape", "ctrl"):
+            if key == "ctrl":
                 raise ValueError(f"{key} cannot be claimed: the view needs it")
             if key not in KEY_NAMES:
                 raise ValueError(f"there is no key named {key!r}{suggestion(key, KEY_NAMES)}")

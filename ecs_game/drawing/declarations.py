@@ -8,6 +8,7 @@ from enum import IntEnum
 from ecs_game import World
 from ecs_game.drawing.canvas import Area, Canvas
 from ecs_game.drawing.colours import Colour, rgba
+from ecs_game.drawing.controls import Controls
 
 
 class Layer(IntEnum):
@@ -59,6 +60,8 @@ class Backdrop:
     """Draw nothing outside `Bounds`. Where they wrap, what overhangs shows at the other side."""
     area: Area | None = None
     """The left, bottom, right and top of what is shown at first, if that is not `Bounds`."""
+    smooth: bool = True
+    """Where ticks are slower than frames, show things on their way from one to the next."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.colour, str):
@@ -80,3 +83,32 @@ class Status:
     def __post_init__(self) -> None:
         if not callable(self.text):
             raise TypeError(f"a Status takes a function text(world), not {self.text!r}")
+
+
+@dataclass(frozen=True)
+class GameWindow:
+    """Makes the window the game's own: no status line, and the view's keys behind `debugger`."""
+
+    title: str = ""
+    """By default the scene's."""
+    size: tuple[int, int] = (1280, 800)
+    _: KW_ONLY
+    full_screen: bool = False
+    debugger: str | None = "f12"
+    """The key that opens and shuts it. With None it cannot be opened."""
+    pan: bool = True
+    """Whether the player can pan and zoom."""
+    banner: bool = True
+    """Whether the view announces the `Outcome`."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.title, str):
+            raise TypeError(f"GameWindow.title is text, not {self.title!r}")
+        size = tuple(self.size) if isinstance(self.size, Iterable) else ()
+        if len(size) != 2 or not all(isinstance(side, int) and 64 <= side <= 8192 for side in size):
+            raise ValueError(
+                f"GameWindow.size is (width, height), each 64 to 8192, not {self.size}"
+            )
+        object.__setattr__(self, "size", size)
+        if self.debugger is not None:
+            object.__setattr__(self, "debugger", next(iter(Controls({self.debugger: ""}).keys)))

@@ -1,12 +1,14 @@
-"""The images that one world can name."""
+"""The images and sounds that one world can name."""
 
 import functools
 import os
+from collections.abc import Hashable, Sequence
 
 from ecs_game import World
 from ecs_game.drawing.assets import File, Folders, folders_of
 from ecs_game.drawing.pictures import Picture
 from ecs_game.drawing.sheets import Sheet, picture_of
+from ecs_game.drawing.sounds import Cue, Sound, check_volume, clip_of
 
 _plain_sheet = functools.lru_cache(maxsize=1024)(Sheet)
 
@@ -31,6 +33,30 @@ class Library:
 
     def picture(self, image: File | Sheet) -> Picture:
         return picture_of(self.sheet(image), self.folders)
+
+    def cue(
+        self, sound: File | Sound, volume: float = 1.0, loop: bool = False, key: Hashable = None
+    ) -> Cue:
+        """A file has the volume and voices of the last Sound declared for it."""
+        check_volume(volume)
+        if not isinstance(sound, Sound):
+            sound = self._sounds.get(os.fspath(sound)) or Sound(sound)
+        name = os.fspath(sound.file)
+        return Cue(
+            name, volume * sound.volume, loop, key, sound.voices, clip_of(name, self.folders)
+        )
+
+    def cues_of_events(self, inputs: Sequence[object] = ()) -> list[Cue]:
+        """Between ticks: for the events of the last one, and the inputs that it was given."""
+        world = self._world
+        due = (
+            [each for each in world.declared(Sound) if each.is_due(world, inputs)] if world else []
+        )
+        return [self.cue(sound, key=sound) for sound in due]
+
+    @functools.cached_property
+    def _sounds(self) -> dict[File, Sound]:
+        return {sound.file: sound for sound in self._world.declared(Sound)} if self._world else {}
 
     @functools.cached_property
     def _declared(self) -> dict[str, Sheet]:

@@ -5,18 +5,22 @@ from operator import attrgetter
 from ecs_game import World
 from ecs_game.core.host import HOST
 from ecs_game.core.tooling import spare_randomness
+from ecs_game.drawing.aiming import aim_of
 from ecs_game.drawing.canvas import Canvas
-from ecs_game.drawing.declarations import Look
+from ecs_game.drawing.declarations import GameWindow, Look
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sprites import SPRITE_LOOK
 
 
 def paint(world: World, canvas: Canvas | None = None) -> Canvas:
     """Run every look, lowest layer first, and return the canvas that they drew on."""
-    canvas = canvas or Canvas()
+    return paint_at(world, canvas or _aimed_canvas(world), world.ticks)
+
+
+def paint_at(world: World, canvas: Canvas, tick: float) -> Canvas:
     first, library = len(canvas.marks), Library(world)
     for each in (canvas, canvas.screen):
-        each.tick, each.hz, each.library = world.ticks, world.hz, library
+        each.tick, each.hz, each.library = tick, world.hz, library
     declared = sorted(world.declared(Look), key=attrgetter("layer"))
     with spare_randomness(world):
         for look in (SPRITE_LOOK, HOST.standard_look(), *declared):
@@ -27,5 +31,17 @@ def paint(world: World, canvas: Canvas | None = None) -> Canvas:
                 name = getattr(look.draw, "__qualname__", look.draw)
                 error.add_note(f"in the look {name} at tick {world.ticks}")
                 raise
+        canvas.sounds += library.cues_of_events()
     canvas.marks[first:] = sorted(canvas.marks[first:], key=lambda m: canvas.layers.get(m, 0))
     return canvas
+
+
+def _aimed_canvas(world: World) -> Canvas:
+    """Of the size that the window would have, showing what the Camera does or else everything."""
+    width, height = (world.declared(GameWindow) or [GameWindow()])[-1].size
+    if not (aim := aim_of(world, width, height)):
+        return Canvas(width, height)
+    across, up = width / 2 / aim.scale, height / 2 / aim.scale
+    return Canvas(
+        width, height, aim.scale, (aim.x - across, aim.y - up, aim.x + across, aim.y + up)
+    )

@@ -7,7 +7,8 @@ import numpy as np
 
 from ecs_game import World
 from ecs_game.components import Bounds, Position
-from ecs_game.drawing import Backdrop, Canvas
+from ecs_game.drawing import Backdrop, Canvas, GameWindow
+from ecs_game.drawing.aiming import aim_of
 from ecs_game.drawing.canvas import Area
 
 STATUS_HEIGHT = 32
@@ -27,12 +28,20 @@ class Camera:
     height: int
 
     @classmethod
+    def opening(cls, world: World, width: int, height: int) -> Self:
+        """What the world's own Camera shows, or else the whole field."""
+        if aim := aim_of(world, width, height):
+            return cls(aim.x, aim.y, _allowed(aim.scale), width, height)
+        return cls.framing(world, width, height)
+
+    @classmethod
     def framing(cls, world: World, width: int, height: int) -> Self:
-        """The whole field, in the room above the status line."""
+        """The whole field, in the room above the status line. A game has all of the picture."""
         left, bottom, right, top = _field(world)
-        room = max(width - 2 * _MARGIN, 1), max(height - 2 * _MARGIN - STATUS_HEIGHT, 1)
+        margin, status = (0, 0) if game_window_of(world) else (_MARGIN, STATUS_HEIGHT)
+        room = max(width - 2 * margin, 1), max(height - 2 * margin - status, 1)
         scale = _allowed(min(room[0] / (right - left), room[1] / (top - bottom)))
-        y = (bottom + top) / 2 - STATUS_HEIGHT / 2 / scale
+        y = (bottom + top) / 2 - status / 2 / scale
         return cls((left + right) / 2, y, scale, width, height)
 
     @property
@@ -69,6 +78,21 @@ class Camera:
         """Showing at least as much of the world, in a picture of another size."""
         scale = self.scale * min(width / self.width, height / self.height)
         return replace(self, scale=_allowed(scale), width=width, height=height)
+
+    def towards(self, other: Self, share: float) -> Self:
+        x, y = self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share
+        return replace(self, x=x, y=y, scale=self.scale * (other.scale / self.scale) ** share)
+
+    def carried(self, start: Self, end: Self) -> Self:
+        """Moved and zoomed by as much as another camera was."""
+        if self == start:
+            return end
+        x, y = self.x + (end.x - start.x), self.y + (end.y - start.y)
+        return replace(self, x=x, y=y, scale=_allowed(self.scale * (end.scale / start.scale)))
+
+
+def game_window_of(world: World) -> GameWindow | None:
+    return next(reversed(world.declared(GameWindow)), None)
 
 
 def backdrop_of(world: World) -> Backdrop:

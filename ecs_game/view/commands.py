@@ -28,7 +28,9 @@ class Command(Enum):
     FIT = "show the whole field", "f"
     TIMINGS = "time each system takes", "t"
     HELP = "this help", "h", "f1", "question"
-    QUIT = "quit", "escape"
+    MUTE = "sound off or on", "ctrl+m"
+    FULL_SCREEN = "full screen", "ctrl+f11"
+    QUIT = "quit", "escape", "ctrl+q"
 
 
 BY_KEY = {key: command for command in Command for key in command.value[1:]}
@@ -62,6 +64,7 @@ def scene_help(world: World) -> Rows:
     for controls in world.declared(Controls):
         rows += _merged([(_label(key), text) for key, text in controls.keys.items()])
         rows += [("Mouse", controls.mouse)] if controls.mouse else []
+        rows += [("Drag", controls.select)] if controls.select else []
     return rows
 
 
@@ -72,7 +75,7 @@ def view_help(claimed: Collection[str], mouse_claimed: bool) -> Rows:
 
 
 def _label(key: str) -> str:
-    return _LABELS.get(key, key.capitalize())
+    return _LABELS.get(key, key.title())
 
 
 def _merged(rows: Rows) -> Rows:

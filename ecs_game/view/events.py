@@ -1,8 +1,12 @@
 """From pyglet's window events to the viewer's. Import it only once a window exists."""
 
+from collections import deque
+from collections.abc import Callable
+
 from pyglet.window import BaseWindow, key, mouse
 
 from ecs_game.drawing.controls import KEY_NAMES
+from ecs_game.view.desktop import wheel_point
 from ecs_game.view.viewer import Viewer
 
 _BUTTONS = {mouse.LEFT: "left", mouse.MIDDLE: "middle", mouse.RIGHT: "right"}
@@ -25,7 +29,7 @@ _SYNONYMS = {
 def key_name(symbol: int) -> str | None:
     name = key.symbol_string(symbol).lower().removeprefix("num_").removeprefix("_")
     name = _SYNONYMS.get(name, name)
-    return name if name in KEY_NAMES or name == "escape" else None
+    return name if name in KEY_NAMES else None
 
 
 def _is_sign(symbol: int) -> bool:
@@ -34,68 +38,83 @@ def _is_sign(symbol: int) -> bool:
 
 
 class Handlers:
-    """For `push_handlers`, which finds these methods by name and holds them weakly."""
+    """For `push_handlers`, which finds these methods by name and holds them weakly.
 
-    def __init__(self, viewer: Viewer, window: BaseWindow) -> None:
-        self._viewer, self._window = viewer, window
+    They only note what happened. The system's own code calls them, and would swallow an exception
+    from a tick that a key set off.
+    """
+
+    def __init__(self, window: BaseWindow) -> None:
+        self._window = window
         self._shifted: dict[int, bool] = {}
         """For each key that is down, whether Shift was when it was pressed."""
-        self.stirred = True
-        """Whether something has happened that calls for a new frame."""
+        self._waiting: deque[Callable[[Viewer], object]] = deque()
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        self._shifted[symbol] = bool(modifiers & key.MOD_SHIFT)
-        if name := key_name(symbol):
-            self._viewer.press_key(name, ctrl=bool(modifiers & key.MOD_CTRL))
-        self.stirred = True
-        return True  # Handled, or pyglet would close the window on Escape, mid-frame.
+    def deliver(self, viewer: Viewer) -> bool:
+        """Pass on all that has happened, and say whether anything has."""
+        stirred = bool(self._waiting)
+        while self._waiting:
+            self._waiting.popleft()(viewer)
+        return stirred
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        released = [symbol]
-        if symbol not in self._shifted and _is_sign(symbol):
-            # On X11 a key that went down as + comes up as = if Shift was let go first. pyglet then
-            # takes it to be down for good, and drops every later press.
+    def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
+        # macOS has no symbol for a key such as é.
+        if symbol is not None:
+            self._shifted[symbol] = bool(modifiers & key.MOD_SHIFT)
+            if name := key_name(symbol):
+                self._note(Viewer.press_key, name, bool(modifiers & key.MOD_CTRL))
+        return True  # Handled, or pyglet would close the window on Escape.
+
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
+        released = [] if symbol is None else [symbol]
+        if symbol and symbol not in self._shifted and _is_sign(symbol):
+            # On X11 a key that went down as + comes up as = if Shift was let go first.
             shift = bool(modifiers & key.MOD_SHIFT)
             released = [
                 each for each, was in self._shifted.items() if was != shift and _is_sign(each)
             ]
-            getattr(self._window, "pressed_keys", set()).difference_update(released)
+            self._taken_to_be_down.difference_update(released)
         for each in released:
             self._shifted.pop(each, None)
             if name := key_name(each):
-                self._viewer.release_key(name)
+                self._note(Viewer.release_key, name)
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         if button in _BUTTONS:
-            self._viewer.press_button(x, y, _BUTTONS[button], ctrl=bool(modifiers & key.MOD_CTRL))
-            self.stirred = True
+            self._note(Viewer.press_button, x, y, _BUTTONS[button], bool(modifiers & key.MOD_CTRL))
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
         if button in _BUTTONS:
-            self._viewer.release_button(x, y, _BUTTONS[button])
-            self.stirred = True
+            self._note(Viewer.release_button, x, y, _BUTTONS[button])
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
-        self._viewer.move_pointer(x, y, dx, dy)
+        self._note(Viewer.move_pointer, x, y, dx, dy)
 
     def on_mouse_drag(self, x: float, y: float, dx: float, dy: float, *_: int) -> None:
-        self._viewer.move_pointer(x, y, dx, dy)
-        self.stirred = True
+        self._note(Viewer.move_pointer, x, y, dx, dy)
+
+    def on_mouse_leave(self, x: float, y: float) -> None:
+        self._note(Viewer.lose_pointer)
 
     def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
-        self._viewer.scroll(x, y, up)
-        self.stirred = True
-
-    def on_resize(self, width: int, height: int) -> None:
-        self.stirred = True
+        self._note(Viewer.scroll, *wheel_point(self._window, x, y), up)
 
     def on_expose(self) -> None:
-        self.stirred = True
+        self._waiting.append(lambda viewer: None)
 
     def on_deactivate(self) -> None:
         self._shifted.clear()
-        self._viewer.lose_focus()
+        self._taken_to_be_down.clear()
+        self._note(Viewer.lose_focus)
 
     def on_close(self) -> bool:
-        self._viewer.closed = True
+        self._waiting.append(lambda viewer: setattr(viewer, "closed", True))
         return True
+
+    @property
+    def _taken_to_be_down(self) -> set[int]:
+        """On X11 pyglet drops the presses of these keys, until it has seen them released."""
+        return getattr(self._window, "pressed_keys", set())
+
+    def _note(self, method: Callable[..., object], *arguments: object) -> None:
+        self._waiting.append(lambda viewer: method(viewer, *arguments))

@@ -9,10 +9,11 @@ import numpy as np
 
 from ecs_game import Floats, World
 from ecs_game.components import Bounds, Edge
-from ecs_game.drawing import Backdrop, Canvas, paint
+from ecs_game.drawing import Backdrop, Canvas
 from ecs_game.drawing.canvas import Area
 from ecs_game.drawing.colours import rgba
 from ecs_game.drawing.marks import Marks
+from ecs_game.drawing.painting import paint_at
 from ecs_game.view.camera import Camera, backdrop_of
 
 _GRID_PIXELS = 24
@@ -40,8 +41,13 @@ class Frame:
     """The world is drawn once for each: more than once where its edges wrap."""
 
 
-def compose(world: World, camera: Camera) -> Frame:
+def compose(
+    world: World, camera: Camera, behind: float = 0.0, pointer: tuple[float, float] | None = None
+) -> Frame:
+    """`behind` is the share of the last tick that is not yet shown."""
     backdrop, canvas = backdrop_of(world), camera.canvas()
+    if pointer:
+        canvas.pointer, canvas.screen.pointer = camera.to_world(*pointer), pointer
     field, clip, shifts = None, None, [(0.0, 0.0)]
     if Bounds in world:
         bounds = world[Bounds]
@@ -51,7 +57,8 @@ def compose(world: World, camera: Camera) -> Frame:
             sides = itertools.product((-1, 1, 0), repeat=2)
             shifts = [(across * bounds.width, up * bounds.height) for across, up in sides]
             canvas.area = None
-    return Frame(camera, _ground(backdrop, camera, field), paint(world, canvas), clip, shifts)
+    paint_at(world, canvas, world.ticks - behind)
+    return Frame(camera, _ground(backdrop, camera, field), canvas, clip, shifts)
 
 
 @functools.lru_cache(maxsize=2)

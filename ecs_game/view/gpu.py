@@ -1,7 +1,8 @@
 """Drawing a frame with OpenGL. Import it only after `display.prepare_pyglet`."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,23 +61,49 @@ class Gpu:
             new_name(gl.glGenFramebuffers),
             new_name(gl.glGenRenderbuffers),
         )
-        self._size = (0, 0)
+        self._corner = self._size = (0, 0)
         self._textures = textures.Textures()
 
     def draw(self, frame: Frame, size: tuple[int, int]) -> None:
         """`size` is in real pixels, of which a dense screen has more than the camera."""
         self._use_framebuffer(size)
+        self._draw(frame, (0, 0), size, backdrop=True)
+
+    def draw_within(
+        self, frame: Frame, corner: tuple[int, int], size: tuple[int, int], backdrop: bool
+    ) -> None:
+        """Draw in part of somebody else's framebuffer, and leave their settings as they were."""
+        with _borrowed_state():
+            self._draw(frame, corner, size, backdrop)
+
+    def free(self) -> None:
+        """For a context that goes on without it."""
+        self._textures.clear()
+        while self._slots:
+            _, slot = self._slots.popitem()
+            gl.glDeleteVertexArrays(1, gl.GLuint(slot.vertex_array))
+            gl.glDeleteBuffers(1, gl.GLuint(slot.buffer))
+
+    def _draw(
+        self, frame: Frame, corner: tuple[int, int], size: tuple[int, int], backdrop: bool
+    ) -> None:
+        if size != self._size:
+            for program in self._programs.values():
+                gl.glUseProgram(program.id)
+                gl.glUniform2f(program.uniforms["picture"], *size)
+        self._corner, self._size = corner, size
+        gl.glViewport(*corner, *size)
         self._textures.begin_frame()
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
         camera = frame.camera
         screen = Camera(camera.width / 2, camera.height / 2, 1.0, camera.width, camera.height)
         gl.glEnable(gl.GL_SCISSOR_TEST)
-        for area, (red, green, blue) in frame.ground.fills:
+        for area, (red, green, blue) in frame.ground.fills if backdrop else ():
             self._clip(area, camera)
             gl.glClearColor(red, green, blue, 1)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        self._draw_all("ground", frame.ground.grid, screen)
+        self._draw_all("ground", frame.ground.grid if backdrop else (), screen)
         self._clip(frame.clip or (0, 0, camera.width, camera.height), camera)
         self._draw_all("world", frame.canvas.marks, camera, frame.shifts)
         gl.glDisable(gl.GL_SCISSOR_TEST)
@@ -108,14 +135,10 @@ class Gpu:
             gl.glFramebufferRenderbuffer(
                 gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_RENDERBUFFER, self._pixels
             )
-            for program in self._programs.values():
-                gl.glUseProgram(program.id)
-                gl.glUniform2f(program.uniforms["picture"], *size)
-            self._size = size
-        gl.glViewport(0, 0, *size)
 
     def _clip(self, area: Area, camera: Camera) -> None:
-        gl.glScissor(*pixel_box(area, (camera.width, camera.height), self._size))
+        left, bottom, width, height = pixel_box(area, (camera.width, camera.height), self._size)
+        gl.glScissor(self._corner[0] + left, self._corner[1] + bottom, width, height)
 
     def _draw_all(
         self,
@@ -188,3 +211,42 @@ class Gpu:
             gl.glUniform4f(program.uniforms["box"], *box)
             gl.glUniform4f(program.uniforms["colour"], *colour)
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, 1)
+
+
+@contextmanager
+def _borrowed_state() -> Iterator[None]:
+    """Put back the settings that pyglet's own drawing takes to be as it left them."""
+    switches = (gl.GL_BLEND, gl.GL_SCISSOR_TEST, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE)
+    enabled = [switch for switch in switches if gl.glIsEnabled(switch)]
+    viewport, scissor, colour = (gl.GLint * 4)(), (gl.GLint * 4)(), (gl.GLfloat * 4)()
+    gl.glGetIntegerv(gl.GL_VIEWPORT, viewport)
+    gl.glGetIntegerv(gl.GL_SCISSOR_BOX, scissor)
+    gl.glGetFloatv(gl.GL_COLOR_CLEAR_VALUE, colour)
+    blending = (
+        gl.GL_BLEND_SRC_RGB,
+        gl.GL_BLEND_DST_RGB,
+        gl.GL_BLEND_SRC_ALPHA,
+        gl.GL_BLEND_DST_ALPHA,
+    )
+    factors, program = list(map(_setting, blending)), _setting(gl.GL_CURRENT_PROGRAM)
+    alignment = _setting(gl.GL_UNPACK_ALIGNMENT)
+    for switch in switches:
+        gl.glDisable(switch)
+    try:
+        yield
+    finally:
+        for switch in switches:
+            (gl.glEnable if switch in enabled else gl.glDisable)(switch)
+        gl.glViewport(*viewport)
+        gl.glScissor(*scissor)
+        gl.glClearColor(*colour)
+        gl.glBlendFuncSeparate(*factors)
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, alignment)
+        gl.glUseProgram(program)
+        gl.glBindVertexArray(0)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
+
+def _setting(name: int) -> int:
+    gl.glGetIntegerv(name, value := gl.GLint())
+    return value.value

@@ -26,7 +26,7 @@ class History:
         self.nbytes = 0
         self.last = 0
         """The latest tick reached."""
-        self.problem = ""
+        self.problem = "" if budget else "it is turned off"
         """Why there is no history, if there is none."""
         self._moments: deque[Moment] = deque()
         self._inputs: dict[int, Sequence[object]] = {}

@@ -80,6 +80,13 @@ def draw_timeline(screen: Canvas, first: int, now: int, last: int, problem: str)
     screen.text(f"{last:,}", _TIMELINE_INSET + length + 16, y, TEXT_SIZE, DIM, align="left")
 
 
+def draw_box(screen: Canvas, start: tuple[float, float], end: tuple[float, float]) -> None:
+    (left, right), (bottom, top) = map(sorted, zip(start, end, strict=True))
+    screen.rectangles(left, bottom, right - left, top - bottom, BRIGHT, opacity=0.12)
+    x, y = [left, right, right, left], [bottom, bottom, top, top]
+    screen.lines(x, y, x[1:] + x[:1], y[1:] + y[:1], BRIGHT, width=1.5)
+
+
 def tick_on_timeline(x: float, width: int, first: int, last: int) -> int:
     share = (x - _TIMELINE_INSET) / max(width - 2 * _TIMELINE_INSET, 1)
     return round(first + share * (last - first))

@@ -5,9 +5,14 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from ecs_game import World
+from ecs_game.components import Quit
+from ecs_game.drawing.library import Library
+from ecs_game.drawing.sounds import Cue
 from ecs_game.runs import Run
 from ecs_game.view import inputs
+from ecs_game.view.camera import backdrop_of
 from ecs_game.view.history import History
+from ecs_game.view.smoothing import Trail
 from ecs_game.view.timings import Timings
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
@@ -16,6 +21,8 @@ _LONGEST_FRAME = 0.25
 _TICKING_TIME = 0.05
 """Seconds a frame, or half of a slow frame. A world that needs more runs late, so that the window
 stays responsive."""
+_SMOOTH_ENOUGH = 60
+"""Ticks a second. At fewer, frames are drawn between them."""
 
 
 class Playback:
@@ -30,6 +37,11 @@ class Playback:
         self.timings = Timings(run.world)
         self.paused = False
         self.speed: float = 1
+        self.trail: Trail | None = None
+        self.quit = False
+        """Whether the game has asked for its window to close."""
+        self._cues: dict[object, Cue] = {}
+        self._jumped = False
         self._after_tick = after_tick
         self._owed = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=30)
@@ -40,6 +52,23 @@ class Playback:
     @property
     def rewound(self) -> bool:
         return self.world.ticks < self.history.last
+
+    @property
+    def stopped(self) -> bool:
+        return self.paused or self.run.over
+
+    @property
+    def behind(self) -> float:
+        """The share of the last tick that a frame drawn now should not yet show."""
+        if self.stopped or not self.trail or self.trail.tick != self.world.ticks - 1:
+            return 0.0
+        return max(1 - self._owed, 0.0)
+
+    def take_news(self) -> tuple[list[Cue], bool]:
+        """Since the last call: the sounds of events, and whether the history was moved through."""
+        news = list(self._cues.values()), self._jumped
+        self._cues, self._jumped = {}, False
+        return news
 
     @property
     def rate(self) -> float:
@@ -64,13 +93,15 @@ class Playback:
 
     def advance(self, seconds: float) -> None:
         """Run the ticks that fall due in this much real time."""
-        if self.paused or self.run.over:
-            self._owed = 0.0
+        if self.stopped:
+            self._owed, self.trail = 0.0, None
             return
         elapsed = min(seconds, _LONGEST_FRAME)
         self._owed += elapsed * self.world.hz * self.speed
         start, deadline = self.world.ticks, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
-        while self._owed >= 1 and not self.run.over:
+        slow = self.world.hz * self.speed < _SMOOTH_ENOUGH and backdrop_of(self.world).smooth
+        while self._owed >= 1 and not (self.stopped or self.quit):
+            self.trail = Trail(self.world) if slow else None
             self._new_tick()
             self._owed -= 1
             if time.perf_counter() > deadline:
@@ -91,6 +122,7 @@ class Playback:
         tick = min(max(tick, self.history.first), self.history.last)
         if tick == self.world.ticks:
             return
+        self._jumped, self.trail = True, None
         snapshot, held = self.history.before(tick)
         if not snapshot.ticks <= self.world.ticks < tick:
             self.run.rewind(snapshot)
@@ -106,6 +138,8 @@ class Playback:
         waiting, self._waiting = self._waiting, []
         sent = self._tick(waiting if self.run.interactive else ())
         self.history.note(self.world, self._held, sent)
+        self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}
+        self.quit = self.run.interactive and bool(self.world.read(Quit))
         if self._after_tick:
             self._after_tick(self.world)
 

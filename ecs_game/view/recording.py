@@ -8,9 +8,11 @@ from types import TracebackType
 from typing import Self
 
 from ecs_game import InputError, World
+from ecs_game.drawing.aiming import aim_of
+from ecs_game.drawing.checking import check_files
 from ecs_game.files import naming_failures, replacing
 from ecs_game.view import encoders
-from ecs_game.view.camera import Camera
+from ecs_game.view.camera import Camera, game_window_of
 from ecs_game.view.screenshots import check_output, check_size
 from ecs_game.view.status import frame_with_status
 from ecs_game.view.surface import SIZE, Surface
@@ -56,6 +58,7 @@ class Recording:
             self._add = stack.enter_context(self._encoder(temporary, self._size, self._fps))
             self._open = stack.pop_all()
         self._ticks = self._frames = 0
+        self._framed: Camera | None = None
         self._unseen: World | None = None
         return self
 
@@ -90,8 +93,11 @@ class Recording:
                 raise InputError(f"cannot write {self._path}: no tick was run to record")
 
     def _film(self, world: World, frames: int) -> None:
-        self._camera = self._camera or Camera.framing(world, *self._size)
-        frame = frame_with_status(world, self._camera.resized(*self._size))
+        if not self._frames:
+            check_files(world)
+        if not self._framed or game_window_of(world) or aim_of(world, *self._size):
+            self._framed = Camera.opening(world, *self._size)
+        frame = frame_with_status(world, (self._camera or self._framed).resized(*self._size))
         picture = self._surface.picture(frame)
         with naming_failures(self._path):
             for _ in range(frames):

@@ -7,6 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_game import InputError, World
+from ecs_game.drawing.checking import check_files
 from ecs_game.files import naming_failures, replacing, require_writable
 from ecs_game.view.camera import Camera
 from ecs_game.view.display import prepare_pyglet
@@ -17,10 +18,11 @@ _SIDES = range(64, 8193)
 
 
 def screenshot(world: World, path: str | os.PathLike[str], *, size: tuple[int, int] = SIZE) -> None:
-    """Save a PNG of the whole field. It needs no display."""
+    """Save a PNG of the whole field, or of what the world's Camera shows. It needs no display."""
     check_size(size)
     check_screenshot(path)
-    frame = frame_with_status(world, Camera.framing(world, *size))
+    check_files(world)
+    frame = frame_with_status(world, Camera.opening(world, *size))
     with Surface() as surface:
         save_picture(surface.picture(frame), path)
 

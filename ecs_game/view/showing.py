@@ -4,16 +4,18 @@ import os
 import threading
 import time
 
+from ecs_game.drawing.checking import check_files
 from ecs_game.runs import Run
+from ecs_game.view.camera import game_window_of
+from ecs_game.view.desktop import run_loop
+from ecs_game.view.mixer import Mixer
 from ecs_game.view.playback import Playback
 from ecs_game.view.recording import Recording
 from ecs_game.view.screenshots import check_screenshot, save_picture
+from ecs_game.view.speaker import PygletSpeaker
 from ecs_game.view.status import frame_with_status
-from ecs_game.view.surface import Surface
+from ecs_game.view.surface import SIZE, Surface
 from ecs_game.view.viewer import Viewer
-
-_SHORTEST_FRAME = 1 / 125
-"""Seconds. It paces the loop where the display does not."""
 
 
 def show(
@@ -30,49 +32,76 @@ def show(
     """
     if screenshot is not None:
         check_screenshot(screenshot)
-    title = "".join(filter(str.isprintable, run.title[:100]))
-    with Surface(f"{title} - ecs-game") as surface:
-        if recording:
-            recording.capture(run.world)
-        playback = Playback(run, recording.capture if recording else None)
-        viewer = Viewer(playback, *surface.window.get_size())
+    clips, game = check_files(run.world), game_window_of(run.world)
+    title = "".join(filter(str.isprintable, ((game and game.title) or run.title)[:100]))
+    with Surface(title if game else f"{title} - ecs-game", game.size if game else SIZE) as surface:
+        mixer = Mixer(PygletSpeaker())
+        for clip in clips:
+            mixer.speaker.seconds(clip)
+        showing = Showing(run, surface, mixer, recording, stop or threading.Event())
         try:
-            _loop(surface, viewer, recording, stop or threading.Event())
+            run_loop(surface.window, showing.turn, showing.close)
         finally:
+            mixer.stop()
             # After Ctrl+C or a system's exception too: that is when the picture is most wanted.
             if screenshot is not None:
-                frame = frame_with_status(run.world, viewer.camera)
+                frame = frame_with_status(showing.viewer.world, showing.viewer.camera)
                 save_picture(surface.picture(frame), screenshot)
 
 
-def _loop(
-    surface: Surface, viewer: Viewer, recording: Recording | None, stop: threading.Event
-) -> None:
-    from ecs_game.view.events import Handlers
+class Showing:
+    """A window that is open."""
 
-    window, handlers = surface.window, Handlers(viewer, surface.window)
-    window.push_handlers(handlers)
-    window.set_minimum_size(480, 320)
-    window.set_visible()
-    # Before the first tick, which may have to wait for the compiler.
-    surface.draw(viewer.frame())
-    window.flip()
-    # Our own loop and clock, since pyglet's schedule_interval does not keep its rate.
-    before = time.perf_counter()
-    while not (viewer.finished or stop.is_set()):
-        start = time.perf_counter()
-        window.switch_to()
-        window.dispatch_events()
+    def __init__(
+        self,
+        run: Run,
+        surface: Surface,
+        mixer: Mixer,
+        recording: Recording | None,
+        stop: threading.Event,
+    ) -> None:
+        from ecs_game.view.events import Handlers
+
+        self._surface, self._mixer, self._recording, self._stop = surface, mixer, recording, stop
+        self._handlers = Handlers(surface.window)
+        surface.window.push_handlers(self._handlers)
+        self.start(run)
+
+    def start(self, run: Run) -> None:
+        """Show this run, in place of any other."""
+        recording = self._recording
+        if recording:
+            recording.capture(run.world)
+        playback = Playback(run, recording.capture if recording else None)
+        self.viewer = Viewer(playback, *self._surface.window.get_size(), self._mixer)
+        self._last_turn: float | None = None
+
+    def close(self) -> None:
+        self.viewer.closed = True
+
+    def turn(self) -> bool:
+        """Take the input, let time pass and draw. False once the window is to close."""
+        viewer, window, now = self.viewer, self._surface.window, time.perf_counter()
+        ticks, stirred = viewer.world.ticks, self._handlers.deliver(viewer)
+        if viewer.finished or self._stop.is_set():
+            return False
+        if viewer.full_screen != window.fullscreen:
+            window.set_fullscreen(viewer.full_screen)
         if window.get_size() != (viewer.camera.width, viewer.camera.height):
             viewer.resize(*window.get_size())
-        if recording:
-            recording._camera = viewer.camera
-        wanted, ticks = handlers.stirred, viewer.world.ticks
-        viewer.update(start - before)
-        before, handlers.stirred = start, False
-        if wanted or viewer.gliding or viewer.world.ticks != ticks:
-            drawing = time.perf_counter()
-            surface.draw(viewer.frame())
-            viewer.drawing_seconds += (time.perf_counter() - drawing - viewer.drawing_seconds) / 8
-            window.flip()
-        time.sleep(max(start + _SHORTEST_FRAME - time.perf_counter(), 0))
+            stirred = True
+        if self._recording:
+            self._recording._camera = viewer.camera
+        # The first frame comes before the first tick, which may have to wait for the compiler.
+        before, self._last_turn = self._last_turn, now
+        if before is not None:
+            viewer.update(now - before)
+        if before is None or stirred or viewer.gliding or viewer.world.ticks != ticks:
+            self.draw()
+        return True
+
+    def draw(self) -> None:
+        viewer, start = self.viewer, time.perf_counter()
+        self._surface.draw(viewer.frame())
+        viewer.drawing_seconds += (time.perf_counter() - start - viewer.drawing_seconds) / 8
+        self._surface.window.flip()

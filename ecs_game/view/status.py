@@ -9,7 +9,7 @@ from ecs_game.drawing import Canvas, Status, faction_colour
 from ecs_game.drawing.marks import Marks
 from ecs_game.runs import outcome_of, survivors
 from ecs_game.runs.summary import scene_of
-from ecs_game.view.camera import STATUS_HEIGHT, Camera
+from ecs_game.view.camera import STATUS_HEIGHT, Camera, game_window_of
 from ecs_game.view.frame import Frame, compose
 from ecs_game.view.lettering import shortened, width_of
 from ecs_game.view.panels import BRIGHT, DIM, PANEL, TEXT_SIZE
@@ -21,8 +21,17 @@ _MOST_FACTIONS = 6
 
 def frame_with_status(world: World, camera: Camera) -> Frame:
     frame = compose(world, camera)
-    frame.canvas.screen.marks += status_marks(world, camera)
+    if game_window_of(world):
+        draw_game_banner(world, frame.canvas.screen)
+    else:
+        frame.canvas.screen.marks += status_marks(world, camera)
     return frame
+
+
+def draw_game_banner(world: World, screen: Canvas) -> None:
+    """All that the view adds to the picture of a game."""
+    if (game := game_window_of(world)) and game.banner and (outcome := outcome_of(world)):
+        _draw_banner(world, screen, outcome)
 
 
 def status_marks(world: World, camera: Camera, pace: str = "", hint: str = "") -> list[Marks]:

@@ -4,26 +4,37 @@ from typing import Self
 
 from PIL import Image
 
+from ecs_game.view.desktop import keeping_signals, size_that_fits
 from ecs_game.view.display import prepare_pyglet
 from ecs_game.view.frame import Frame
 
 SIZE = (1280, 800)
+_SMALLEST = (480, 320)
 
 
 class Surface:
     """A context manager, since a window that is never closed can crash the interpreter's exit."""
 
-    def __init__(self, caption: str | None = None) -> None:
+    def __init__(self, caption: str | None = None, size: tuple[int, int] = SIZE) -> None:
         """Without a caption it stays hidden, and needs no display."""
         prepare_pyglet(window=caption is not None)
-        import pyglet.window
+        with keeping_signals():
+            import pyglet.display
+            import pyglet.window
 
-        from ecs_game.view.gpu import Gpu
+            from ecs_game.view.gpu import Gpu
 
-        size = (16, 16) if caption is None else SIZE
-        self.window: pyglet.window.BaseWindow = pyglet.window.Window(
-            *size, caption=caption, resizable=True, visible=False
-        )
+            if caption is None:
+                size = (16, 16)
+            else:
+                size = size_that_fits(size, pyglet.display.get_display().get_default_screen())
+            self.window: pyglet.window.BaseWindow = pyglet.window.Window(
+                *size, caption=caption, resizable=True, visible=False
+            )
+        # pyglet's loop would show a frame in which nothing was drawn.
+        self.window.draw = lambda dt: None
+        if caption is not None:
+            self.window.set_minimum_size(*map(min, size, _SMALLEST))
         try:
             self._gpu = Gpu()
         except BaseException:

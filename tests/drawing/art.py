@@ -1,6 +1,7 @@
-"""Small images for tests."""
+"""Small images and sounds for tests."""
 
 import json
+import wave
 
 import numpy as np
 from PIL import Image
@@ -34,3 +35,10 @@ def aseprite(path, tags=(), durations=(100, 100, 100, 100)):
     meta = {"image": f"{path.stem}.png", "scale": "1", "frameTags": list(tags)}
     path.write_text(json.dumps(document := {"frames": frames, "meta": meta}))
     return document
+
+
+def beep(path, seconds=0.1, channels=1, depth=2):
+    with wave.open(str(path), "wb") as sound:
+        sound.setparams((channels, depth, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(range(16)) * round(500 * seconds) * channels * depth)
+    return path

@@ -69,7 +69,7 @@ def test_an_exception_in_a_look_names_the_look():
         (lambda: Backdrop("blakc"), "not a colour"),
         (lambda: Backdrop(area=(0, 0, 0, 10)), "left, bottom, right, top"),
         (lambda: Controls({"spcae": "fire"}), "did you mean space"),
-        (lambda: Controls({"Escape": "menu"}), "cannot be claimed"),
+        (lambda: Controls({"Ctrl": "menu"}), "cannot be claimed"),
         (lambda: Controls(["a"]), "keys and help"),
     ],
 )

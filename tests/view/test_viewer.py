@@ -3,30 +3,9 @@ import pytest
 from ecs_game import World, batch
 from ecs_game.components import FactionMember, KeyPressed, Keys, Outcome, Position
 from ecs_game.drawing import Status, Texts
-from ecs_game.runs import Run
 from ecs_game.view.camera import STATUS_HEIGHT
-from ecs_game.view.playback import Playback
-from ecs_game.view.viewer import Viewer
 from tests.view.toy import Diary, toy
-
-
-def viewing(world, ticks=None, size=(1280, 800)):
-    return Viewer(Playback(Run(world, ticks)), *size)
-
-
-def tap(viewer, *keys, ctrl=False):
-    for key in keys:
-        viewer.press_key(key, ctrl)
-        viewer.release_key(key)
-
-
-def click(viewer, x, y, ctrl=False):
-    viewer.press_button(x, y, "left", ctrl)
-    viewer.release_button(x, y, "left")
-
-
-def words(viewer):
-    return " ".join(" ".join(viewer.frame().canvas.screen.drawn(Texts).text).split())
+from tests.view.users import click, tap, viewing, words
 
 
 def test_the_views_keys_do_not_reach_the_world_and_the_others_do():

@@ -1,0 +1,106 @@
+"""Sounds as a plugin declares and asks for them. The view plays them."""
+
+import functools
+import io
+import wave
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ecs_game import InputError, World
+from ecs_game.core.schema.component import schema_of
+from ecs_game.drawing.assets import File, Folders, Reader, find, kept
+
+MOST_VOICES = 16
+"""How many sounds can play at once, of all files together."""
+_MEND = "export it as a WAV of 16-bit PCM, mono or stereo"
+
+
+@dataclass(frozen=True)
+class Sound:
+    """`Sound("boom.wav", on=Explode)` plays a file in each tick that sends such an event.
+
+    Without `on`, it only sets the volume and voices for `canvas.sound`, and has the file checked.
+    """
+
+    file: File
+    _: KW_ONLY
+    on: type | None = None
+    when: Callable[[Any], object] | None = None
+    """A test of the event."""
+    volume: float = 1.0
+    voices: int = 4
+    """How many times it can be playing at once. One more is left out."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.file, str | PathLike):
+            raise TypeError(f"a Sound takes a file's name, not {self.file!r}")
+        object.__setattr__(self, "file", fspath(self.file))
+        if not isinstance(self.on, type | None):
+            raise TypeError(f"Sound.on is an event's class, such as Died, not {self.on!r}")
+        if self.when is not None and not (self.on and callable(self.when)):
+            raise TypeError("Sound.when is a function of the event that Sound.on names")
+        check_volume(self.volume)
+        if self.voices not in range(1, MOST_VOICES + 1):
+            raise ValueError(f"Sound.voices is from 1 to {MOST_VOICES}, not {self.voices!r}")
+
+    def is_due(self, world: World, inputs: Sequence[object] = ()) -> bool:
+        """Between ticks: whether the last one sent its event, or was given it."""
+        if self.on is None:
+            return False
+        # A batch makes no objects until they are looked at.
+        sent: Iterable[Any] = (
+            world.read_batch(self.on) if schema_of(self.on) else world.read(self.on)
+        )
+        given = [event for event in inputs if type(event) is self.on]
+        if self.when is None:
+            return bool(len(sent) or given)  # type: ignore[arg-type]
+        return any(map(self.when, sent)) or any(map(self.when, given))
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """A sound's file, found and checked. There is a new one whenever the file changes."""
+
+    path: Path
+
+
+class Cue(NamedTuple):
+    """A sound that a frame asks for."""
+
+    file: str
+    volume: float
+    loop: bool
+    key: Hashable
+    voices: int
+    clip: Clip
+
+
+def check_volume(volume: float) -> None:
+    if not 0 <= volume <= 1:
+        raise ValueError(f"a volume is from 0 to 1, not {volume!r}")
+
+
+def clip_of(name: str, folders: Folders) -> Clip:
+    return kept((Clip, name, folders), functools.partial(_read, name, folders))
+
+
+def _read(name: str, folders: Folders, reader: Reader) -> Clip:
+    data = reader.read(path := find(name, folders))
+    # Which other formats can be played depends on the system, so the view tries them.
+    if path.suffix.lower() == ".wav":
+        try:
+            with wave.open(io.BytesIO(data)) as sound:
+                channels, depth, rate = sound.getparams()[:3]
+                empty = not (rate and sound.readframes(1))
+        except (wave.Error, EOFError, RuntimeError) as error:
+            cause = str(error) or "it is cut short"
+            raise InputError(f"{path}: cannot be played ({cause}); {_MEND}") from None
+        if channels > 2 or depth > 2:
+            kind = f"{channels} channels" if channels > 2 else f"{8 * depth}-bit samples"
+            raise InputError(f"{path}: has {kind}; {_MEND}")
+        if empty:
+            raise InputError(f"{path}: has no sound in it")
+    return Clip(path)
