@@ -13,10 +13,10 @@ from typing import Any
 
 from ecs_game import InputError, World, view
 from ecs_game.cli import terminal
-from ecs_game.drawing.checking import check_files
 from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
 from ecs_game.view.camera import game_window_of
+from ecs_game.view.checking import check_files
 from ecs_game.view.display import why_no_window
 from ecs_game.view.surface import SIZE
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ecs_game import World
-from ecs_game.drawing.checking import check_files
 from ecs_game.runs import Run
+from ecs_game.view.checking import check_files
 from ecs_game.view.history import History
 from ecs_game.view.mixer import Mixer
 from ecs_game.view.playback import Playback

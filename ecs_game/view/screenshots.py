@@ -7,9 +7,9 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_game import InputError, World
-from ecs_game.drawing.checking import check_files
 from ecs_game.files import naming_failures, replacing, require_writable
 from ecs_game.view.camera import Camera
+from ecs_game.view.checking import check_files
 from ecs_game.view.display import prepare_pyglet
 from ecs_game.view.status import frame_with_status
 from ecs_game.view.surface import SIZE, Surface

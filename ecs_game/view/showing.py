@@ -4,9 +4,9 @@ import os
 import threading
 import time
 
-from ecs_game.drawing.checking import check_files
 from ecs_game.runs import Run
 from ecs_game.view.camera import game_window_of
+from ecs_game.view.checking import check_files
 from ecs_game.view.desktop import run_loop
 from ecs_game.view.mixer import Mixer
 from ecs_game.view.playback import Playback

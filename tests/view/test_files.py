@@ -12,7 +12,7 @@ from PIL import Image, ImageSequence
 from ecs_game import InputError
 from ecs_game.view import Recording, check_screenshot, screenshot
 from ecs_game.view.camera import Camera
-from tests.commands import ecs_game_process
+from tests.commands import ecs_game, ecs_game_process
 from tests.view.toy import SQUARE, toy
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -175,3 +175,13 @@ def test_the_command_line_draws_without_a_display_and_exits_cleanly(tmp_path):
     with Image.open(tmp_path / "a.png") as picture, Image.open(tmp_path / "a.gif") as film:
         assert square_at(picture) == pytest.approx(16, abs=0.5)
         assert film.n_frames == 3
+
+
+def test_a_prefabs_missing_image_stops_a_run_with_pictures_and_warns_one_without(tmp_path):
+    scene = tmp_path / "scene.toml"
+    scene.write_text('size = [9, 9]\n[prefabs.orc]\nSprite = { image = "orc.png" }')
+    command = ["run", scene, "--headless", "--ticks", 1]
+    warned = ecs_game(*command)
+    assert (warned.exit_code, "warning: 'orc.png': no such file" in warned.stderr) == (0, True)
+    refused = ecs_game(*command, "--record", tmp_path / "film.gif")
+    assert (refused.exit_code, "error: 'orc.png': no such file" in refused.stderr) == (2, True)

@@ -6,7 +6,7 @@ import pytest
 from ecs_game import InputError, World, batch, event
 from ecs_game.components import KeyPressed
 from ecs_game.drawing import Assets, Look, Sound, paint
-from ecs_game.drawing.checking import check_files
+from ecs_game.view.checking import check_files
 from ecs_game.view.mixer import Mixer
 from ecs_game.view.speaker import PygletSpeaker
 from ecs_game.view.surface import Surface
