@@ -18,6 +18,7 @@ MODULES = [
     "ecs_game.neighbours",
     "ecs_game.grids",
     "ecs_game.maths",
+    "ecs_game.paths",
     "ecs_game.alliances",
     "ecs_game.rules",
     "ecs_game.drawing",

@@ -7,8 +7,8 @@ from typing import Any
 class Host:
     components: str
     """The module of the classes that every scene and save may name."""
-    grids: str
-    """Another such module."""
+    libraries: list[str]
+    """More such modules."""
     systems: str
     """The package of the built-in plugins."""
     demos: str

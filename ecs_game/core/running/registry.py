@@ -15,7 +15,7 @@ from ecs_game.core.storage.family import ChildOf
 def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> list[type]:
     """The built-in, registered and plugins' dataclasses and enums, and those in their fields."""
     found: dict[type, None] = dict.fromkeys([*registered, ChildOf])
-    for module in (*map(importlib.import_module, (HOST.components, HOST.grids)), *modules):
+    for module in (*map(importlib.import_module, (HOST.components, *HOST.libraries)), *modules):
         found.update(dict.fromkeys(_defined_in(module, set())))
     pending = list(found)
     for kind in pending:

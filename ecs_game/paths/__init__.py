@@ -1,0 +1,11 @@
+"""Ways across an array of costs, indexed `[y, x]`, in which `inf` is a wall.
+
+A step goes in one of eight directions, never cuts a wall's corner, and costs its length times the
+mean of its two cells.
+"""
+
+from ecs_game.paths.fields import FlowField, distances, shortest_path
+from ecs_game.paths.router import Router
+from ecs_game.paths.sight import line_of_sight
+
+__all__ = ["FlowField", "Router", "distances", "line_of_sight", "shortest_path"]

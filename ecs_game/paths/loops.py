@@ -1,0 +1,158 @@
+"""The inner loops, on `Ground`'s numbered cells."""
+
+import functools
+import heapq
+import math
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_game.core.arrays import Bools, Floats, Ints
+from ecs_game.core.compiler.kernels import calls_kernel, jit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+STEP_X = (0, 1, -1, 0, 0, 1, -1, 1, -1)
+STEP_Y = (0, 0, 0, 1, -1, 1, 1, -1, -1)
+"""The steps by number. Step 0 stays."""
+
+_HALF_DIAGONAL = math.sqrt(2) / 2
+_BUCKETS = 64
+_LOOKAHEAD = 32
+_CELLS_WORTH_NUMBA = 50_000
+"""Python gets through about this many in the time that Numba takes to start."""
+_cells_done = 0
+
+
+def fast_if_worth_it(loop: F, cells: int) -> F:
+    """The loop as plain Python, or compiled if this much more work makes that pay."""
+    global _cells_done
+    _cells_done += cells
+    pays = _cells_done >= _CELLS_WORTH_NUMBA or os.environ.get("ECS_GAME_COMPILE") == "always"
+    return jit(loop) if pays else loop
+
+
+def _shared(helper: F) -> F:
+    """Plain Python to plain loops, and compiled to compiled ones."""
+    return calls_kernel(cast(F, functools.wraps(helper)(lambda *arguments: helper(*arguments))))
+
+
+def spread(
+    cost: Floats, stride: int, cheapest: float, goals: Ints, last: int
+) -> tuple[Floats, NDArray[np.uint8]]:
+    """Each cell's distance to the goals, and its first step. It may stop once `last` is settled.
+
+    This is Dijkstra's search with Dial's queue: cells less than the cheapest step apart cannot
+    improve each other, so they need no sorting. Those that fit no bucket wait in a heap.
+    """
+    distance, onward = np.full(len(cost), math.inf), np.zeros(len(cost), np.uint8)
+    waiting = np.zeros(len(cost), np.bool_)
+    room = 4 * (stride + len(cost) // stride) + len(goals)
+    buckets, sizes = np.empty((_BUCKETS, room), np.int32), np.zeros(_BUCKETS, np.int64)
+    far = [(math.inf, 0)]
+    distance[goals], waiting[goals] = 0.0, True
+    buckets[0, : len(goals)] = goals
+    sizes[0] = queued = len(goals)
+    now, start, per_bucket = 0, 0.0, 1 / cheapest
+    while queued or len(far) > 1:
+        if not queued:
+            start = far[0][0]
+        if distance[last] < start:
+            break
+        index = 0
+        while True:
+            if index < sizes[now]:
+                cell = int(buckets[now, index])
+                index += 1
+            elif len(far) > 1 and far[0][0] <= start + cheapest:
+                cell = heapq.heappop(far)[1]
+            else:
+                break
+            if not waiting[cell]:
+                continue
+            waiting[cell] = False
+            here, own = distance[cell], cost[cell]
+            for step in range(1, 9):
+                dx, dy = STEP_X[step], STEP_Y[step] * stride
+                other = cell - dx - dy
+                total = here + (own + cost[other]) * (0.5 if step < 5 else _HALF_DIAGONAL)
+                if total < distance[other] and (
+                    step < 5 or max(cost[cell - dx], cost[cell - dy]) < math.inf
+                ):
+                    distance[other], onward[other], waiting[other] = total, step, True
+                    ahead = min(max((total - start) * per_bucket, 0.0), _BUCKETS)
+                    bucket = (now + int(ahead)) & (_BUCKETS - 1)
+                    if ahead < _BUCKETS and sizes[bucket] < room:
+                        buckets[bucket, sizes[bucket]] = other
+                        sizes[bucket] += 1
+                        queued += 1
+                    else:
+                        heapq.heappush(far, (total, other))
+        queued -= sizes[now]
+        sizes[now] = 0
+        now, start = (now + 1) & (_BUCKETS - 1), start + cheapest
+    return distance, onward
+
+
+def straight(
+    cost: Floats, stride: int, cheapest: float, near: int, cells: Ints, goals: Ints
+) -> Bools:
+    """Whether nothing beats the straight way to each goal, or, `near` it, nothing much can."""
+    answers = np.empty(len(cells), np.bool_)
+    for index in range(len(cells)):
+        cell, goal, limit = cells[index], goals[index], cheapest
+        dx, dy = goal % stride - cell % stride, goal // stride - cell // stride
+        if max(abs(dx), abs(dy)) <= near:
+            limit = max(cost[cell], cost[goal] if cost[goal] < math.inf else 0.0)
+        answers[index] = limit < math.inf and _no_dearer(cost, stride, cell, dx, dy, limit)
+    return answers
+
+
+def waypoints(cost: Floats, stride: int, onward: NDArray[np.uint8], cells: Ints) -> Ints:
+    """For each cell, one well along its path that it can make straight for, or -1 with no path."""
+    found, path = np.full(len(cells), -1, np.int64), np.empty(_LOOKAHEAD + 1, np.int64)
+    for index in range(len(cells)):
+        cell = path[0] = cells[index]
+        length = 0
+        while length < _LOOKAHEAD and onward[path[length]]:
+            step = int(onward[path[length]])
+            following = path[length] + STEP_X[step] + STEP_Y[step] * stride
+            if length and not cost[following] == cost[path[length]] == cost[cell]:
+                break
+            length += 1
+            path[length] = following
+        while length:
+            aim = path[length]
+            dx, dy = aim % stride - cell % stride, aim // stride - cell // stride
+            if length == 1 or _no_dearer(cost, stride, cell, dx, dy, cost[cell]):
+                found[index] = aim
+                break
+            length = length * 2 // 3
+    return found
+
+
+@_shared
+def _no_dearer(cost: Floats, stride: int, cell: int, dx: int, dy: int, limit: float) -> bool:
+    """Whether each cell that this whole one sweeps on its way, bar the last, is within `limit`."""
+    long, short = abs(dx), abs(dy)
+    along, across = 1 if dx > 0 else -1, stride if dy > 0 else -stride
+    if long < short:
+        long, short, along, across = short, long, across, along
+    end = cell + dx + dy * stride
+    # The line's own offset across, rounded down, at the column before and the one it is in.
+    before = within = remainder = 0
+    for column in range(long + 1):
+        after = within
+        if column < long:
+            remainder += short
+            if remainder >= long:
+                after, remainder = after + 1, remainder - long
+        for offset in range(before, after + (2 if remainder else 1)):
+            swept = cell + column * along + offset * across
+            if cost[swept] > limit and swept != end:
+                return False
+        before, within = within, after
+    return True
