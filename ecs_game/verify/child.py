@@ -2,30 +2,35 @@
 
 import json
 import marshal
+import os
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-# About a year, and no round number of seconds, minutes, hours or days.
-_SKEW_SECONDS = 33_333_337.37
+import time_machine
+
+# 400 days and some hours: another year, month, day and weekday, and no round number of anything.
+_SKEW_SECONDS = 34_587_437.37
 
 
 def main() -> None:
-    _skew_clocks()
+    # Each process has a date of its own, so that a rule for Sundays is likely to show.
+    _skew_clocks(_SKEW_SECONDS * int(os.environ["PYTHONHASHSEED"]))
     request = json.load(sys.stdin)
     Path(sys.argv[1]).write_bytes(marshal.dumps(_answer(request["recipe"], request["digests"])))
 
 
-def _skew_clocks() -> None:
+def _skew_clocks(seconds: float) -> None:
     """So that a plugin which reads only the hour, or the date, is caught as well."""
 
     def skewed(clock: Callable[[], float], skew: float) -> Callable[[], float]:
         return lambda: clock() + skew
 
-    for name in ("time", "monotonic", "perf_counter"):
-        for suffix, skew in ("", _SKEW_SECONDS), ("_ns", round(_SKEW_SECONDS * 1e9)):
+    time_machine.travel(time.time() + seconds).start()
+    for name in ("monotonic", "perf_counter"):
+        for suffix, skew in ("", seconds), ("_ns", round(seconds * 1e9)):
             setattr(time, name + suffix, skewed(getattr(time, name + suffix), skew))
 
 

@@ -28,6 +28,7 @@ def verify(tmp_path, monkeypatch):
     def run(body, *options):
         source = f"""
             import os, random, time
+            from datetime import UTC, date, datetime
             CALLS = []
             def plugin(world):
                 calls = []
@@ -88,8 +89,18 @@ def test_so_is_one_that_only_changes_an_event(verify):
     assert all(value.startswith("Damage(target=2, amount=") for value in values)
 
 
-def test_a_clock_too_coarse_to_move_during_the_check_is_named(verify):
-    result = verify("place.y = time.time() // (86400 * 100)", "--processes", 1)
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "time.time() // (86400 * 100)",
+        "time.localtime().tm_year",
+        "datetime.now().month",
+        "datetime.now(UTC).weekday()",
+        "date.today().year",
+    ],
+)
+def test_a_clock_too_coarse_to_move_during_the_check_is_named(verify, clock):
+    result = verify(f"place.y = {clock}", "--processes", 1)
     assert len(values_in(result, "entity 2, Position.y")) == 2
 
 
