@@ -46,8 +46,8 @@ def test_what_cannot_be_run_as_a_processor_is_refused(world, wrong):
 
 
 def test_a_processor_refused_inside_a_block_is_not_kept(world):
-    with pytest.raises(TypeError, match="dt or nothing"), world.esper():
-        esper.add_processor(processor(lambda self, a, b: None))
+    with pytest.raises(TypeError, match="with a process method"), world.esper():
+        esper.add_processor(Note())
     with world.esper():
         esper.process()
     assert not world.systems

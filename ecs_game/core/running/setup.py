@@ -1,6 +1,7 @@
 """What plugins have put in a world that is not state. Using them again rebuilds it."""
 
 import copy
+import warnings
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, TypeVar
@@ -22,8 +23,8 @@ from ecs_game.core.running.schedule import (
 )
 from ecs_game.core.schema.component import require_instance
 from ecs_game.core.storage.esper_adapter import EsperContext
-from ecs_game.core.storage.esper_code import processor_system
 from ecs_game.core.values.snapshot import Snapshot
+from ecs_game.core.storage.esper_code import is_run_by_hand, processor_system
 
 T = TypeVar("T")
 
@@ -51,6 +52,8 @@ class Setup:
         self.bring_up_to_date: Callable[[Snapshot], Snapshot] | None = None
         """After a reload, what moves an earlier snapshot to the new classes."""
         self.registered: list[type] = []
+        self._by_hand: list[Any] = []
+        """Those that only `esper.process` runs."""
         self._declared: list[tuple[str, object]] = []
 
     def mark(self) -> dict[str, Any]:
@@ -181,14 +184,24 @@ class Setup:
             if id(processor) not in wanted:
                 del self.processors[name]
                 self.schedule.remove(name)
-        scheduled = set(map(id, self.processors.values()))
-        for key, processor in wanted.items():
-            if key not in scheduled:
-                try:
-                    self.schedule_processor(processor, None, Phase.UPDATE, plugin)
-                except TypeError:
-                    context.remove_processor(processor)
-                    raise
+        self._by_hand = [processor for processor in self._by_hand if id(processor) in wanted]
+        known = set(map(id, [*self.processors.values(), *self._by_hand]))
+        for processor in [each for key, each in wanted.items() if key not in known]:
+            try:
+                by_hand = is_run_by_hand(processor)
+            except TypeError:
+                context.remove_processor(processor)
+                raise
+            context.claim_handlers(processor)
+            if by_hand:
+                self._by_hand.append(processor)
+                warnings.warn(
+                    f"{type(processor).__name__}.process takes more than dt, so world.tick() "
+                    "does not run it; call esper.process(...) inside `with world.esper():`",
+                    stacklevel=4,
+                )
+            else:
+                self.schedule_processor(processor, None, Phase.UPDATE, plugin)
 
     def register(self, kinds: Iterable[type]) -> None:
         for kind in kinds:

@@ -147,10 +147,27 @@ class Ticker:
             if tests := schedule.tests_of(system):
                 run = functools.partial(self._run_if, tests, system)
             steps.append((system, run))
+        places = [n for n, system in enumerate(order) if system.name in self.setup.processors]
+        if len(places) > 1:
+            for place, around in (places[0], self._run_first), (places[-1], self._run_last):
+                steps[place] = order[place], functools.partial(around, steps[place][1])
         is_free = EXPIRY not in (*schedule.systems, *self.setup.plugins)
         countdown = System(EXPIRY, Phase.INPUT, "", lambda world: None)
         self._steps, self._expiry_tests = steps, schedule.tests_of(countdown) if is_free else []
         self._planned = schedule.edition
+
+    def _run_first(self, processor: Callable[[Any], object], world: object) -> None:
+        """In esper, what a processor deletes is there until they have all run."""
+        self.state.context.postponing = True
+        processor(world)
+
+    def _run_last(self, processor: Callable[[Any], object], world: object) -> None:
+        context = self.state.context
+        context.postponing = False
+        processor(world)
+        for entity in sorted(context.postponed):
+            self.state.entities.changes.despawn(int(entity))
+        context.postponed.clear()
 
     def _run_if(self, tests: list[System], system: System, world: object) -> None:
         if self._all_hold(tests, world):

@@ -7,6 +7,7 @@ meet, and a dropped world leaves nothing behind in esper.
 
 import itertools
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -79,11 +80,14 @@ class _Doomed(set[int]):
     """Esper's delayed deletions. An id already gone would make every later `process` raise."""
 
     journal: _Journal
+    require_issued: Callable[[int], None]
 
     def add(self, entity: int) -> None:
         if entity in self.journal.entities:
             self.journal.touch(entity)
             super().add(entity)
+        else:
+            self.require_issued(entity)
 
     def __iter__(self) -> Iterator[int]:
         return iter([entity for entity in super().__iter__() if entity in self.journal.entities])
@@ -93,6 +97,10 @@ class EsperContext:
     def __init__(self) -> None:
         self.active = False
         """True while esper code runs."""
+        self.postponing = False
+        """True while a later processor is still to run in this tick."""
+        self.postponed: set[int] = set()
+        """Deleted meanwhile. As in esper, such an entity can be read until the last has run."""
         self.entities: dict[int, Held] = {}
         # Deleting an entity without components touches no index, so these are checked by hand.
         self._bare: set[int] = set()
@@ -147,6 +155,7 @@ class EsperContext:
         return held.pop(kind)
 
     def clear(self) -> None:
+        self.postponing, self.postponed = False, set()
         self.entities.clear()
         self._bare.clear()
         dict.clear(self._index)
@@ -158,6 +167,9 @@ class EsperContext:
         self.processors.append(processor)
         self.processors.sort(key=lambda each: -each.priority)
         self._processor_of[type(processor)] = processor
+        self.claim_handlers(processor)
+
+    def claim_handlers(self, processor: Any) -> None:
         with _LOCK:
             self._handlers.claim(processor, _esper.event_registry)
 
@@ -167,7 +179,9 @@ class EsperContext:
             del self._processor_of[type(processor)]
 
     @contextmanager
-    def current(self, new_id: Callable[[], int]) -> Iterator[dict[int, Held | None]]:
+    def current(
+        self, new_id: Callable[[], int], require_issued: Callable[[int], None]
+    ) -> Iterator[dict[int, Held | None]]:
         """Let esper code run here, then undo its structural changes and report them.
 
         The yielded dict gets what each touched entity should hold, or None if it was deleted. The
@@ -197,12 +211,17 @@ class EsperContext:
             )
             _esper.switch_world(self._name)
             self._index.ids = _esper._entity_count
+            self._doomed.require_issued = require_issued
+            self._doomed.update(self.postponed)
             self.active = True
             try:
                 yield wanted
+                self._check_context()
+                if self.postponing:
+                    self.postponed.update(set.__iter__(self._doomed))
             finally:
                 self.active = False
-                del self._index.ids
+                del self._index.ids, self._doomed.require_issued
                 # The code may have switched to a context of its own.
                 _esper.switch_world(self._name)
                 self._caches_stale = _esper._cache_dirty
@@ -221,6 +240,18 @@ class EsperContext:
             finally:
                 _esper.switch_world(previous)
 
+    def _check_context(self) -> None:
+        """The next block is in this world again, whatever the code has switched to."""
+        if _esper.current_world == self._name:
+            return
+        problem = (
+            f"esper.switch_world({_esper.current_world!r}) left the World, and cannot outlast the "
+            "block or processor; use a World for each context, or switch back before the end"
+        )
+        if _esper._entities:
+            raise RuntimeError(f"{problem}. The entities of that context are not in the World")
+        warnings.warn(problem, stacklevel=2)
+
     def _undo(self, wanted: dict[int, Held | None]) -> None:
         journal = self._journal
         for entity in self._bare:
@@ -231,7 +262,8 @@ class EsperContext:
                 set.discard(members, journal.newest)
         for entity, before in sorted(journal.before.items()):
             after = self.entities.get(entity)
-            wanted[entity] = None if after is None or entity in self._doomed else dict(after)
+            is_due = entity in self._doomed and not self.postponing
+            wanted[entity] = None if after is None or is_due else dict(after)
             if after is not None:
                 self.drop(entity)
             if before is not None:

@@ -14,10 +14,15 @@ from ecs_game.core.storage.incoming import Incoming, incoming_one
 @contextmanager
 def esper_block(context: EsperContext, entities: Entities) -> Iterator[None]:
     changes = entities.changes
+
+    def require_issued(entity: int) -> None:
+        if not 0 < entity < entities.table.next_id + changes.reserved:
+            raise changes.missing(entity)
+
     if len(context.entities) < entities.table.count:
         entities.objects.enter_all(entities.queries.select((), ()).rows())
     with changes.together():
-        with context.current(lambda: changes.reserve(1)) as wanted:
+        with context.current(lambda: changes.reserve(1), require_issued) as wanted:
             yield
         _take_up(wanted, entities)
 
@@ -52,7 +57,9 @@ def _by_component_class(held: Held) -> Held:
 
 
 def _incoming(key: type, value: object) -> Incoming:
-    component = incoming_one(value)
+    # Under an alias anything is a component, even an array or a number.
+    is_aliased = key is not value.__class__ and type(value).__module__ in ("builtins", "numpy")
+    component = Incoming(key) if is_aliased and not schema_of(key) else incoming_one(value)
     if key is not component.kind:
         if component.schema:
             raise TypeError(
@@ -66,26 +73,30 @@ def _incoming(key: type, value: object) -> Incoming:
     return component
 
 
-def processor_system(processor: Any) -> Callable[[Any], None]:
-    """A system that calls `process()` or `process(dt)`, whichever the processor takes."""
+def is_run_by_hand(processor: Any) -> bool:
+    """Whether it takes arguments that only a call of `esper.process(...)` can give it."""
     if isinstance(processor, type) or not callable(getattr(processor, "process", None)):
         raise TypeError(f"a processor is an instance with a process method, not {processor!r}")
-    signature = inspect.signature(processor.process)
-    counts = [count for count in (1, 0) if _accepts(signature, count)]
-    if not counts:
+    return not (_takes(processor, 1) or _takes(processor, 0))
+
+
+def processor_system(processor: Any) -> Callable[[Any], None]:
+    """A system that calls `process()` or `process(dt)`, whichever the processor takes."""
+    if is_run_by_hand(processor):
         raise TypeError(f"{type(processor).__name__}.process must take dt or nothing")
+    count = int(_takes(processor, 1))
 
     def process(world: Any) -> None:
         with world.esper():
-            processor.process(*[world.dt][: counts[0]])
+            processor.process(*[world.dt][:count])
 
     process.__name__ = type(processor).__name__
     return process
 
 
-def _accepts(signature: inspect.Signature, count: int) -> bool:
+def _takes(processor: Any, count: int) -> bool:
     try:
-        signature.bind(*[0.0] * count)
+        inspect.signature(processor.process).bind(*[0.0] * count)
     except TypeError:
         return False
     return True

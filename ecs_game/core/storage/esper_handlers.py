@@ -5,13 +5,13 @@ Esper keeps a registry for each context. Left so, a handler set at import or in 
 """
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSet
 from typing import Any, TypeAlias
 
 Reference: TypeAlias = weakref.ref[Callable[..., object]]
 
 
-class Handlers:
+class Handlers(MutableMapping[str, Any]):
     """A world's own handlers, in the order set, and then those set outside any world."""
 
     def __init__(self) -> None:
@@ -28,37 +28,71 @@ class Handlers:
         for name, references in list(self.outside.items()):
             for reference in list(references):
                 if getattr(reference(), "__self__", None) is processor:
-                    self[name].remove(reference)
+                    self[name].discard(reference)
                     self[name].add(reference)
 
-    def get(self, name: str, default: object = None) -> list[Reference]:
-        return list(dict.fromkeys(_live([*self.own.get(name, ()), *self.outside.get(name, ())])))
-
-    def __contains__(self, name: str) -> bool:
-        return True
-
     def __getitem__(self, name: str) -> "_Named":
+        """Never a KeyError, since esper first stores an empty set and then fetches it."""
         return _Named(self, name)
 
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] or default
 
-class _Named:
-    """The handlers of one event, with the methods that esper calls on its set of them."""
+    def __contains__(self, name: object) -> bool:
+        return bool(_Named(self, name))
 
-    def __init__(self, handlers: Handlers, name: str) -> None:
-        self._handlers, self._name = handlers, name
+    def __setitem__(self, name: str, references: Iterable[Reference]) -> None:
+        kept = list(references)
+        del self[name]
+        for reference in kept:
+            self[name].add(reference)
+
+    def __delitem__(self, name: str) -> None:
+        self.own.pop(name, None)
+        self.outside.pop(name, None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([name for name in {**self.own, **self.outside} if name in self])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class _Named(MutableSet[Reference]):
+    """The living handlers of one event. They are told apart by function, not by reference.
+
+    Esper's own `remove_handler` misses a bound method, since it makes another kind of reference.
+    """
+
+    def __init__(self, handlers: Handlers, name: Any) -> None:
+        self._own, self._outside, self._name = handlers.own, handlers.outside, name
+
+    def __iter__(self) -> Iterator[Reference]:
+        both = [*self._own.get(self._name, ()), *self._outside.get(self._name, ())]
+        # Lazily, since one handler may be the end of the next.
+        return (reference for reference in dict.fromkeys(_live(both)) if reference() is not None)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __contains__(self, reference: Any) -> bool:
+        return any(each() == reference() for each in self)
 
     def add(self, reference: Any) -> None:
-        own = self._handlers.own
         # A new reference, without esper's callback, which looks in whichever context is current.
-        own[self._name] = [*_live(own.get(self._name, [])), type(reference)(reference())]
+        earlier = _live(self._own.get(self._name, []))
+        self._own[self._name] = [*earlier, type(reference)(reference())]
 
-    def remove(self, reference: Reference) -> None:
-        own, outside = self._handlers.own, self._handlers.outside
-        own[self._name] = [each for each in own.get(self._name, []) if each != reference]
-        if reference in outside.get(self._name, ()):
-            outside[self._name].remove(reference)
-            if not outside[self._name]:
-                del outside[self._name]
+    def discard(self, reference: Reference) -> None:
+        function, name = reference(), self._name
+        self._own[name] = [each for each in self._own.get(name, []) if each() != function]
+        if outside := self._outside.get(name):
+            outside.difference_update([each for each in outside if each() == function])
+            if not outside:
+                del self._outside[name]
+
+    # Esper removes a handler that has died, which no longer counts as one of the set.
+    remove = discard
 
 
 def _live(references: list[Reference]) -> list[Reference]:
