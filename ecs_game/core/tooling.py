@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.randomness import Streams
+from ecs_game.core.running.rescheduling import Rescheduling
 from ecs_game.core.running.schedule import System
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.world import World
@@ -32,6 +33,11 @@ def any_has(world: World, kind: type) -> bool:
 
 def running(world: World) -> System | None:
     return world._ticker.running
+
+
+def rescheduling(world: World) -> Rescheduling:
+    """What its systems have added to the schedule, or taken from it."""
+    return world._ticker.rescheduling
 
 
 def failure(world: World) -> str | None:

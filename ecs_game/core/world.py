@@ -78,6 +78,7 @@ class World:
         self._setup = Setup()
         self._ticker = Ticker(self._state, self._setup)
         self._follower = Follower(self._ticker)
+        self._setup.expect(plugins)
         for plugin in plugins:
             self.use(plugin)
 
@@ -506,6 +507,7 @@ class World:
         self._ticker.require_idle("restore")
         if self._setup.bring_up_to_date:
             snapshot = self._setup.bring_up_to_date(snapshot)
+        self._ticker.rescheduling.warn_of_rewind(snapshot.ticks, self.ticks)
         snapshot = snapshot.with_own_objects()
         self._ticker.failure = "in a restore"
         self._state.take_over(snapshot)

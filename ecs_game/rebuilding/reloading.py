@@ -41,7 +41,7 @@ def reload(world: World, later: Step | None = None, earlier: Step | None = None)
     with _explained():
         state = migrated(old, newest)
         recipe = [_renewed(step, renew) for step in recipe]
-        with _without_set_up(world, old):
+        with _without_set_up(world, old), tooling.rescheduling(world).quietly():
             set_up(world, recipe, was, state)
             newest.local = local_classes(world)
             state = with_local_classes(state, world)

@@ -31,6 +31,7 @@ def set_up(world: World, recipe: Iterable[Step], earlier: documents.Setup, state
     blank = tooling.state(World(seed=world.seed, hz=world.hz)).capture()
     tooling.state(world).entities.watches.keep_only(())
     world.restore(dataclasses.replace(blank, resources=state.resources))
+    tooling.setup(world).planned = setups.names_in(earlier)
     too_early = []
     for step in recipe:
         if step.method == "use" and step.next_id > tooling.state(world).entities.table.next_id:

@@ -46,6 +46,7 @@ class Plugin(Record):
     name: str
     source: Literal["engine", "installed", "user"]
     file: str | None = None
+    origin: list[str] | None = None
 
 
 class System(Record):

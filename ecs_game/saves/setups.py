@@ -3,15 +3,15 @@
 import copy
 import dataclasses
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ecs_game import World
 from ecs_game.core import tooling
 from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
-from ecs_game.core.running import plugins
-from ecs_game.core.running.plugins import Plugin, PluginLike
+from ecs_game.core.running import naming, plugins
+from ecs_game.core.running.plugins import Origin, Plugin, PluginLike
 from ecs_game.core.running.schedule import Schedule, System, name_of
 from ecs_game.saves import documents
 from ecs_game.saves.documents import Hook, Setup
@@ -25,9 +25,9 @@ class ChangedPluginWarning(UserWarning):
 
 
 def setup_of(world: World) -> Setup:
-    systems = tooling.setup(world).schedule.systems
+    used, systems = tooling.setup(world).plugins, tooling.setup(world).schedule.systems
     return Setup(
-        [_noted(name, plugin) for name, plugin in tooling.setup(world).plugins.items()],
+        [_noted(name, plugin, used.values()) for name, plugin in used.items()],
         [documents.System(system.name, system.plugin) for system in systems.values()],
         sorted(tooling.setup(world).schedule.removed - systems.keys()),
         hooks_of(world) or None,
@@ -52,21 +52,22 @@ def hooks_of(world: World) -> list[Hook]:
     return hooks
 
 
-def _noted(name: str, plugin: Plugin) -> documents.Plugin:
+def _noted(name: str, plugin: Plugin, others: Iterable[Plugin]) -> documents.Plugin:
     module, own_name = plugin.module, _unnumbered(name)
     is_whole_module = getattr(module, "plugin", None) is plugin.function
     if module and is_whole_module and module.__name__ in (f"{p}.{own_name}" for p in _PACKAGES):
         return documents.Plugin(name, "engine")
+    origin = list(naming.shortest_origin(plugin, others)) or None
     try:
         if (
             own_name in plugins.installed()
             and plugins.resolve(own_name).function == plugin.function
         ):
-            return documents.Plugin(name, "installed")
+            return documents.Plugin(name, "installed", None, origin)
     except PluginError:
         pass  # A broken namesake.
     file = getattr(module, "__file__", None) if is_whole_module else None
-    return documents.Plugin(name, "user", Path(file).name if file else None)
+    return documents.Plugin(name, "user", Path(file).name if file else None, origin)
 
 
 def _unnumbered(name: str) -> str:
@@ -78,6 +79,7 @@ def use_saved_plugins(
 ) -> list[PluginLike]:
     """Use each of the save's plugins that can be found. Return the given ones that are left."""
     left = [(each, plugins.resolve(each)) for each in given]
+    planned = tooling.setup(world).planned = names_in(setup)
     for saved in setup.plugins:
         name = _unnumbered(saved.name)
         if _is_in_use(saved, world):
@@ -85,7 +87,7 @@ def use_saved_plugins(
         if saved.source == "engine":
             if module := plugins.built_in(name):
                 world.use(module)
-        elif match := next((pair for pair in left if pair[1].name == name), None):
+        elif match := _given_for(saved.name, left, planned):
             left.remove(match)
             prepare(match[1])
             world.use(match[0])
@@ -94,6 +96,25 @@ def use_saved_plugins(
             world.use(name)
     used = [plugin.function for plugin in tooling.setup(world).plugins.values()]
     return [each for each, found in left if found.function not in used]
+
+
+def names_in(setup: Setup) -> dict[str, Origin]:
+    """As a world's `planned`, this gives plugins of one name the numbers that they had."""
+    return {
+        each.name: tuple(each.origin or ()) for each in setup.plugins if each.source != "engine"
+    }
+
+
+def _given_for(
+    name: str, left: list[tuple[PluginLike, Plugin]], planned: dict[str, Origin]
+) -> tuple[PluginLike, Plugin] | None:
+    """Of namesakes, the one from the same folder; or else one that is from no other's."""
+    own = _unnumbered(name)
+    others = [origin for each, origin in planned.items() if origin and _unnumbered(each) == own]
+    named = [pair for pair in left if pair[1].name == own]
+    fitting = [pair for pair in named if pair[1].is_from(planned[name])]
+    moved = [pair for pair in named if not any(map(pair[1].is_from, others))]
+    return next(iter(fitting or moved), None)
 
 
 def _is_in_use(saved: documents.Plugin, world: World) -> bool:
@@ -185,6 +206,8 @@ def _plugin_advice(saved: documents.Plugin) -> str:
         return f"it needs the built-in plugin {name}, which this release does not have"
     if saved.source == "installed":
         return f"it needs the plugin {name}, which is not installed; install it, or pass its file"
+    if saved.origin:
+        return f"it needs the plugin {name} from {'/'.join(saved.origin[::-1])}; pass that one too"
     if saved.file and saved.file != "__init__.py":
         return (
             f"it needs the plugin {name}, and a save never runs a file by itself; "

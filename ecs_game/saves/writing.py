@@ -30,6 +30,7 @@ def save_world(world: World, path: PathLike) -> None:
 def save_run(world: World, log: Log | None, path: PathLike) -> None:
     with refusing(f"save {path}"):
         archive.write(path, _members(world, log, path))
+    tooling.rescheduling(world).warn_of_save(tooling.setup(world).parts())
 
 
 def check_savable(world: World) -> None:

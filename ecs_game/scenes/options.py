@@ -1,10 +1,11 @@
 """What every scene has, of either kind: a seed, a tick rate and a tick limit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from ecs_game import World
 from ecs_game.components import TickLimit
+from ecs_game.core import tooling
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.schema.fields import Limits
 from ecs_game.scenes.places import Place
@@ -21,12 +22,13 @@ DEFAULT_SECONDS = 600
 
 
 def new_world(
-    options: Mapping[str, Any], plugins: Iterable[PluginLike], seed: int | None, place: Place
+    options: Mapping[str, Any], plugins: Sequence[PluginLike], seed: int | None, place: Place
 ) -> World:
     """A world with the caller's plugins. Any of them may replace the default tick limit."""
     seed = options.get("seed", 0) if seed is None else convert(seed, Whole, place.setting("seed"))
     world = World(seed=seed, hz=options.get("hz", 60))
     world[TickLimit] = TickLimit(round(DEFAULT_SECONDS * world.hz))
+    tooling.setup(world).expect(plugins)
     for plugin in plugins:
         world.use(plugin)
     return world

@@ -30,7 +30,7 @@ class Job:
     def set_up(self, scratch: Path) -> Player:
         """Make the user's files importable in this process, which serves no other job."""
         self.sources.unpack(scratch)
-        folders = [str(scratch / str(number)) for number in range(len(self.sources.folders))]
+        folders = [str(self.sources.copy_of(n, scratch)) for n in range(len(self.sources.folders))]
         if not self.shipped:
             # The originals, so that a plugin finds its data files and its compiled loops.
             self.sources.require_unchanged()
@@ -44,7 +44,7 @@ class Job:
         def locate(file: tuple[int, str]) -> Path:
             # A TOML scene is read for every run, so an edit must not reach it half-way.
             if self.shipped or not file[1].endswith(".py"):
-                return scratch / str(file[0]) / file[1]
+                return self.sources.copy_of(file[0], scratch) / file[1]
             return Path(self.sources.origins[file])
 
         plugins = tuple(reference.follow(locate) for reference in self.plugins)

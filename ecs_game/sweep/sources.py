@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 import site
 import sys
 from collections.abc import Iterable, Iterator
@@ -39,9 +40,14 @@ class Sources:
             for path in paths:
                 self._add(folder, path.relative_to(folder).as_posix(), path)
 
+    def copy_of(self, folder: int, scratch: Path) -> Path:
+        """Copies sort as the folders do, which is how plugins of one name are numbered."""
+        ranked = sorted(self.folders, key=lambda each: re.split(r"[/\\]", each)[::-1])
+        return scratch / f"{ranked.index(self.folders[folder]):04}"
+
     def unpack(self, into: Path) -> None:
         for (folder, name), content in self.files.items():
-            path = into / str(folder) / name
+            path = self.copy_of(folder, into) / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 

@@ -5,10 +5,12 @@ one whole run after another might leave it just as it was found.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ecs_game import World
+from ecs_game.core import tooling
 from ecs_game.core.errors import InputError
+from ecs_game.core.running.rescheduling import ADVICE
 from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.saves.writing import as_if_loaded
 from ecs_game.verify.watching import Mismatch, Step, Trial, Watcher, compare
@@ -111,18 +113,26 @@ class _Trials:
             repeats += [(loaded, LOADED), (before, REWOUND)]
         for state, trial in repeats:
             if state:
-                third.world.restore(state)
+                _rewind(third.world, state)
             if mismatch := compare(tick, steps, third.tick(), trial):
-                return mismatch
+                return self._explained(mismatch, tick) if state else mismatch
         return None
 
     def replay(self) -> Mismatch | None:
         """Rewind the first run to its start: what has built up outside the world now shows."""
-        self.first.world.restore(self._start)
+        _rewind(self.first.world, self._start)
         for tick, steps in enumerate(self._history, self._start.ticks):
             if mismatch := compare(tick, steps, self.first.tick(), REWOUND):
-                return mismatch
+                return self._explained(mismatch, self._start.ticks)
         return None
+
+    def _explained(self, mismatch: Mismatch, rewound_to: int) -> Mismatch:
+        """A change to the schedule outlives a rewind, and is then the cause to mend first."""
+        end = self._start.ticks + len(self.findings.digests)
+        if not (change := tooling.rescheduling(self._second.world).between(rewound_to, end)):
+            return mismatch
+        advice = f"{change[0].upper()}{change[1:]}. {ADVICE}"
+        return replace(mismatch, trial=Trial(REWOUND.label, advice))
 
     def _note(self, steps: list[Step]) -> None:
         findings = self.findings
@@ -143,3 +153,8 @@ class _Trials:
         except InputError as error:
             self.findings.unsavable = str(error)
             return None
+
+
+def _rewind(world: World, state: Snapshot) -> None:
+    with tooling.rescheduling(world).quietly():
+        world.restore(state)

@@ -64,7 +64,8 @@ def command(
     with held_interrupt():
         try:
             if save:
-                run.save(save)
+                with saving.warnings_as_notes():
+                    run.save(save)
         finally:
             report(run, as_json)
     if not finished:

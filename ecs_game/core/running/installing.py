@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from ecs_game.core.errors import PluginError
+from ecs_game.core.errors import PluginError, warn
 from ecs_game.core.host import HOST
-from ecs_game.core.running import plugins
+from ecs_game.core.running import naming, plugins
 from ecs_game.core.running.following import has_outdated_functions
-from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.running.plugins import Plugin, PluginLike
 from ecs_game.core.running.recipe import Step
 from ecs_game.core.running.redefining import is_from_a_cell, redefines
-from ecs_game.core.running.schedule import unused_name
 from ecs_game.core.running.ticker import Ticker
 
 
@@ -28,22 +27,20 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
     step = Step("use", (found,), {}, ticker.state.entities.table.next_id)
     if ticker.is_at_rest and _replaces_another(step, world, ticker):
         return
-    taken = {name for name, used in in_use.items() if not used.is_newcomer}
-    if not getattr(found.module, "__name__", "").startswith(HOST.systems):
-        taken.update(HOST.released_systems)
-    aside = f"{found.name}#engine"
-    name = aside if found.is_newcomer and found.name in in_use else unused_name(found.name, taken)
+    name, renames = _names(found, ticker)
     outer, ticker.installing = ticker.installing, name
     try:
         with _undone_on_error(ticker):
-            if name in in_use:
-                ticker.setup.rename_plugin(name, aside)
+            for old, new in renames:
+                ticker.setup.rename_plugin(old, new)
             ticker.setup.plugins[name] = found
             if not outer:
                 ticker.setup.recipe.append(step)
             ticker.setup.in_cells |= is_from_a_cell(found.function)
+            ticker.setup.unfinished.append(name)
             with _noting_additions(ticker):
                 found.function(world)
+            ticker.setup.unfinished.pop()
     except Exception as error:
         error.add_note(f"while setting up the plugin {name}")
         raise
@@ -68,6 +65,27 @@ def _noting_additions(ticker: Ticker) -> Iterator[None]:
     known = (*listeners, *setup.listeners)
     setup.listeners += [f for f in (*state.events.taps, *ticker.between_ticks) if f not in known]
     setup.provided.update(k for k, each in state.resources.items() if each is not resources.get(k))
+
+
+def _names(found: Plugin, ticker: Ticker) -> tuple[str, list[tuple[str, str]]]:
+    """Its name, and the old and new names of those that make way for it."""
+    setup, state = ticker.setup, ticker.state
+    name = naming.name_for(found, setup.plugins, setup.planned)
+    if name in setup.plugins:
+        return name, [(name, f"{name}#engine")]
+    later = naming.later_namesakes(found, setup.plugins)
+    # Once a system has run, the state holds its name.
+    if not later or name in setup.planned or state.ticks or ticker.running:
+        return name, []
+    if any(each in setup.unfinished for each in later):
+        return name, []
+    if any(f"plugin:{each}" in state.streams.capture() for each in later):
+        warn(
+            f"two plugins are named {found.name}, and one has drawn random numbers under that "
+            "name, so the results depend on the order of use; rename one"
+        )
+        return name, []
+    return later[-1], list(zip(later, [name, *later], strict=False))
 
 
 @contextmanager

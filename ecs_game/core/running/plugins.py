@@ -20,6 +20,8 @@ ENTRY_POINTS = "ecs_game.plugins"
 
 PluginLike: TypeAlias = Callable[[Any], object] | ModuleType | str | Path
 """A function of the world, a module with `plugin(world)`, a name, or the Path of a module."""
+Origin: TypeAlias = tuple[str, ...]
+"""A file's name, then its folder's, and so on upwards."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,24 @@ class Plugin:
     function: Callable[[Any], object]
     module: ModuleType | None
 
+    @functools.cached_property
+    def origin(self) -> Origin:
+        file = getattr(self.module, "__file__", None)
+        return Path(file).resolve().parts[::-1] if file else ()
+
+    def is_from(self, origin: Origin) -> bool:
+        """Whether its own begins with this."""
+        return self.origin[: len(origin)] == origin
+
+    @property
+    def is_built_in(self) -> bool:
+        return getattr(self.module, "__name__", "").rpartition(".")[0] in (HOST.systems, HOST.demos)
+
     @property
     def is_newcomer(self) -> bool:
         """Whether it is built in, but gives up its name to a user's plugin."""
-        package, _, name = getattr(self.module, "__name__", "").rpartition(".")
-        released = (*HOST.released_systems, *HOST.released_demos)
-        return package in (HOST.systems, HOST.demos) and name not in released
+        name = getattr(self.module, "__name__", "").rpartition(".")[2]
+        return self.is_built_in and name not in (*HOST.released_systems, *HOST.released_demos)
 
 
 def resolve(plugin: PluginLike | Plugin, in_use: Collection[str] = ()) -> Plugin:

@@ -12,6 +12,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
 from ecs_game.core.errors import ScheduleError, suggestion
+from ecs_game.core.host import HOST
 
 Constraint: TypeAlias = Callable[..., object] | str
 """A system's function, a system's name, or a plugin's name for all of its systems."""
@@ -163,11 +164,15 @@ class Schedule:
         graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
         for system in systems:
             graph.add(place[system])
-            for constraint in (*system.after, *system.before):
+            after, before = (
+                self._as_meant(system, system.after),
+                self._as_meant(system, system.before),
+            )
+            for constraint in (*after, *before):
                 if isinstance(constraint, str):
                     self._check_spelling(system.name, constraint, in_use, known)
-            earlier = self._named(system, system.after, operator.le)
-            later = self._named(system, system.before, operator.ge)
+            earlier = self._named(system, after, operator.le)
+            later = self._named(system, before, operator.ge)
             for first, second in [(s, system) for s in earlier] + [(system, s) for s in later]:
                 if first.phase > second.phase:
                     raise ScheduleError(
@@ -197,6 +202,21 @@ class Schedule:
             return found
         name = name_of(which)
         raise ScheduleError(f"no system {name} to {verb}{suggestion(name, self.systems)}")
+
+    def _as_meant(self, system: System, constraints: Iterable[Constraint]) -> list[Constraint]:
+        """To the plugin `rules#2`, "rules.move" is its own system, if it has one so named."""
+        prefix = f"{system.plugin.partition('#')[0]}."
+        meant = []
+        for each in constraints:
+            if (
+                isinstance(each, str)
+                and each.startswith(prefix)
+                and prefix[:-1] not in HOST.released_systems
+            ):
+                own = f"{system.plugin}.{each.removeprefix(prefix)}"
+                each = own if own in self.systems and own != system.name else each
+            meant.append(each)
+        return meant
 
     def _named(
         self,

@@ -1,14 +1,14 @@
 """What plugins have put in a world that is not state. Using them again rebuilds it."""
 
 import copy
-import warnings
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, TypeVar
 
-from ecs_game.core.running import plugins, registry
+from ecs_game.core.errors import warn
+from ecs_game.core.running import naming, plugins, registry
 from ecs_game.core.running.interceptors import Interceptor, chain_of, require_proposal
-from ecs_game.core.running.plugins import Plugin
+from ecs_game.core.running.plugins import Origin, Plugin, PluginLike
 from ecs_game.core.running.recipe import Step
 from ecs_game.core.running.schedule import (
     Condition,
@@ -23,8 +23,8 @@ from ecs_game.core.running.schedule import (
 )
 from ecs_game.core.schema.component import require_instance
 from ecs_game.core.storage.esper_adapter import EsperContext
-from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.core.storage.esper_code import is_run_by_hand, processor_system
+from ecs_game.core.values.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -35,6 +35,10 @@ class Setup:
     def __init__(self) -> None:
         self.plugins: dict[str, Plugin] = {}
         """In the order of use, so that a plugin comes before those that it brings."""
+        self.planned: dict[str, Origin] = {}
+        """The names kept for plugins that are still to come, each with where it is from."""
+        self.unfinished: list[str] = []
+        """The plugins that are being set up, the outermost first."""
         self.schedule = Schedule()
         self.interceptors: dict[type, Schedule] = {}
         """For each class that has any. These schedules are replaced, never changed."""
@@ -66,6 +70,11 @@ class Setup:
         for name in later.keys() - self.processors.keys():
             context.remove_processor(later[name])
 
+    def expect(self, coming: Iterable[PluginLike]) -> None:
+        """Number the namesakes among these now, so that their set-up draws alike in any order."""
+        if len(given := [each for each in coming if not isinstance(each, str)]) > 1:
+            self.planned = naming.plan_for(map(plugins.resolve, given))
+
     def rename_plugin(self, old: str, new: str) -> None:
         """Leave everything as if a plugin had been set up under another name."""
 
@@ -74,10 +83,24 @@ class Setup:
 
         self.plugins = {renamed(name): plugin for name, plugin in self.plugins.items()}
         self._declared = [(renamed(plugin), each) for plugin, each in self._declared]
+        self.processors = {renamed(name): each for name, each in self.processors.items()}
         self.schedule.rename_plugin(renamed)
         for kind, schedule in list(self.interceptors.items()):
             (schedule := copy.copy(schedule)).rename_plugin(renamed)
             self.set_interceptors(kind, schedule)
+
+    def parts(self) -> dict[str, str]:
+        """Each thing that a tick may call, in words, with the plugin that added it."""
+        parts = {}
+        for each in self.schedule.systems.values():
+            parts[f"the system {each.name}"] = each.plugin
+            if each.replacer is not None:
+                parts[f"the replacement {name_of(each.function)} of {each.name}"] = each.replacer
+        for target, test, plugin in self.schedule.conditions:
+            parts[f"the condition {name_of(test)} of {name_of(target)}"] = plugin
+        for schedule in self.interceptors.values():
+            parts |= {f"the interceptor {s.name}": s.plugin for s in schedule.systems.values()}
+        return parts
 
     def running_order(self) -> tuple[System, ...]:
         if self.schedule.order is None:
@@ -195,10 +218,9 @@ class Setup:
             context.claim_handlers(processor)
             if by_hand:
                 self._by_hand.append(processor)
-                warnings.warn(
+                warn(
                     f"{type(processor).__name__}.process takes more than dt, so world.tick() "
-                    "does not run it; call esper.process(...) inside `with world.esper():`",
-                    stacklevel=4,
+                    "does not run it; call esper.process(...) inside `with world.esper():`"
                 )
             else:
                 self.schedule_processor(processor, None, Phase.UPDATE, plugin)

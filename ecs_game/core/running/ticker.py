@@ -10,6 +10,7 @@ from ecs_game.core.arrays import Ints
 from ecs_game.core.running.interceptors import Interceptor
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.randomness import shuffled
+from ecs_game.core.running.rescheduling import Rescheduling
 from ecs_game.core.running.schedule import EXPIRY, Phase, System
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.storage.change_queue import half_changed
@@ -33,10 +34,12 @@ class Ticker:
         """Each is called when a system's changes have been applied, or it has been skipped."""
         self.between_ticks: list[Callable[[], None]] = []
         """Each is called after every tick, and before the first of those asked for."""
+        self.rescheduling = Rescheduling()
         self._planned: object = object()
-        """The edition of the schedule that the next two were made from."""
+        """The edition of the schedule that the next three were made from."""
         self._steps: list[tuple[System, Callable[[Any], object]]] = []
         self._expiry_tests: list[System] = []
+        self._parts: dict[str, str] = {}
 
     @property
     def is_at_rest(self) -> bool:
@@ -106,6 +109,8 @@ class Ticker:
                     watches.end_tick()
                 if state.ticks % _TIDY_EVERY == _TIDY_EVERY - 1:
                     entities.tidy(state.ticks)
+                if self.setup.schedule.edition is not self._planned:
+                    self.rescheduling.note(state.ticks, self._parts, self.setup.parts())
                 state.ticks += 1
                 self.installing, changes.deferring = installing, False
             except BaseException as error:
@@ -154,7 +159,7 @@ class Ticker:
         is_free = EXPIRY not in (*schedule.systems, *self.setup.plugins)
         countdown = System(EXPIRY, Phase.INPUT, "", lambda world: None)
         self._steps, self._expiry_tests = steps, schedule.tests_of(countdown) if is_free else []
-        self._planned = schedule.edition
+        self._parts, self._planned = self.setup.parts(), schedule.edition
 
     def _run_first(self, processor: Callable[[Any], object], world: object) -> None:
         """In esper, what a processor deletes is there until they have all run."""

@@ -7,14 +7,13 @@ meet, and a dropped world leaves nothing behind in esper.
 
 import itertools
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import esper
 
-from ecs_game.core.errors import MissingError
+from ecs_game.core.errors import MissingError, warn
 from ecs_game.core.storage.esper_handlers import Handlers
 
 Held: TypeAlias = dict[type, Any]
@@ -250,7 +249,7 @@ class EsperContext:
         )
         if _esper._entities:
             raise RuntimeError(f"{problem}. The entities of that context are not in the World")
-        warnings.warn(problem, stacklevel=2)
+        warn(problem)
 
     def _undo(self, wanted: dict[int, Held | None]) -> None:
         journal = self._journal
