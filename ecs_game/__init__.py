@@ -9,8 +9,9 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from ecs_game.core.arrays import Bools as Bools, Floats as Floats, Ints as Ints
-    from ecs_game.core.compiler.kernels import compiled as compiled
+    from ecs_game.core.compiler.decorator import compiled as compiled
     from ecs_game.core.errors import (
+        CompileError as CompileError,
         InputError as InputError,
         MissingError as MissingError,
         PluginError as PluginError,
@@ -38,9 +39,16 @@ if TYPE_CHECKING:
 _HOMES = {
     "core.arrays": ["Bools", "Floats", "Ints"],
     "core.schema.batch": ["Batch", "batch"],
-    "core.compiler.kernels": ["compiled"],
+    "core.compiler.decorator": ["compiled"],
     "core.schema.component": ["component", "event"],
-    "core.errors": ["InputError", "MissingError", "PluginError", "ScheduleError", "StaleViewError"],
+    "core.errors": [
+        "CompileError",
+        "InputError",
+        "MissingError",
+        "PluginError",
+        "ScheduleError",
+        "StaleViewError",
+    ],
     "core.schema.fields": ["NO_VALUE", "Convert", "Limits", "NonNegative", "Positive"],
     "core.running.measures": ["Measure"],
     "core.running.schedule": ["Phase"],

@@ -22,6 +22,10 @@ class ScheduleError(InputError):
     """Systems that cannot be put in order: a cycle, or a name that is taken or misspelt."""
 
 
+class CompileError(InputError):
+    """A `@compiled` function that cannot be compiled: where, why, and how to mend it."""
+
+
 class MissingError(KeyError):
     """An entity, component or resource that is not in the world."""
 

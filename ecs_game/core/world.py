@@ -10,10 +10,12 @@ from typing import Any, NoReturn, TypeAlias, TypeVar, cast, overload
 import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Floats, Ints
+from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
 from ecs_game.core.running import proposing
 from ecs_game.core.running.following import Follower
 from ecs_game.core.running.installing import install
+from ecs_game.core.running.interceptors import require_proposal
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.running.recipe import Step, note_step
@@ -79,6 +81,7 @@ class World:
         self._ticker = Ticker(self._state, self._setup)
         self._follower = Follower(self._ticker)
         self._setup.expect(plugins)
+        self._compiled = Runtime(self._state, self._setup, self._ticker)
         for plugin in plugins:
             self.use(plugin)
 
@@ -293,13 +296,11 @@ class World:
 
     def read(self, kind: type[T]) -> list[T]:
         """The events this system has not yet seen. Outside a system, all that have not expired."""
-        ticker = self._ticker
-        return self._state.events.read(kind, None if ticker.intercepting else ticker.running)
+        return self._state.events.read(kind, self._ticker.reader_name())
 
     def read_batch(self, kind: type[T]) -> Batch[T]:
         """As `read`, with an array for each field."""
-        ticker = self._ticker
-        return self._state.events.read_batch(kind, None if ticker.intercepting else ticker.running)
+        return self._state.events.read_batch(kind, self._ticker.reader_name())
 
     def record(self, kind: type[T]) -> list[T]:
         """A list that collects every such event from now on."""
@@ -329,6 +330,8 @@ class World:
         name: str | None = None,
     ) -> None:
         """Let `fn(world, event)` change each proposed event of a class, or set its `refusal`."""
+        require_proposal(kind)
+        self._compiled.check(fn, self, kind)
         self._setup.intercept(kind, fn, before, after, name, self._ticker.installing)
 
     def propose(self, event: T) -> T:
@@ -379,16 +382,20 @@ class World:
 
         With `last`, it follows every system of its phase that is not ordered after it.
         """
+        self._compiled.check(fn, self)
+        self._compiled.check(when, self)
         self._setup.add_system(fn, phase, before, after, name, when, last, self._ticker.installing)
 
     @_in_the_recipe
     def run_when(self, name: Constraint, test: Callable[["World"], object]) -> None:
         """Run a system, or each of a plugin's, only while `test(world)` holds."""
+        self._compiled.check(test, self)
         self._setup.run_when(name, test, self._ticker.installing)
 
     @_in_the_recipe
     def replace_system(self, name: Constraint, fn: Callable[["World"], object]) -> None:
         """Run `fn` in a system's place, under its name and with its random stream."""
+        self._compiled.check(fn, self)
         self._setup.replace_system(name, fn, self._ticker.installing, self._state.context)
 
     @_in_the_recipe

@@ -11,20 +11,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 _WRAPPERS: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
-def compiled(function: F) -> F:
-    """Compile a loop over arrays and numbers at its first call, and cache it on disk.
-
-    Arithmetic stays exactly IEEE, so results repeat. It may call other such functions.
-    """
-    kernel = functools.cache(lambda: jit(function))
-
-    @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
-        return kernel()(*arguments)
-
-    return calls_kernel(cast(F, call))
-
-
 def calls_kernel(wrapper: F) -> F:
     """Let a kernel call this function, by going straight to `jit(wrapper.__wrapped__)`."""
     _WRAPPERS.add(wrapper)

@@ -19,3 +19,13 @@ def in_python(function: F) -> F:
     """Machine code calls back to it, at about 3 µs a call. Its annotation types the result."""
     IN_PYTHON.add(function)
     return function
+
+
+def is_compiled(function: object) -> bool:
+    """Whether `@compiled` made it. A wrapper of such a function has copied its attributes."""
+    mark = getattr(function, "__compiled__", None)
+    return mark is not None and mark.function is getattr(function, "__wrapped__", None)
+
+
+def is_marked(function: object) -> bool:
+    return is_compiled(function) or function in COMPILABLE or function in IN_PYTHON

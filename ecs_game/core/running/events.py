@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ecs_game.core.running.schedule import System
+from ecs_game.core.running.packing import Packed, Vocabulary, unpacked
 from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
 from ecs_game.core.schema.component import require_class, require_instance, schema_of
 from ecs_game.core.values.keepsakes import without_live_views
@@ -13,6 +13,10 @@ from ecs_game.core.values.snapshot import Pending
 
 Tap = Callable[[type, Any], None]
 """Called with the class and the chunk (one event, or a batch) each time something is sent."""
+
+
+_MOST_WORDS = 200_000
+"""Bounds the memory of fields that keep taking new values."""
 
 
 class _Channel:
@@ -26,12 +30,12 @@ class _Channel:
         """How many of the chunks were here when this tick began."""
         self.cursors: dict[str, int] = {}
 
-    def unread(self, reader: System | None) -> list[Any]:
+    def unread(self, reader: str | None) -> list[Any]:
         """The chunks that a system has not seen; without one, all that have not expired."""
         if reader is None:
             return self.chunks[:]
-        start = self.cursors.get(reader.name, 0) - self.expired
-        self.cursors[reader.name] = self.expired + len(self.chunks)
+        start = self.cursors.get(reader, 0) - self.expired
+        self.cursors[reader] = self.expired + len(self.chunks)
         return self.chunks[start if start > 0 else 0 :]
 
 
@@ -49,6 +53,7 @@ class Events:
     def __init__(self) -> None:
         self._channels: dict[type, _Channel] = {}
         self.taps: list[Tap] = []
+        self.vocabulary = Vocabulary()
 
     def send(self, event: Any) -> None:
         if isinstance(event, Batch):
@@ -65,14 +70,25 @@ class Events:
         for tap in self.taps:
             tap(kind, event)
 
-    def read(self, kind: type, reader: System | None) -> list[Any]:
+    def send_packed(self, events: Packed) -> None:
+        kind = events.packer.schema.kind
+        (self._channels.get(kind) or self._open(kind)).chunks.append(events)
+        for tap in self.taps:
+            tap(kind, events.batch())
+
+    def unread(self, kind: type, reader: str | None) -> list[Any]:
+        """As `read`, but the chunks themselves."""
+        channel = self._channels.get(kind)
+        return channel.unread(reader) if channel and channel.chunks else []
+
+    def read(self, kind: type, reader: str | None) -> list[Any]:
         try:
             channel = self._channels[kind]
         except (KeyError, TypeError):
             channel = self._open(kind)
         return list(each_event(channel.unread(reader))) if channel.chunks else []
 
-    def read_batch(self, kind: type, reader: System | None) -> Batch[Any]:
+    def read_batch(self, kind: type, reader: str | None) -> Batch[Any]:
         try:
             channel = self._channels[kind]
         except (KeyError, TypeError):
@@ -80,7 +96,7 @@ class Events:
         if channel.nothing is None:
             raise no_columns(kind)
         if channel.chunks and (chunks := channel.unread(reader)):
-            return joined(channel.nothing._schema, chunks)
+            return joined(channel.nothing._schema, unpacked(chunks))
         return channel.nothing
 
     def record(self, kind: type) -> list[Any]:
@@ -97,6 +113,8 @@ class Events:
             if channel.old:
                 del channel.chunks[: channel.old]
                 channel.expired += channel.old
+        if len(self.vocabulary.values) > _MOST_WORDS:
+            self.vocabulary = Vocabulary()
 
     def mark(self) -> dict[type, int]:
         return {kind: len(channel.chunks) for kind, channel in self._channels.items()}
@@ -109,15 +127,15 @@ class Events:
         """The live events. Plain ones are not copied here."""
         state = {}
         for kind, channel in self._channels.items():
-            if channel.chunks:
-                counts = list(itertools.accumulate(map(size_of, channel.chunks), initial=0))
+            if chunks := unpacked(channel.chunks):
+                counts = list(itertools.accumulate(map(size_of, chunks), initial=0))
                 seen = {
                     reader: counts[cursor - channel.expired]
                     for reader, cursor in channel.cursors.items()
                     if cursor > channel.expired
                 }
                 schema = channel.schema
-                events = joined(schema, channel.chunks) if schema else channel.chunks[:]
+                events = joined(schema, chunks) if schema else chunks
                 state[kind] = Pending(events, seen)
         return state
 
@@ -140,7 +158,7 @@ class Events:
 
 def each_event(chunks: Iterable[Any]) -> Iterator[Any]:
     for chunk in chunks:
-        if isinstance(chunk, Batch):
+        if isinstance(chunk, Batch | Packed):
             yield from chunk
         elif (schema := schema_of(type(chunk))) and not schema.frozen:
             yield copy.copy(chunk)

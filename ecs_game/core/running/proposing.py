@@ -18,19 +18,25 @@ def propose(event: Any, world: object, ticker: Ticker) -> None:
         # So that interceptors see the same world as they would in a system, or in a preview.
         with changes.together():
             return propose(event, world, ticker)
-    kind, outer = event.__class__, ticker.intercepting
-    for interceptor in ticker.setup.interceptors_of(kind):
+    for interceptor in ticker.setup.interceptors_of(event.__class__):
         if event.refusal:
             break
-        try:
-            ticker.intercepting = interceptor
-            interceptors.call(interceptor, world, event)
-        except Exception as error:
-            if not outer:
-                error.add_note(f"in the interceptor {interceptor.name} of {kind.__name__}")
-            raise
-        finally:
-            ticker.intercepting = outer
+        put_to(interceptor, event, world, ticker)
+
+
+def put_to(
+    interceptor: interceptors.Interceptor, event: Any, world: object, ticker: Ticker
+) -> None:
+    outer = ticker.intercepting
+    try:
+        ticker.intercepting = interceptor
+        interceptors.call(interceptor, world, event)
+    except Exception as error:
+        if not outer:
+            error.add_note(f"in the interceptor {interceptor.name} of {event.__class__.__name__}")
+        raise
+    finally:
+        ticker.intercepting = outer
 
 
 def preview(event: T, world: object, ticker: Ticker) -> T:

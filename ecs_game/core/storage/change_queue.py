@@ -190,6 +190,9 @@ class ChangeQueue:
         if (total := self._table.count + self.reserved + count) > MAX_ENTITIES:
             raise ValueError(f"a world holds at most {MAX_ENTITIES:,} entities, not {total:,}")
 
+    def count_queued(self) -> int:
+        return len(self._queue) + len(self._doomed.singles) + len(self._doomed.arrays)
+
     def despawning(self, entity: int) -> bool:
         return self._doomed.holds(int(self._rows_of(entity)))
 

@@ -60,6 +60,8 @@ class RowIndex:
 
     def _use(self, slots: Ints) -> None:
         self._slots = slots
+        self.layout = slots, self.shift, self._last_old, self._old_ids
+        """All that machine code needs to do as `row_of` does."""
         self.row_at: Any = slots.data
 
     def _old_slot(self, entity: int) -> int:

@@ -1,0 +1,1 @@
+"""Running a `Program`: its machine code, its frame, and when to use them in place of Python."""

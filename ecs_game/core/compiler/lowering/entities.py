@@ -1,0 +1,202 @@
+"""Finding entities: `query`, `get`, `has` and `in`."""
+
+import functools
+import operator
+from typing import Any
+
+import numpy as np
+
+from ecs_game.core.arrays import Ints
+from ecs_game.core.compiler.kinds import (
+    BOOL,
+    INT,
+    WORLD,
+    Array,
+    Known,
+    Value,
+    Walk,
+    known,
+    tuple_of,
+)
+from ecs_game.core.compiler.lowering import instances, records, sequences
+from ecs_game.core.compiler.lowering.arithmetic import whole
+from ecs_game.core.compiler.lowering.assembly import TABLE
+from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
+from ecs_game.core.compiler.lowering.operators import truth
+from ecs_game.core.compiler.program import BINDING, Caller, Slot
+from ecs_game.core.running.randomness import shuffled
+
+# As `RowIndex.row_of`, but a missing entity has the spare row, which has no components.
+# The index cannot change during a call, so LLVM is told that this reads no memory.
+ROW_OF = """
+define private i64 @row_of(i64 %id, ptr %slots, i64 %last, i64 %shift, i64 %last_old,
+                           ptr %old, i64 %old_count, i64 %spare)
+    alwaysinline nounwind willreturn memory(none) {
+start:
+  %is_recent = icmp sgt i64 %id, %last_old
+  br i1 %is_recent, label %recent, label %search, !prof !0
+recent:
+  %place = sub i64 %id, %shift
+  %clipped = call i64 @llvm.umin.i64(i64 %place, i64 %last)
+  br label %found
+search:
+  %low = phi i64 [0, %start], [%next_low, %halve]
+  %high = phi i64 [%old_count, %start], [%next_high, %halve]
+  %is_open = icmp slt i64 %low, %high
+  br i1 %is_open, label %probe, label %found
+probe:
+  %sum = add i64 %low, %high
+  %middle = lshr i64 %sum, 1
+  %after = add i64 %middle, 1
+  %at = getelementptr i64, ptr %old, i64 %middle
+  %there = load i64, ptr %at, !invariant.load !{}
+  %is_it = icmp eq i64 %there, %id
+  br i1 %is_it, label %found, label %halve
+halve:
+  %is_below = icmp slt i64 %there, %id
+  %next_low = select i1 %is_below, i64 %after, i64 %low
+  %next_high = select i1 %is_below, i64 %high, i64 %middle
+  br label %search
+found:
+  %slot = phi i64 [%clipped, %recent], [0, %search], [%after, %probe]
+  %address = getelementptr i64, ptr %slots, i64 %slot
+  %row = load i64, ptr %address, !invariant.load !{}
+  %result = call i64 @llvm.umin.i64(i64 %row, i64 %spare)
+  ret i64 %result
+}
+declare i64 @llvm.umin.i64(i64, i64)
+"""
+
+
+def class_in(value: Value) -> type:
+    if not isinstance(value.kind, Known) or not isinstance(value.kind.value, type):
+        raise UnsupportedError(f"a class such as Health is needed here, not {value.kind}")
+    return value.kind.value
+
+
+def id_in(b: Builder, entity: Value, python: Any, *arguments: Value) -> Value:
+    """One entity's id, with its row. For None, `python` of the world and the arguments raises."""
+    if entity.row and entity.kind == INT:
+        return entity
+    if isinstance(entity.kind, Array) or sequences.is_tuple(entity):
+        raise UnsupportedError("this takes one entity at a time; write a loop")
+    number = whole(b, entity, python, Value(WORLD), *arguments)
+    types = ("ptr", "i64", "i64", "i64", "ptr", "i64")
+    index = [f"{part} {b.fixed(Slot.ROW_INDEX + n, part)}" for n, part in enumerate(types)]
+    given = ", ".join([f"i64 {number}", *index, f"i64 {b.fixed(Slot.ROWS)}"])
+    return Value(INT, (number,), b.op(f"call i64 @row_of({given})"))
+
+
+def holds(b: Builder, row: Any, kind: type | None) -> str:
+    """Whether a row has a component; for None, whether it has an entity."""
+    held = b.load("i8", b.offset(records.address(b, "mask", kind), row, "i8"), TABLE)
+    return b.op(f"icmp ne i8 {held}, 0")
+
+
+def exists(b: Builder, entity: Value) -> str:
+    return b.op(f"icmp ne i64 {entity.row}, {b.fixed(Slot.ROWS)}")
+
+
+def method(name: str) -> Any:
+    """The world's own method, as a function."""
+    return lambda world, *arguments: getattr(world, name)(*arguments)
+
+
+def has(b: Builder, entity: Value, kind: Value) -> Value:
+    row = id_in(b, entity, method("has"), entity, kind).row
+    return Value(BOOL, (holds(b, row, class_in(kind)),))
+
+
+def get(b: Builder, entity: Value, kind: Value) -> Value:
+    found = id_in(b, entity, method("get"), entity, kind)
+    view = records.view(class_in(kind), str(found.row))
+    b.require(holds(b, found.row, class_in(kind)), method("get"), Value(WORLD), entity, kind)
+    return view
+
+
+def contains(b: Builder, entity: Value) -> Value:
+    return Value(BOOL, (exists(b, id_in(b, entity, operator.index)),))
+
+
+def query(
+    b: Builder, *kinds: Value, without: Value = known(()), shuffle: Value = known(False)
+) -> Value:
+    needed = tuple(map(class_in, kinds))
+    if not isinstance(without.kind, Known):
+        raise UnsupportedError("without takes a fixed list of classes, such as [Dead]")
+    listed = without.kind.value
+    barred = tuple(map(class_in, map(known, [listed] if isinstance(listed, type) else listed)))
+    for kind in needed:
+        records.columns_of(kind)
+
+    def item(row: str, turn: str) -> Value:
+        entity = b.load("i64", b.offset(records.address(b, "ids"), row), TABLE)
+        views = [records.view(kind, row) for kind in needed]
+        return tuple_of([Value(INT, (entity,), row), *views])
+
+    if shuffle == known(False) and not b.loops:
+        return Value(Walk(functools.partial(_scan, b, needed, barred), item, skips=True))
+
+    # Inside a loop, or shuffled, it goes over a list of the rows: a scan would be paid each time.
+    def in_order() -> Value:
+        return instances.steady(b, (("call", (_rows, needed, barred)),))
+
+    def mixed() -> Value:
+        given = Value(BINDING), known(needed), known(barred), known(b.stream)
+        return b.ask(_shuffled_rows, *given, result=Array(np.dtype(np.int64), 1))
+
+    rows = sequences.walk(b, b.choose(truth(b, shuffle), mixed, in_order))
+    return Value(Walk(rows.seek, lambda at, turn: item(rows.item(at, turn).only, turn)))
+
+
+def _rows(caller: Caller, needed: tuple[type, ...], barred: tuple[type, ...]) -> Ints:
+    return caller.state.entities.queries.select(needed, barred).rows()
+
+
+def _shuffled_rows(binding: Any, needed: Any, barred: Any, stream: str | None) -> Ints:
+    return shuffled(_rows(binding.caller, needed, barred), stream_of(binding.caller, stream))
+
+
+def stream_of(caller: Caller, name: str | None) -> np.random.Generator:
+    return caller.state.streams[caller.ticker.stream_name() if name is None else name]
+
+
+def _scan(
+    b: Builder, needed: tuple[type, ...], barred: tuple[type, ...], start: str
+) -> tuple[str, str]:
+    """The next row that matches. Where few do, it passes over eight at a time."""
+    rows, before, scan = b.fixed(Slot.ROWS), b.block, b.new_block()
+
+    def matches(row: str, part: str) -> str:
+        def mask(kind: type | None) -> str:
+            return b.load(part, b.offset(records.address(b, "mask", kind), row, "i8"), TABLE)
+
+        found = "-1"
+        for kind in needed or [None]:
+            found = b.op(f"and {part} {found}, {mask(kind)}")
+        for kind in barred:
+            found = b.op(f"and {part} {found}, {b.op(f'xor {part} {mask(kind)}, -1')}")
+        return b.op(f"icmp ne {part} {found}, 0")
+
+    b.jump(scan)
+    b.block, row = scan, b.name()
+    b.block, ended = b.fork(b.op(f"icmp slt i64 {row}, {rows}"), usually=True)
+    found, b.block = b.fork(matches(row, "i8"))
+    step = b.choose(
+        b.op(f"icmp slt i64 {b.op(f'add i64 {row}, 8')}, {rows}"),
+        lambda: Value(INT, (b.select(matches(row, "i64"), "i64", "1", "8"),)),
+        lambda: known(1),
+    )
+    b.phi(scan, "i64", [(before, start), (b.block, b.op(f"add i64 {row}, {step.only}"))], row)
+    b.jump(scan)
+    return b.held(b.meet([(found, known(True)), (ended, known(False))])).only, row
+
+
+def everyone(b: Builder) -> Value:
+    """`for entity in world`."""
+    inner = query(b).kind
+
+    def item(at: str, turn: str) -> Value:
+        return inner.item(at, turn)._replace(kind=INT)  # type: ignore[no-any-return]
+
+    return Value(Walk(inner.seek, item, skips=inner.skips))

@@ -1,0 +1,117 @@
+"""What a compiled system may ask of its world."""
+
+import functools
+import operator
+from collections.abc import Callable
+
+from ecs_game.core.compiler.kinds import (
+    INT,
+    NONE,
+    UNSET,
+    WORLD,
+    Known,
+    List,
+    Maybe,
+    Method,
+    Record,
+    Value,
+    known,
+    widened,
+)
+from ecs_game.core.compiler.lowering import changes, entities, instances, records
+from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
+from ecs_game.core.compiler.lowering.sequences import push
+from ecs_game.core.compiler.program import BINDING, Caller, Slot
+from ecs_game.core.errors import suggestion
+
+
+def send(b: Builder, event: Value) -> Value:
+    event = b.present(event, entities.method("send"), Value(WORLD), event)
+    record = records.checked(b, event, "@event")
+    schema, outboxes = record.kind.schema, b.program.outboxes
+    if schema not in outboxes:
+        outboxes[schema] = b.program.buffer(len(record.parts))
+    push(b, b.slot(outboxes[schema]), record.kind.parts, record.parts)
+    return Value(NONE)
+
+
+def read(b: Builder, kind: Value) -> Value:
+    schema = records.columns_of(entities.class_in(kind), "@event")
+    slot = b.program.buffer(len(schema.fields))
+    b.ask(operator.methodcaller("read", schema, b.stream is not None, slot), Value(BINDING))
+    return Value(List(Record(schema)), (b.slot(slot),))
+
+
+def _ids_from_python(name: str, b: Builder, given: Value, /) -> Value:
+    python = entities.method(name)
+    return b.ask(python, Value(WORLD), given, result=List(INT), worldly=True)
+
+
+METHODS: dict[str, Callable[..., Value]] = {
+    "query": entities.query,
+    "get": entities.get,
+    "has": entities.has,
+    "spawn": changes.spawn,
+    "despawn": changes.despawn,
+    "despawning": changes.despawning,
+    "add": changes.add,
+    "remove": changes.remove,
+    "send": send,
+    "read": read,
+    **{
+        name: functools.partial(_ids_from_python, name) for name in ("children", "added", "removed")
+    },
+}
+
+_IN_BULK = ("rows", "mask", "column", "entities", "rows_of", "read_batch", "spawn_many")
+
+
+def attribute(b: Builder, name: str) -> Value:
+    if name in METHODS or name == "propose":
+        return Value(Method(WORLD, name))
+    if name == "rng":
+        return instances.steady(b, (("call", (entities.stream_of, b.stream)),))
+    if name == "dt":
+        return instances.steady(b, (("call", (_dt,)),))
+    if name in ("ticks", "hz"):
+        hint = int if name == "ticks" else int | float
+        return instances.steady(b, (("caller", "state"), ("attribute", name)), hint)
+    if name in _IN_BULK:
+        raise UnsupportedError(
+            f"world.{name} is for whole arrays; loop over world.query or world.read, "
+            "or remove @compiled"
+        )
+    if hasattr(b.caller.world, name):
+        raise UnsupportedError(
+            f"world.{name} is not supported; use it in a system without @compiled"
+        )
+    known_names = [*METHODS, "propose", "rng", "dt", "ticks", "hz"]
+    raise UnsupportedError(f"the world has no {name}{suggestion(name, known_names)}")
+
+
+def _dt(caller: Caller) -> float:
+    return 1 / caller.state.hz
+
+
+def count(b: Builder) -> Value:
+    return Value(INT, (b.fixed(Slot.ENTITIES),))
+
+
+def resource(b: Builder, kind: Value) -> Value:
+    found = instances.at(b, (("resource", entities.class_in(kind)),))
+    if found.kind == UNSET:
+        b.fail(entities.method("__getitem__"), Value(WORLD), kind)
+    return found
+
+
+def contains(b: Builder, item: Value) -> Value:
+    if isinstance(item.kind, Known) and isinstance(item.kind.value, type):
+        return known(instances.at(b, (("resource", item.kind.value),)).kind != UNSET)
+    if isinstance(item.kind, Maybe):
+        inner = Value(item.kind.inner, item.parts[1:])
+        return b.choose(item.only, lambda: contains(b, inner), lambda: known(False))
+    if item.kind == NONE:
+        return known(False)
+    if widened(item.kind) != INT:
+        raise UnsupportedError(f"`in world` takes an entity or a resource's class, not {item.kind}")
+    return entities.contains(b, item)
