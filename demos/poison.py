@@ -1,13 +1,13 @@
 """Poisoned arrows, which go on hurting.
 
-A plugin written one entity at a time, with plain dataclasses and a Timer for each victim.
+A plugin written one entity at a time, with compiled systems and a Timer for each victim.
 Try `ecs-game run battle --plugin poison --set resources.Venom.damage=20`.
 """
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from ecs_game import Limits, NonNegative, Phase, Positive, World
+from ecs_game import Limits, NonNegative, Phase, Positive, World, compiled, component
 from ecs_game.components import (
     Damage,
     Damaged,
@@ -32,7 +32,7 @@ class Venom:
     min_range: NonNegative = 10.0
 
 
-@dataclass
+@component
 class Poisoned:
     doses_left: int
     timer: int
@@ -47,40 +47,44 @@ def plugin(world: World) -> None:
     world.declare(Look(draw))
 
 
+@compiled
 def infect(world: World) -> None:
     """Poison whoever an arrow has hit. Another hit renews the poison; it does not add to it."""
-    venom = world[Venom]
-    victims = {
-        hit.target
-        for hit in world.read(Damaged)
-        if hit.source is not None
-        and not world.has(hit.target, Neutral)
-        and world.has(hit.source, Weapon)
-        and world.get(hit.source, Weapon).range >= venom.min_range
-    }
+    venom, victims = world[Venom], []
+    for hit in world.read(Damaged):
+        if hit.source is not None and shoots(world, hit.source):
+            victims.append(hit.target)
+    previous = 0
     for victim in sorted(victims):
         if world.has(victim, Poisoned):
             world.get(victim, Poisoned).doses_left = venom.doses
-        else:
+        elif victim != previous and not world.has(victim, Neutral):
             # On an entity of its own, so that it leaves any Timer of the victim's alone.
             timer = Timer(venom.seconds_apart, repeat=True, target=victim, name="poison")
             world.add(victim, Poisoned(venom.doses, world.spawn(timer)))
+        previous = victim
 
 
+@compiled
+def shoots(world: World, entity: int) -> bool:
+    return world.has(entity, Weapon) and world.get(entity, Weapon).range >= world[Venom].min_range
+
+
+@compiled
 def hurt(world: World) -> None:
     """Give a dose each time a victim's timer fires, until there are none left."""
     for fired in world.read(TimerFired):
-        if fired.name != "poison" or fired.target is None:
+        victim = fired.target
+        if fired.name != "poison" or victim is None:
             continue
-        poisoned = world.get(fired.target, Poisoned) if world.has(fired.target, Poisoned) else None
-        if poisoned is None or poisoned.timer != fired.entity:
+        if not world.has(victim, Poisoned) or world.get(victim, Poisoned).timer != fired.entity:
             # Another plugin has cured it, by removing the component.
             world.despawn(fired.entity)
-        elif poisoned.doses_left > 0:
-            world.send(Damage(fired.target, world[Venom].damage))
+        elif (poisoned := world.get(victim, Poisoned)).doses_left > 0:
+            world.send(Damage(victim, world[Venom].damage))
             poisoned.doses_left -= 1
             if poisoned.doses_left == 0:
-                world.remove(fired.target, Poisoned)
+                world.remove(victim, Poisoned)
                 world.despawn(fired.entity)
 
 

@@ -2,32 +2,41 @@
 
 import sys
 
-import numpy as np
-
-from ecs_game import NO_VALUE, Bools, Floats, Ints, Phase, World, batch
-from ecs_game.alliances import allied
+from ecs_game import Phase, World, compiled, event
+from ecs_game.battle.alliances import allies
+from ecs_game.battle.living import alive
+from ecs_game.battle.reach import range_of, within
 from ecs_game.components import (
     Action,
     Attack,
+    Blow,
     Damage,
     Damaged,
     Dead,
     Died,
     Health,
+    Killed,
     Level,
     Neutral,
     Position,
     Reason,
+    Refused,
+    Stunned,
     Weapon,
 )
-from ecs_game.rules import Verdict, compiled_when_busy, report_refusals
 
-__all__ = ["plugin", "refusal"]
+__all__ = ["amount", "plugin", "refusal"]
 
 LEVEL_GAP = 5
-_NO_LEVEL, _BARE_DAMAGE, _BARE_RANGE = Level().value, Weapon().damage, Weapon().range
-_LARGEST = sys.float_info.max
-_DEAD = batch(Dead)
+_NO_LEVEL = Level().value
+
+
+@event
+class _LastBlow:
+    """Tells `deaths` whose blow took the last health. A system in between may yet restore some."""
+
+    source: int
+    target: int
 
 
 def plugin(world: World) -> None:
@@ -36,130 +45,121 @@ def plugin(world: World) -> None:
     world.add_system(deaths, Phase.RESOLVE, after=damage)
 
 
-def refusal(world: World, source: int, target: int) -> Reason | None:
-    """Why this attack would be refused now, or None if it would land."""
-    verdicts, _ = _judge(world, world.rows_of([source]), world.rows_of([target]))
-    return Verdict(verdicts[0]).reason
-
-
+@compiled
 def attacks(world: World) -> None:
-    """Judge every attack against the state before any of them, so two can kill each other."""
-    if asked := world.read_batch(Attack):
-        targets = world.rows_of(asked.target)
-        verdicts, amounts = _judge(world, world.rows_of(asked.source), targets)
-        land = report_refusals(world, Action.ATTACK, asked.source, asked.target, verdicts)
-        _hurt(world, asked.source[land], asked.target[land], targets[land], amounts[land])
+    """Judge every attack before any of them lands, so that two can kill each other."""
+    blows = []
+    for attack in world.read(Attack):
+        if reason := _broken_rule(world, attack.source, attack.target):
+            world.send(Refused(Action.ATTACK, attack.source, attack.target, reason))
+        elif alive(world, attack.target):
+            blow = world.propose(_blow(world, attack.source, attack.target))
+            if _stands(world, Action.ATTACK, blow):
+                blows.append(blow)
+    for blow in blows:
+        _land(world, blow)
 
 
-def _judge(world: World, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
-    return _attack_rule(
-        sources,
-        targets,
-        allied(world, sources, targets),
-        world.mask(Health, Position),
-        world.mask(Neutral),
-        world.mask(Dead),
-        world.column(Health.current),
-        world.column(Position.x),
-        world.column(Position.y),
-        world.mask(Level),
-        world.column(Level.value),
-        world.mask(Weapon),
-        world.column(Weapon.damage),
-        world.column(Weapon.range),
-    )
+@compiled
+def _broken_rule(world: World, source: int, target: int) -> Reason | None:
+    if not (_on_the_field(world, source) and _on_the_field(world, target)):
+        return Reason.MISSING
+    if world.has(source, Neutral):
+        return Reason.NEUTRAL
+    if not alive(world, source):
+        return Reason.SOURCE_DEAD
+    if world.has(source, Stunned):
+        return Reason.STUNNED
+    if source == target:
+        return Reason.SELF_TARGET
+    if allies(world, source, target):
+        return Reason.ALLY
+    here, there = world.get(source, Position), world.get(target, Position)
+    if not within(range_of(world, source), here, there):
+        return Reason.OUT_OF_RANGE
+    return None
 
 
-@compiled_when_busy
-def _attack_rule(
-    sources: Ints,
-    targets: Ints,
-    allies: Bools,
-    present: Bools,
-    neutral: Bools,
-    dead: Bools,
-    health: Floats,
-    x: Floats,
-    y: Floats,
-    levelled: Bools,
-    level: Ints,
-    armed: Bools,
-    damage: Floats,
-    reach: Floats,
-) -> tuple[Ints, Floats]:
-    """Each attack's verdict, and the damage of those that stand."""
-    verdicts, amounts = np.zeros(len(sources), np.int64), np.zeros(len(sources))
-    for index in range(len(sources)):
-        source, target = sources[index], targets[index]
-        if source < 0 or target < 0 or not present[source] or not present[target]:
-            verdicts[index] = Verdict.MISSING
-            continue
-        dx, dy = x[target] - x[source], y[target] - y[source]
-        limit = reach[source] if armed[source] else _BARE_RANGE
-        if neutral[source]:
-            verdicts[index] = Verdict.NEUTRAL
-        elif dead[source] or health[source] <= 0:
-            verdicts[index] = Verdict.SOURCE_DEAD
-        elif source == target:
-            verdicts[index] = Verdict.SELF_TARGET
-        elif allies[index]:
-            verdicts[index] = Verdict.ALLY
-        elif not dx * dx + dy * dy <= limit * limit:
-            verdicts[index] = Verdict.OUT_OF_RANGE
-        else:
-            lead = level[source] if levelled[source] else _NO_LEVEL
-            lead -= level[target] if levelled[target] else _NO_LEVEL
-            factor = 1.5 if lead >= LEVEL_GAP else 0.5 if lead <= -LEVEL_GAP else 1.0
-            amount = (damage[source] if armed[source] else _BARE_DAMAGE) * factor
-            amounts[index] = min(amount, _LARGEST)
-    return verdicts, amounts
+@compiled
+def _blow(world: World, source: int, target: int) -> Blow:
+    if not world.has(source, Weapon):
+        return Blow(source, target, 0.0)
+    weapon, lead = world.get(source, Weapon), _level(world, source) - _level(world, target)
+    factor = 1.5 if lead >= LEVEL_GAP else 0.5 if lead <= -LEVEL_GAP else 1.0
+    return Blow(source, target, min(weapon.damage * factor, sys.float_info.max), weapon.kind)
 
 
+@compiled
 def damage(world: World) -> None:
-    """Apply harm that has no attacker."""
-    if asked := world.read_batch(Damage):
-        nobody = np.full(len(asked), NO_VALUE)
-        verdicts = np.where(world.has(asked.target, Health), Verdict.STANDS, Verdict.MISSING)
-        land = report_refusals(world, Action.DAMAGE, nobody, asked.target, verdicts)
-        targets = asked.target[land]
-        _hurt(world, nobody[land], targets, world.rows_of(targets), asked.amount[land])
+    """Apply the harm that needs no attack."""
+    blows = []
+    for harm in world.read(Damage):
+        if not world.has(harm.target, Health):
+            world.send(Refused(Action.DAMAGE, harm.source, harm.target, Reason.MISSING))
+        elif alive(world, harm.target):
+            blow = world.propose(Blow(harm.source, harm.target, harm.amount, harm.kind))
+            if _stands(world, Action.DAMAGE, blow):
+                blows.append(blow)
+    for blow in blows:
+        _land(world, blow)
 
 
-def _hurt(world: World, sources: Ints, targets: Ints, rows: Ints, amounts: Floats) -> None:
-    felt = _subtract(rows, amounts, world.column(Health.current), world.mask(Dead))
-    blows = batch(Damaged, source=sources, target=targets, amount=amounts)
-    world.send(blows if np.count_nonzero(felt) == len(felt) else blows[felt])
+@compiled
+def _stands(world: World, action: Action, blow: Blow) -> bool:
+    """Report an interceptor's refusal. One may also have turned the blow on somebody else."""
+    if blow.refusal != "":
+        world.send(Refused(action, blow.source, blow.target, Reason.PREVENTED, blow.refusal))
+        return False
+    return alive(world, blow.target)
 
 
-@compiled_when_busy
-def _subtract(rows: Ints, amounts: Floats, health: Floats, dead: Bools) -> Bools:
-    """Take each amount off. Hitting the dead changes nothing, so say which blows were felt."""
-    felt = np.empty(len(rows), np.bool_)
-    for index, row in enumerate(rows):
-        felt[index] = health[row] > 0 and not dead[row]
-    for index, row in enumerate(rows):
-        if felt[index]:
-            health[row] = max(health[row] - amounts[index], 0.0)
-    return felt
+@compiled
+def _land(world: World, blow: Blow) -> None:
+    health = world.get(blow.target, Health)
+    if blow.source is not None and 0 < health.current <= blow.amount:
+        world.send(_LastBlow(blow.source, blow.target))
+    health.current = max(health.current - blow.amount, 0.0)
+    world.send(Damaged(blow.source, blow.target, blow.amount, blow.kind))
 
 
+@compiled
 def deaths(world: World) -> None:
     """Keep health within its bounds, whoever wrote it, and mark those who have none left."""
-    columns = world.column(Health.current), world.column(Health.maximum), world.mask(Dead)
-    if len(rows := _settle(world.mask(Health), *columns)):
-        fallen = world.entities(rows)
-        world.add(fallen, _DEAD)
-        world.send(batch(Died, entity=fallen))
+    for entity, health in world.query(Health):
+        if health.current <= 0 or health.current > health.maximum:
+            health.current = max(min(health.current, health.maximum), 0.0)
+            if health.current == 0 and not world.has(entity, Dead):
+                world.add(entity, Dead())
+                world.send(Died(entity))
+    for blow in world.read(_LastBlow):
+        if world.has(blow.target, Health) and not alive(world, blow.target):
+            world.send(Killed(blow.source, blow.target))
 
 
-@compiled_when_busy
-def _settle(mortal: Bools, health: Floats, maximum: Floats, dead: Bools) -> Ints:
-    """Clamp health, and give the rows that have newly run out of it."""
-    fallen, count = np.empty(len(mortal), np.int64), 0
-    for row in range(len(mortal)):
-        if mortal[row] & ((health[row] <= 0) | (health[row] > maximum[row])):
-            health[row] = max(min(health[row], maximum[row]), 0.0)
-            if health[row] == 0 and not dead[row]:
-                fallen[count] = row
-                count += 1
-    return fallen[:count]
+@compiled
+def _on_the_field(world: World, entity: int) -> bool:
+    return world.has(entity, Health) and world.has(entity, Position)
+
+
+@compiled
+def _level(world: World, entity: int) -> int:
+    return world.get(entity, Level).value if world.has(entity, Level) else _NO_LEVEL
+
+
+def refusal(world: World, source: int, target: int) -> Reason | None:
+    """Why this attack would be refused now, or None if it would land."""
+    return _foresee(world, source, target)[0]
+
+
+def amount(world: World, source: int, target: int) -> float:
+    """The damage that this attack would do now, after its interceptors. 0 if it would do none."""
+    return _foresee(world, source, target)[1]
+
+
+def _foresee(world: World, source: int, target: int) -> tuple[Reason | None, float]:
+    if (reason := _broken_rule(world, source, target)) or not alive(world, target):
+        return reason, 0.0
+    blow = world.preview(_blow(world, source, target))
+    if blow.refusal:
+        return Reason.PREVENTED, 0.0
+    return None, blow.amount if alive(world, blow.target) else 0.0

@@ -2,7 +2,7 @@
 
 import math
 
-from ecs_game import Floats, Phase, World, batch
+from ecs_game import Phase, World, compiled
 from ecs_game.components import Died, Explode, Position, Splat, Timer, TimerFired
 
 __all__ = ["plugin"]
@@ -10,7 +10,6 @@ __all__ = ["plugin"]
 SPLAT_SECONDS = 2.0
 DEATH_SCALE = 0.2
 """At scale 1 a splat ends 40 m across, which suits a spaceship but not a soldier."""
-_CLOCK = batch(Timer, seconds=SPLAT_SECONDS)
 
 
 def plugin(world: World) -> None:
@@ -19,21 +18,25 @@ def plugin(world: World) -> None:
     world.add_system(burst, Phase.RESOLVE, after=[fade, "combat.deaths"])
 
 
+@compiled
 def burst(world: World) -> None:
     """Spawn the new splats, each with its own clock."""
-    if deaths := world.read_batch(Died):
-        rows = world.rows_of(deaths.entity[world.has(deaths.entity, Position)])
-        _spawn(world, world.column(Position.x)[rows], world.column(Position.y)[rows], DEATH_SCALE)
-    if asked := world.read_batch(Explode):
-        _spawn(world, asked.x, asked.y, asked.scale)
+    for died in world.read(Died):
+        if world.has(died.entity, Position):
+            place = world.get(died.entity, Position)
+            _spawn(world, place.x, place.y, DEATH_SCALE)
+    for blast in world.read(Explode):
+        _spawn(world, blast.x, blast.y, blast.scale)
 
 
-def _spawn(world: World, x: Floats, y: Floats, scale: Floats | float) -> None:
-    splats = batch(Splat, angle=world.rng.random(len(x)) * math.tau, scale=scale)
-    world.spawn_many(len(x), batch(Position, x=x, y=y), splats, _CLOCK)
+@compiled
+def _spawn(world: World, x: float, y: float, scale: float) -> None:
+    world.spawn(Position(x, y), Splat(world.rng.random() * math.tau, scale), Timer(SPLAT_SECONDS))
 
 
+@compiled
 def fade(world: World) -> None:
     """Despawn the splats whose clock has run out."""
-    if fired := world.read_batch(TimerFired):
-        world.despawn(fired.entity[world.has(fired.entity, Splat)])
+    for fired in world.read(TimerFired):
+        if world.has(fired.entity, Splat):
+            world.despawn(fired.entity)

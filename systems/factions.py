@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_game import Phase, World
-from ecs_game.alliances import allied
+from ecs_game.battle.alliances import allies
 from ecs_game.components import Action, FactionMember, Join, Leave, Neutral, Reason, Refused
 
 __all__ = ["allies", "members", "plugin", "refusal"]
@@ -11,12 +11,6 @@ __all__ = ["allies", "members", "plugin", "refusal"]
 
 def plugin(world: World) -> None:
     world.add_system(membership, Phase.INPUT)
-
-
-def allies(world: World, one: int, other: int) -> bool:
-    """Whether two entities share a faction. A friend's friend is not an ally."""
-    rows = world.rows_of([one, other])
-    return bool(rows.min() >= 0 and allied(world, rows[:1], rows[1:])[0])
 
 
 def members(world: World, faction: str) -> list[int]:
@@ -35,25 +29,23 @@ def refusal(world: World, entity: int) -> Reason | None:
 
 
 def membership(world: World) -> None:
-    """Apply the tick's leaves, then its joins."""
-    leaves, joins = world.read(Leave), world.read(Join)
-    if not leaves and not joins:
-        return
-    column = world.column(FactionMember.factions)
-    entities = sorted({leave.entity for leave in leaves} | {join.entity for join in joins})
-    rows = zip(entities, world.rows_of(entities).tolist(), strict=True)
-    before = {entity: set(column[row] or ()) for entity, row in rows if row >= 0}
-    after = {entity: set(names) for entity, names in before.items()}
-    for leave in leaves:
-        if leave.entity in after:
-            after[leave.entity].discard(leave.faction)
+    """Apply the tick's leaves, then its joins. Not compiled, as it makes new tuples of names."""
+    changed: dict[int, set[str]] = {}
+    for leave in world.read(Leave):
+        if leave.entity in world:
+            changed.setdefault(leave.entity, _factions(world, leave.entity)).discard(leave.faction)
         else:
             world.send(Refused(Action.LEAVE, leave.entity, None, Reason.MISSING))
-    for join in joins:
+    for join in world.read(Join):
         if reason := refusal(world, join.entity):
             world.send(Refused(Action.JOIN, join.entity, None, reason))
         else:
-            after[join.entity].add(join.faction)
-    for entity, names in after.items():
-        if names != before[entity]:
-            world.add(entity, FactionMember(names))
+            changed.setdefault(join.entity, _factions(world, join.entity)).add(join.faction)
+    for entity in sorted(changed):
+        if changed[entity] != _factions(world, entity):
+            world.add(entity, FactionMember(changed[entity]))
+
+
+def _factions(world: World, entity: int) -> set[str]:
+    member = world.has(entity, FactionMember)
+    return set(world.get(entity, FactionMember).factions if member else ())

@@ -41,7 +41,7 @@ def plugin(world: World) -> None:
     world[Duel] = Duel()
     world.add_system(rules.walk, Phase.MOVE)
     world.add_system(look.narrate, Phase.CLEANUP)
-    world.add_system(rules.bury, Phase.CLEANUP, after=look.narrate)
+    world.add_system(rules.bury, Phase.CLEANUP, after=look.narrate, last=True)
     world.add_system(rules.end_turn, Phase.CLEANUP, after=rules.bury)
 
 

@@ -8,6 +8,7 @@ from ecs_game.demos.duel.pieces import (
     Duel,
     Figure,
     Step,
+    Wait,
     actor_of,
     cell_of,
     party_of,
@@ -24,6 +25,7 @@ def narrate(world: World) -> None:
         return world.get(entity, Figure).name
 
     told = [f"{name(step.entity)} takes a step." for step in world.read(Step)]
+    told += [f"{name(wait.entity)} waits." for wait in world.read(Wait)]
     for hit in world.read(Damaged):
         told.append(f"{name(hit.source)} hits {name(hit.target)} for {hit.amount:g}.")
     for heal in world.read(Healed):

@@ -37,6 +37,13 @@ class Step:
     cell: tuple[int, int]
 
 
+@dataclass(frozen=True)
+class Wait:
+    """An event: a fighter that can do nothing else passes its turn."""
+
+    entity: int
+
+
 def position_at(cell: tuple[int, int]) -> Position:
     return Position(cell[0] * CELL_METRES, cell[1] * CELL_METRES)
 

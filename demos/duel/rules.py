@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ecs_game import World
-from ecs_game.components import Attack, Dead, Heal, Outcome
+from ecs_game.components import Attack, Dead, Heal, Outcome, Stunned
 from ecs_game.demos.duel.pieces import (
     COLUMNS,
     PARTIES,
@@ -11,6 +11,7 @@ from ecs_game.demos.duel.pieces import (
     Duel,
     Figure,
     Step,
+    Wait,
     actor_of,
     cell_of,
     members,
@@ -22,9 +23,15 @@ from ecs_game.turns import Offer
 _DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 
 
-def offers(world: World) -> Iterator[Offer]:
-    """The actor's steps, and each attack and heal that its plugin would not refuse."""
+def offers(world: World) -> list[Offer]:
+    """The actor's steps, and each attack and heal that its plugin would not refuse, or a pass."""
     if (actor := actor_of(world)) is None:
+        return []
+    return list(_moves(world, actor)) or [Offer("wait", Wait(actor))]
+
+
+def _moves(world: World, actor: int) -> Iterator[Offer]:
+    if world.has(actor, Stunned):
         return
     for direction, cell in free_neighbours(world, actor).items():
         yield Offer(f"step {direction}", Step(actor, cell), cell=cell, key=direction[0])
@@ -61,6 +68,7 @@ def end_turn(world: World) -> None:
     """Pass to the other party after any action, and end when one is gone or time is up."""
     duel = world[Duel]
     actors = [step.entity for step in world.read(Step)]
+    actors += [wait.entity for wait in world.read(Wait)]
     actors += [attack.source for attack in world.read(Attack)]
     actors += [heal.source for heal in world.read(Heal)]
     if actors:

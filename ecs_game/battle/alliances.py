@@ -1,4 +1,4 @@
-"""Who is allied with whom, for whole arrays of rows. Allies share at least one faction."""
+"""Who is allied with whom. Allies share at least one faction."""
 
 import functools
 from collections import Counter
@@ -8,7 +8,18 @@ from numpy.typing import NDArray
 
 from ecs_game import Bools, Ints, World
 from ecs_game.components import FactionMember
+from ecs_game.core.compiler.marks import compilable
 from ecs_game.neighbours.sides import Sides
+
+
+@compilable
+def allies(world: World, one: int, other: int) -> bool:
+    """Whether two entities share a faction. A friend's friend is not an ally."""
+    if world.has(one, FactionMember) and world.has(other, FactionMember):
+        for name in world.get(one, FactionMember).factions:
+            if name in world.get(other, FactionMember).factions:
+                return True
+    return False
 
 
 def allied(world: World, rows: Ints, other_rows: Ints) -> Bools:

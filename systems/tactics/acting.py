@@ -1,9 +1,23 @@
-"""Sending a fighter's action, and starting its cooldown."""
+"""A fighter's attacks and heals, and its cooldown."""
 
 import math
 
-from ecs_game import Bools, Floats, Ints, World, batch, compiled
-from ecs_game.components import Activity, Attack, Heal, Healer, Position, Weapon
+from ecs_game import Ints, World, compiled
+from ecs_game.battle.alliances import allies
+from ecs_game.battle.reach import obstructed, range_of, within
+from ecs_game.components import (
+    Activity,
+    Attack,
+    Dead,
+    Fighter,
+    Heal,
+    Healer,
+    Health,
+    Position,
+    Velocity,
+    Weapon,
+)
+from ecs_game.systems.tactics.orders import engages, holds
 
 _BARE_COOLDOWN = Weapon().cooldown
 # 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to take 55. Timers forgive a hundred
@@ -12,37 +26,76 @@ _ROUNDING = 1 - 1e-12
 _FOR_EVER = 2.0**62
 
 
-def act(world: World, action: type[Attack | Heal], rows: Ints, aims: Ints) -> None:
-    if not len(rows):
-        return
-    world.send(batch(action, source=world.entities(rows), target=world.entities(aims)))
-    column, tool = world.column, Healer if action is Heal else Weapon
-    cooldowns = world.mask(tool), column(tool.cooldown), world.ticks, float(world.hz)
-    _note(
-        *(rows, aims, action is Heal, *cooldowns, column(Position.x), column(Position.y)),
-        *(column(Activity.ready_at), column(Activity.acted_at), column(Activity.healing)),
-        *(column(Activity.aim_x), column(Activity.aim_y)),
-    )
+@compiled
+def act(world: World) -> list[tuple[int, int]]:
+    """Have the ready strike or heal. Gives each who must step after its enemy, and that enemy."""
+    pursuits = []
+    for entity, activity, health, _, _, _ in world.query(
+        Activity, Health, Fighter, Position, Velocity, without=[Dead]
+    ):
+        target = activity.target
+        if target is None or activity.ready_at > world.ticks or not health.current > 0:
+            continue
+        if tends(world, entity, target):
+            world.send(Heal(entity, target))
+            _rest(world, entity, target, world.get(entity, Healer).cooldown, True)
+        elif can_strike(world, entity, target):
+            _strike(world, entity, target)
+            # Blows land after everyone has moved.
+            if _moving_away(world, entity, target) and not holds(world, entity, target):
+                pursuits.append((entity, target))
+    return pursuits
 
 
 @compiled
-def _note(
-    rows: Ints,
-    aims: Ints,
-    is_heal: bool,
-    equipped: Bools,
-    cooldown: Floats,
-    now: int,
-    hz: float,
-    x: Floats,
-    y: Floats,
-    ready_at: Ints,
-    acted_at: Ints,
-    healing: Bools,
-    aim_x: Floats,
-    aim_y: Floats,
-) -> None:
-    for index, row in enumerate(rows):
-        wait = (cooldown[row] if equipped[row] else _BARE_COOLDOWN) * hz * _ROUNDING
-        ready_at[row], acted_at[row] = now + math.ceil(min(wait, _FOR_EVER)), now
-        aim_x[row], aim_y[row], healing[row] = x[aims[index]], y[aims[index]], is_heal
+def strike_props(world: World, fighters: Ints, props: Ints) -> None:
+    for index in range(len(fighters)):
+        entity, prop = int(fighters[index]), int(props[index])
+        if not obstructed(world, world.get(entity, Position), world.get(prop, Position)):
+            _strike(world, entity, prop)
+
+
+@compiled
+def tends(world: World, entity: int, target: int) -> bool:
+    return world.has(entity, Healer) and allies(world, entity, target)
+
+
+@compiled
+def can_strike(world: World, entity: int, target: int) -> bool:
+    """Whether the target is in range, and either in sight or named in an order."""
+    here, there = world.get(entity, Position), world.get(target, Position)
+    if not within(range_of(world, entity), here, there):
+        return False
+    seen = within(world.get(entity, Fighter).sight, here, there) or engages(world, entity, target)
+    return seen and not obstructed(world, here, there)
+
+
+@compiled
+def _strike(world: World, entity: int, target: int) -> None:
+    world.send(Attack(entity, target))
+    cooldown = world.get(entity, Weapon).cooldown if world.has(entity, Weapon) else _BARE_COOLDOWN
+    _rest(world, entity, target, cooldown, False)
+
+
+@compiled
+def _rest(world: World, entity: int, target: int, seconds: float, healing: bool) -> None:
+    """Start the cooldown, and note the act for the view."""
+    activity, aim = world.get(entity, Activity), world.get(target, Position)
+    activity.ready_at = world.ticks + math.ceil(min(seconds * world.hz * _ROUNDING, _FOR_EVER))
+    activity.acted_at, activity.healing = world.ticks, healing
+    activity.aim_x, activity.aim_y = aim.x, aim.y
+
+
+@compiled
+def _moving_away(world: World, entity: int, target: int) -> bool:
+    if not world.has(target, Velocity) or _about_to_tend(world, target):
+        return False
+    here, there = world.get(entity, Position), world.get(target, Position)
+    velocity = world.get(target, Velocity)
+    return (there.x - here.x) * velocity.x + (there.y - here.y) * velocity.y > 0
+
+
+@compiled
+def _about_to_tend(world: World, entity: int) -> bool:
+    patient = world.get(entity, Activity).target if world.has(entity, Activity) else None
+    return patient is not None and tends(world, entity, patient)

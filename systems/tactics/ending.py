@@ -1,68 +1,84 @@
 """The end of a tick: the fallen leave the field, and the battle may be over."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, World, compiled
-from ecs_game.alliances import allied
+from ecs_game import Ints, World, compiled
+from ecs_game.battle.alliances import allied, allies
+from ecs_game.battle.living import alive, living
 from ecs_game.components import (
     Activity,
     Dead,
     FactionMember,
     Fighter,
-    Health,
+    OpenEnded,
     Outcome,
     Position,
     Velocity,
 )
-from ecs_game.systems.tactics.targets import living
-
-_VICTORY, _DRAW = "victory", "draw"
 
 
+@dataclass(frozen=True)
+class _Ruling:
+    """The `Outcome` that `judge` has set, which is the only one that it may take back."""
+
+    outcome: Outcome
+
+
+@compiled
 def clear_dead(world: World) -> None:
     """Despawn the dead fighters."""
-    if len(rows := world.rows(Fighter, Dead)):
-        world.despawn(world.entities(rows))
+    for entity, _, _ in world.query(Dead, Fighter):
+        world.despawn(entity)
 
 
 def judge(world: World) -> None:
     """Set the `Outcome` while no two fighters are enemies. Another plugin's outcome is kept."""
-    if Outcome in world and world[Outcome].reason not in (_VICTORY, _DRAW):
-        return
-    column = world.column(FactionMember.factions)
-    fighting = world.mask(Fighter, Velocity, Activity, Health, Position, without=[Dead])
-    # The oldest and the youngest are nearly always enough to show that it goes on.
-    oldest, youngest = _ends(fighting, world.column(Health.current))
-    if oldest < youngest and set(column[oldest] or ()).isdisjoint(column[youngest] or ()):
-        return _reopen(world)
-    fighters = living(world, Fighter, Velocity, Activity)
-    sides = [set(column.values[code] or ()) for code in np.unique(column.codes[fighters]).tolist()]
-    if sides and (shared := set.intersection(*sides)):
-        world[Outcome] = Outcome(min(shared), _VICTORY)
-    elif len(fighters) > 1 and _any_enemies(world, fighters):
-        _reopen(world)
-    else:
-        world[Outcome] = Outcome(None, _DRAW)
+    if Outcome in world:
+        if _Ruling not in world or world[_Ruling].outcome != world[Outcome]:
+            return
+        del world[Outcome], world[_Ruling]
+    if not (_somebody_has_a_foe(world) or OpenEnded in world) and (outcome := _outcome(world)):
+        world[Outcome], world[_Ruling] = outcome, _Ruling(outcome)
 
 
 @compiled
-def _ends(fighting: Bools, health: Floats) -> tuple[int, int]:
-    oldest, youngest = 0, len(fighting) - 1
-    while oldest < youngest and not (fighting[oldest] and health[oldest] > 0):
-        oldest += 1
-    while oldest < youngest and not (fighting[youngest] and health[youngest] > 0):
-        youngest -= 1
-    return oldest, youngest
+def _somebody_has_a_foe(world: World) -> bool:
+    """The oldest fighter's target is nearly always enough to show that the battle goes on."""
+    for entity, activity in world.query(Activity):
+        foe = activity.target
+        if foe is None or foe == entity or allies(world, entity, foe):
+            continue
+        if _fights(world, entity) and _fights(world, foe):
+            return True
+    return False
 
 
-def _any_enemies(world: World, fighters: Ints) -> bool:
-    sides = world.column(FactionMember.factions).codes[fighters]
-    spokesmen = fighters[np.unique(sides, return_index=True)[1]]
-    return any(
-        not allied(world, np.full_like(spokesmen, row), spokesmen).all() for row in spokesmen
+@compiled
+def _fights(world: World, entity: int) -> bool:
+    return (
+        alive(world, entity)
+        and world.has(entity, Fighter)
+        and world.has(entity, Activity)
+        and world.has(entity, Position)
+        and world.has(entity, Velocity)
     )
 
 
-def _reopen(world: World) -> None:
-    if Outcome in world:
-        del world[Outcome]
+def _outcome(world: World) -> Outcome | None:
+    fighters = living(world, Fighter, Velocity, Activity)
+    column = world.column(FactionMember.factions)
+    codes, firsts = np.unique(column.codes[fighters], return_index=True)
+    sides = [set(column.values[code] or ()) for code in codes.tolist()]
+    if sides and (shared := set.intersection(*sides)):
+        return Outcome(min(shared), "victory")
+    if len(fighters) > 1 and _any_enemies(world, fighters[firsts]):
+        return None
+    return Outcome(None, "draw")
+
+
+def _any_enemies(world: World, spokesmen: Ints) -> bool:
+    return any(
+        not allied(world, np.full_like(spokesmen, row), spokesmen).all() for row in spokesmen
+    )

@@ -1,11 +1,23 @@
-"""Whom each fighter goes for. Each search gives a row for each fighter, or -1."""
-
-from typing import Any
+"""Whom each fighter goes for. The searches take whole arrays, so this part is NumPy."""
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, World, compiled
-from ecs_game.components import Dead, FactionMember, Fighter, Health, Neutral, Position, Weapon
+from ecs_game import NO_VALUE, Ints, World
+from ecs_game.battle.living import living
+from ecs_game.components import (
+    Activity,
+    Engage,
+    FactionMember,
+    Fighter,
+    GoTo,
+    Healer,
+    Health,
+    Neutral,
+    Spared,
+    Stunned,
+    Velocity,
+    Weapon,
+)
 from ecs_game.neighbours import nearest
 from ecs_game.rules import values_or
 
@@ -15,58 +27,60 @@ _SCRAMBLE = 2654435769
 """2**32 over the golden ratio. Every nth id would miss a side that was spawned by turns."""
 
 
-def living(world: World, *kinds: type) -> Ints:
-    """The rows with these components that are placed and have health left."""
-    return _with_health(
-        world.mask(*kinds, Health, Position, without=[Dead]), world.column(Health.current)
-    )
+def choose(world: World) -> bool:
+    """Write each living fighter's `Activity.target`. False if there are none."""
+    if not len(fighters := living(world, Fighter, Velocity, Activity)):
+        return False
+    fair_game = _unspared(world, fighters)
+    found = nearest(world, fighters, fair_game, world.column(Fighter.sight), allied=False)
+    if len(world.rows(Healer)):
+        _prefer_patients(world, fighters, found)
+    if len(lost := (found < 0).nonzero()[0]):
+        found[lost] = nearest(world, fighters[lost], _landmarks(world, fair_game), allied=False)
+    targets = world.entities(found)
+    if len(lost):
+        targets[found < 0] = NO_VALUE
+    world.column(Activity.target)[fighters] = targets
+    return True
 
 
-@compiled
-def _with_health(mask: Bools, health: Floats) -> Ints:
-    rows, count = np.empty(len(mask), np.int64), np.uint64(0)
-    for row in range(len(mask)):
-        rows[count] = row
-        count += np.uint64(mask[row] & (health[row] > 0))
-    return rows[:count]
+def _unspared(world: World, rows: Ints) -> Ints:
+    return rows[~world.mask(Spared)[rows]] if len(world.rows(Spared)) else rows
 
 
-def enemies_in_sight(world: World, fighters: Ints) -> Ints:
-    return nearest(world, fighters, fighters, world.column(Fighter.sight), allied=False)
-
-
-def enemies_to_march_on(world: World, lost: Ints, fighters: Ints) -> Ints:
-    """The nearest enemy at any distance. In a large battle, the nearest of a steady sample."""
-    sides = world.column(FactionMember.factions)
-    marks = _landmarks(fighters, world.entities(fighters), sides.codes, len(sides.values))
-    return nearest(world, lost, marks, allied=False)
-
-
-@compiled
-def _landmarks(fighters: Ints, ids: Ints, side: Any, side_count: int) -> Ints:
-    share = 1 << 32
-    while len(fighters) * share >= _LANDMARKS << 32:
-        share //= 2
-    # By id, so that a death does not change the sample and turn everybody round.
-    marked = (ids * _SCRAMBLE & 0xFFFFFFFF) < share
-    # With both ends of every side in it, nobody who has an enemy is left without one.
-    youngest = np.full(side_count, -1)
-    for index, row in enumerate(fighters.view(np.uint64)):
-        marked[index] |= youngest[side[row]] < 0
-        youngest[side[row]] = index
-    for index in youngest:
-        marked[max(index, 0)] = True
-    return fighters[marked]
-
-
-def patients(world: World, healers: Ints) -> Ints:
-    """The ally in sight with the smallest share of its health."""
-    allies = living(world, FactionMember)
+def _prefer_patients(world: World, fighters: Ints, found: Ints) -> None:
+    """Give each healer the ally in sight with the smallest share of its health, if any is hurt."""
+    healers = (world.mask(Healer) & (world.column(Healer.amount) > 0))[fighters].nonzero()[0]
+    members = living(world, FactionMember)
     share = np.ones(len(world.mask()))
-    share[allies] = world.column(Health.current)[allies] / world.column(Health.maximum)[allies]
-    hurt, sight = allies[share[allies] < 1], world.column(Fighter.sight)
-    return nearest(world, healers, hurt, sight, allied=True, lowest=share)
+    share[members] = world.column(Health.current)[members] / world.column(Health.maximum)[members]
+    hurt, sight = members[share[members] < 1], world.column(Fighter.sight)
+    patients = nearest(world, fighters[healers], hurt, sight, allied=True, lowest=share)
+    found[healers[patients >= 0]] = patients[patients >= 0]
 
 
-def props_in_range(world: World, fighters: Ints) -> Ints:
-    return nearest(world, fighters, living(world, Neutral), values_or(world, Weapon.range))
+def _landmarks(world: World, fighters: Ints) -> Ints:
+    """Those to march on, for one with no enemy in sight. In a large battle, a steady sample."""
+    if not (halvings := (len(fighters) // _LANDMARKS).bit_length()):
+        return fighters
+    # By id, so that a death does not change the sample and turn everybody round.
+    marked = (world.entities(fighters) * _SCRAMBLE & 0xFFFFFFFF) < 1 << 32 - halvings
+    # With both ends of every side in it, nobody who has an enemy is left without one.
+    factions, places = world.column(FactionMember.factions), np.arange(len(fighters))
+    side = factions.codes[fighters]
+    oldest, youngest = np.zeros((2, len(factions.values)), np.int64)
+    oldest[side[::-1]], youngest[side] = places[::-1], places
+    marked[oldest] = marked[youngest] = True
+    landmarks: Ints = fighters[marked]
+    return landmarks
+
+
+def props_of_the_idle(world: World) -> tuple[Ints, Ints]:
+    """The ids of the fighters who are free to strike a prop in range, and of each one's prop."""
+    rows = living(world, Fighter, Velocity, Activity)
+    ready = world.column(Activity.ready_at)[rows] <= world.ticks
+    acted = world.column(Activity.acted_at)[rows] == world.ticks
+    idle = rows[ready & ~acted & world.mask(without=[Stunned, GoTo, Engage])[rows]]
+    props = _unspared(world, living(world, Neutral))
+    found = nearest(world, idle, props, values_or(world, Weapon.range))
+    return world.entities(idle[found >= 0]), world.entities(found[found >= 0])

@@ -1,0 +1,24 @@
+"""Whether a weapon reaches. `tactics` and `combat` both ask, and must get the same answer."""
+
+from ecs_game import World
+from ecs_game.components import Position, Weapon
+from ecs_game.core.compiler.marks import compilable
+
+_BARE_RANGE = Weapon().range
+
+
+@compilable
+def within(metres: float, here: Position, there: Position) -> bool:
+    dx, dy = there.x - here.x, there.y - here.y
+    return dx * dx + dy * dy <= metres * metres
+
+
+@compilable
+def range_of(world: World, entity: int) -> float:
+    return world.get(entity, Weapon).range if world.has(entity, Weapon) else _BARE_RANGE
+
+
+@compilable
+def obstructed(world: World, here: Position, there: Position) -> bool:
+    """Whether something stands in the way of a blow. On an open field, nothing does."""
+    return False

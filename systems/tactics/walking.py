@@ -1,0 +1,68 @@
+"""Where each fighter walks."""
+
+import math
+
+from ecs_game import World, compiled
+from ecs_game.components import (
+    Activity,
+    Bounds,
+    Dead,
+    Edge,
+    Fighter,
+    GoTo,
+    Health,
+    Position,
+    Stunned,
+    Velocity,
+)
+from ecs_game.systems.tactics.acting import can_strike, tends
+from ecs_game.systems.tactics.orders import holds
+
+
+@compiled
+def advance(world: World) -> None:
+    """Walk each fighter towards its target until it can act, or to the point that it was sent."""
+    for entity, activity, health, velocity, _, _ in world.query(
+        Activity, Health, Velocity, Fighter, Position, without=[Dead]
+    ):
+        if not health.current > 0:
+            continue
+        velocity.x = velocity.y = 0.0
+        if (target := activity.target) is not None:
+            acts = tends(world, entity, target) or can_strike(world, entity, target)
+            if not (acts or holds(world, entity, target)):
+                close_in(world, entity, target)
+        elif world.has(entity, GoTo) and not world.has(entity, Stunned):
+            _travel(world, entity)
+
+
+@compiled
+def close_in(world: World, entity: int, target: int) -> None:
+    there = world.get(target, Position)
+    # At most half the way, so that two who are fast meet and do not swap places.
+    walk(world, entity, there.x, there.y, 0.5)
+
+
+@compiled
+def _travel(world: World, entity: int) -> None:
+    x, y = world.get(entity, GoTo).x, world.get(entity, GoTo).y
+    if Bounds in world and world[Bounds].edge is not Edge.OPEN:
+        # A point beyond the edge would never be reached.
+        x, y = min(max(x, 0.0), world[Bounds].width), min(max(y, 0.0), world[Bounds].height)
+    if walk(world, entity, x, y, 1.0):
+        world.remove(entity, GoTo)
+
+
+@compiled
+def walk(world: World, entity: int, x: float, y: float, share: float) -> bool:
+    """Set the velocity for one step towards a point, of at most this share of the way there.
+
+    True if the step goes that far. Every step of every fighter is taken here.
+    """
+    position, velocity = world.get(entity, Position), world.get(entity, Velocity)
+    dx, dy = x - position.x, y - position.y
+    pace = world.get(entity, Fighter).speed / math.sqrt(dx * dx + dy * dy + 1e-300)
+    most = share / world.dt
+    # Adding 0.0 turns -0.0 into 0.0.
+    velocity.x, velocity.y = dx * min(pace, most) + 0.0, dy * min(pace, most) + 0.0
+    return pace >= most
