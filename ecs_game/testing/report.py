@@ -13,6 +13,8 @@ from ecs_game.components import (
     Heal,
     Join,
     Leave,
+    Offset,
+    Recover,
     Refused,
     Timer,
     Velocity,
@@ -33,8 +35,9 @@ _READ_BY = {
     Heal: "healing",
     Join: "factions",
     Leave: "factions",
+    Recover: "healing",
 }
-_WORKED_BY = {Fighter: "tactics", Timer: "timers", Velocity: "motion"}
+_WORKED_BY = {Fighter: "tactics", Offset: "motion", Timer: "timers", Velocity: "motion"}
 
 
 def describe(journal: Journal) -> str:

@@ -83,3 +83,25 @@ def test_a_tween_maps_progress_onto_its_range(easing, quarter):
     tween = Tween(10, 20, Easing(easing))
     assert tween(0.25) == quarter
     assert tween(np.array([-1, 0, 1, 2])).tolist() == [10, 10, 20, 20]
+
+
+def test_a_timer_that_asks_for_it_is_despawned_on_the_tick_after_it_fires():
+    world = World("timers", hz=1)
+    fuse, kept = world.spawn(Timer(2, despawn=True)), world.spawn(Timer(2))
+    pulse = world.spawn(Timer(2, repeat=True, despawn=True))
+    assert (firing_ticks(world, 2), fuse in world) == ([2, 2, 2], True)
+    world.tick()
+    assert list(world) == [kept, pulse]
+
+
+def test_timers_that_own_each_other_go_on_counting():
+    world = World("timers", hz=1)
+    world.spawn(Timer(1, target=2)), world.spawn(Timer(1, target=1))
+    assert firing_ticks(world, 2) == [1, 1]
+
+
+def test_a_timer_cannot_fire_a_million_times_a_tick():
+    world = World("timers")
+    world.spawn(Timer(1e-9, repeat=True))
+    with pytest.raises(ValueError, match="entity 1 would fire a million times"):
+        world.tick()
