@@ -1,5 +1,6 @@
 """Orders, which a fighter obeys in place of choosing. With several, it takes them in this order."""
 
+from dataclasses import field
 from typing import Annotated
 
 from ecs_game import Limits, component
@@ -11,6 +12,8 @@ class GoTo:
 
     x: float
     y: float
+    left: float = field(default=0.0, compare=False, repr=False)
+    """Metres to go before its last step, by which `tactics` notices that it is held up."""
 
 
 @component

@@ -1,10 +1,13 @@
 """Where each fighter walks."""
 
 import math
+import sys
 
 from ecs_game import World, compiled
+from ecs_game.battle.reach import obstructed
 from ecs_game.components import (
     Activity,
+    Body,
     Bounds,
     Dead,
     Edge,
@@ -17,6 +20,12 @@ from ecs_game.components import (
 )
 from ecs_game.systems.tactics.acting import can_strike, tends
 from ecs_game.systems.tactics.orders import holds
+
+_BARE_RADIUS = Body().radius
+_NEAR = 4
+"""Within so many of its own radii, a fighter that gets no nearer to its point has arrived."""
+_HEADWAY = 1e-6
+"""Metres."""
 
 
 @compiled
@@ -45,12 +54,18 @@ def close_in(world: World, entity: int, target: int) -> None:
 
 @compiled
 def _travel(world: World, entity: int) -> None:
-    x, y = world.get(entity, GoTo).x, world.get(entity, GoTo).y
+    order, here = world.get(entity, GoTo), world.get(entity, Position)
+    x, y = order.x, order.y
     if Bounds in world and world[Bounds].edge is not Edge.OPEN:
         # A point beyond the edge would never be reached.
         x, y = min(max(x, 0.0), world[Bounds].width), min(max(y, 0.0), world[Bounds].height)
-    if walk(world, entity, x, y, 1.0):
+    left = math.sqrt((x - here.x) * (x - here.x) + (y - here.y) * (y - here.y))
+    # Several who are sent to one point hold each other off it for ever.
+    radius = world.get(entity, Body).radius if world.has(entity, Body) else _BARE_RADIUS
+    stopped = 0 < order.left < left + _HEADWAY and left < _NEAR * radius
+    if (stopped and not obstructed(world, here, Position(x, y))) or walk(world, entity, x, y, 1.0):
         world.remove(entity, GoTo)
+    order.left = min(left, sys.float_info.max)
 
 
 @compiled

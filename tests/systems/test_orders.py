@@ -56,7 +56,8 @@ def test_engage_passes_nearer_enemies_by_to_destroy_a_building_or_prop(field, wh
     field.spawn(Health(), Neutral(), Position(9, 0))
     attacks, refusals = field.record(Attack), field.record(Refused)
     assert obeyed(field, red, Engage) == 94 + 10 + 2
-    assert (struck_by(attacks, red), refusals) == ([tower, tower], [])
+    assert struck_by(attacks, red) == [tower, tower]
+    assert struck_by(refusals, red) == []
     assert (field.get(red, Activity).target, field.get(red, Velocity).x) == (blue, -3)
 
 
@@ -111,10 +112,11 @@ def test_a_point_beyond_the_edge_is_reached_at_the_edge(field, edge):
     assert obeyed(field, fighter(field, "red", 0, GoTo(50, -7)), GoTo) == 11
 
 
-def test_a_crowd_that_is_sent_to_one_point_all_arrives():
+@pytest.mark.parametrize("size", [2, 12, 40])
+def test_a_crowd_that_is_sent_to_one_point_all_arrives(size):
     world = World("tactics", "motion", "crowding", hz=20)
-    for x in range(12):
-        fighter(world, "red", x, GoTo(5, 5))
+    for number in range(size):
+        fighter(world, "red", 10 * number / (size - 1), GoTo(5, 5))
     world.run_until(lambda world: not len(world.rows(GoTo)), 400)
     assert max(abs(place.y - 5) for _, place in world.query(Position)) < 5
 
