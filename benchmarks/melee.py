@@ -7,8 +7,30 @@ from collections.abc import Callable
 
 from benchmarks.plain_esper import Battle
 from benchmarks.scenes import melee
+from ecs_game import World, compiled, component
+from ecs_game.components import Blow, Fighter, Weapon
 
 TICKS = 240
+
+
+@component
+class Armour:
+    share: float = 0.5
+
+
+@compiled
+def deflect(world: World, blow: Blow) -> None:
+    if blow.kind != "fire" and world.has(blow.target, Armour):
+        blow.amount *= 1 - world.get(blow.target, Armour).share
+
+
+def armoured(units: int) -> World:
+    """Armour halves every blow and weapons are twice as strong, so it is the same battle."""
+    world = melee(units)
+    world.intercept(Blow, deflect)
+    world.add(world.entities(world.rows(Fighter)), Armour())
+    world.column(Weapon.damage)[:] *= 2
+    return world
 
 
 def milliseconds_a_tick(tick: Callable[[int], None], ticks: int = TICKS) -> float:
@@ -17,17 +39,18 @@ def milliseconds_a_tick(tick: Callable[[int], None], ticks: int = TICKS) -> floa
     return (time.perf_counter() - start) / ticks * 1000
 
 
-def compare(units: int, rounds: int) -> tuple[float, float]:
-    """The median tick of plain esper and of the engine, which must end in the same state."""
-    melee(units).tick(TICKS)  # Loads the compiled loops.
-    plain, engine = [], []
+def compare(units: int, rounds: int) -> list[float]:
+    """The median tick of esper, the engine, and the engine with armour. All must end alike."""
+    times: list[list[float]] = [[], [], []]
     for _ in range(rounds):
         with Battle(melee(units)) as battle:
-            plain.append(milliseconds_a_tick(battle.tick))
-            world = melee(units)
-            engine.append(milliseconds_a_tick(world.tick))
-            battle.require_same_as(world)
-    return statistics.median(plain), statistics.median(engine)
+            times[0].append(milliseconds_a_tick(battle.tick))
+            for make, taken in zip((melee, armoured), times[1:], strict=True):
+                make(units).tick(TICKS)  # Compiles, and warms the caches.
+                world = make(units)
+                taken.append(milliseconds_a_tick(world.tick))
+                battle.require_same_as(world)
+    return [statistics.median(each) for each in times]
 
 
 def main() -> None:
@@ -35,10 +58,11 @@ def main() -> None:
     parser.add_argument("units", type=int, nargs="*", default=[40, 1_000, 10_000])
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    print(f"{'units':>8} {'esper ms':>10} {'engine ms':>10} {'ratio':>7}")
+    print(f"{'units':>8} {'esper ms':>10} {'engine ms':>10} {'ratio':>7} {'with armour':>12}")
     for units in arguments.units:
-        plain, engine = compare(units, arguments.rounds)
-        print(f"{units:8,} {plain:10.3f} {engine:10.3f} {plain / engine:7.1f}", flush=True)
+        plain, engine, armour = compare(units, arguments.rounds)
+        ratios = f"{plain / engine:7.1f} {armour / engine:12.2f}"
+        print(f"{units:8,} {plain:10.3f} {engine:10.3f} {ratios}", flush=True)
 
 
 if __name__ == "__main__":
