@@ -22,6 +22,7 @@ BENCHMARKS = [
     "heaps",
     "peers",
     "queries",
+    "changes",
     "frames",
     "machines",
     "saves",
