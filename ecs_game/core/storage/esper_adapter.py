@@ -7,7 +7,7 @@ meet, and a dropped world leaves nothing behind in esper.
 
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -104,6 +104,8 @@ class EsperContext:
         # Deleting an entity without components touches no index, so these are checked by hand.
         self._bare: set[int] = set()
         self.processors: list[Any] = []
+        self._indexed = False
+        """Esper's indexes are kept up only once its code has run here."""
         self._journal = _Journal(self.entities)
         self._index, self._doomed = _Index(), _Doomed()
         self._index.journal = self._doomed.journal = self._journal
@@ -114,44 +116,43 @@ class EsperContext:
         self._times: dict[str, int] = {}
         self._handlers = Handlers()
 
-    def enter(self, entity: int) -> None:
-        self.entities[entity] = {}
-        self._bare.add(entity)
-
-    def enter_whole(self, entity: int, held: Held) -> None:
-        index = self._index
-        for kind in held:
-            if kind not in index:
-                index[kind] = set()
-            set.add(index[kind], entity)
-        if not held:
-            self._bare.add(entity)
-        self._caches_stale = True
+    def enter(self, entity: int, held: Held) -> None:
         self.entities[entity] = held
+        if self._indexed:
+            self._list(entity, held)
 
     def drop(self, entity: int) -> Held:
         held = self.entities.pop(entity)
-        for kind in held:
-            set.discard(self._index[kind], entity)
-        self._bare.discard(entity)
-        self._caches_stale = True
+        if self._indexed:
+            for kind in held:
+                set.discard(self._index[kind], entity)
+            self._bare.discard(entity)
+            self._caches_stale = True
         return held
 
     def put(self, entity: int, kind: type, value: object) -> None:
-        if kind not in self._index:
-            self._index[kind] = set()
-        set.add(self._index[kind], entity)
         self.entities[entity][kind] = value
-        self._bare.discard(entity)
-        self._caches_stale = True
+        if self._indexed:
+            self._list(entity, (kind,))
+            self._bare.discard(entity)
 
     def take(self, entity: int, kind: type) -> Any:
-        set.discard(self._index[kind], entity)
-        self._caches_stale = True
         held = self.entities[entity]
-        if len(held) == 1:
-            self._bare.add(entity)
+        if self._indexed:
+            set.discard(self._index[kind], entity)
+            self._caches_stale = True
+            if len(held) == 1:
+                self._bare.add(entity)
         return held.pop(kind)
+
+    def _list(self, entity: int, kinds: Collection[type]) -> None:
+        for kind in kinds:
+            if kind not in self._index:
+                self._index[kind] = set()
+            set.add(self._index[kind], entity)
+        if not kinds:
+            self._bare.add(entity)
+        self._caches_stale = True
 
     def clear(self) -> None:
         self.postponing, self.postponed = False, set()
@@ -193,6 +194,10 @@ class EsperContext:
             self._journal.touch(entity)
             return entity
 
+        if not self._indexed:
+            for entity, held in self.entities.items():
+                self._list(entity, held)
+            self._indexed = True
         with _LOCK:
             previous = _esper.current_world
             self._handlers.follow(_esper.event_registry)
@@ -266,9 +271,7 @@ class EsperContext:
             if after is not None:
                 self.drop(entity)
             if before is not None:
-                self.enter(entity)
-                for kind, value in before.items():
-                    self.put(entity, kind, value)
+                self.enter(entity, before)
         journal.before.clear()
         journal.newest = 0
         self._doomed.clear()

@@ -34,7 +34,7 @@ class Objects:
             for pool in table.pools_at(row):
                 if pool.schema and pool.present[row]:
                     held[pool.kind] = _view(pool, row, None)
-            self._context.enter_whole(entity, held)
+            self._context.enter(entity, held)
             table.is_entered[row] = True
         return entity
 
@@ -49,7 +49,7 @@ class Objects:
             self.owners.give(value, entity)
         for pool in pools:
             held[pool.kind] = _view(pool, row, None)
-        self._context.enter_whole(entity, held)
+        self._context.enter(entity, held)
         table.is_entered[row] = True
 
     def enter_all(self, rows: Ints) -> None:
