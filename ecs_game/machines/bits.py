@@ -1,16 +1,20 @@
 """Sets of rows at a bit each, so that a guard's logic settles many entities with one operation."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_game import Bools, Ints, compiled
+from ecs_game import Bools, Ints, World, compiled
+from ecs_game.core.arrays import Array
 
-Bits: TypeAlias = NDArray[np.uint8]
+Bits: TypeAlias = Any
+"""An int in a small world, where `&`, `|` and `^` are far quicker than NumPy's. Else bytes."""
 
-_FEW_BYTES = 512
-"""NumPy is quick enough for this many, so a small world need not wait for Numba."""
+_FEW_ROWS = 8192
+_FEW_BITS = 16
+_UNPACKED = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
+"""Each byte as eight bools."""
 _PADDING = np.zeros(8, np.uint8)
 _TWOS, _FOURS, _EIGHTS, _ONES = (np.uint64(2**64 // each) for each in (3, 5, 17, 255))
 
@@ -21,22 +25,42 @@ _PLACES = np.argsort(_SEQUENCE << np.arange(64, dtype=np.uint64) >> np.uint64(58
 
 def packed(mask: Bools) -> Bits:
     """The set of the rows where a mask is True."""
-    return np.packbits(mask, bitorder="little")
+    bits = np.packbits(mask, bitorder="little")
+    return int.from_bytes(bits.tobytes(), "little") if len(mask) <= _FEW_ROWS else bits
 
 
-def bits_of(rows: Ints, like: Bits) -> Bits:
-    """The set of these rows, as long as another set."""
-    mask = np.zeros(8 * len(like), bool)
+def packed_by_code(codes: Array, every: Array) -> list[Bits]:
+    """For each of `every`, the set of the rows that have that code."""
+    if len(codes) > _FEW_ROWS:
+        return [packed(codes == code) for code in every]
+    data = np.packbits(codes == every[:, None], 1, "little").tobytes()
+    size = len(data) // len(every)
+    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+
+
+def bits_of(rows: Ints, world: World) -> Bits:
+    mask = np.zeros(len(world.mask()), bool)
     mask[rows] = True
     return packed(mask)
 
 
+def any_in(bits: Bits) -> bool:
+    return bool(bits if type(bits) is int else np.count_nonzero(bits))
+
+
 def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
-    if len(bits) <= _FEW_BYTES:
-        rows: Ints = np.unpackbits(bits, bitorder="little").view(bool).nonzero()[0]
+    if type(bits) is not int:
+        return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
+    if bits.bit_count() > _FEW_BITS:
+        data = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), np.uint8)
+        rows: Ints = _UNPACKED.take(data).view(bool).nonzero()[0]
         return rows
-    return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
+    found = []
+    while bits:
+        found.append(row := bits.bit_length() - 1)
+        bits ^= 1 << row
+    return np.array(found[::-1], np.int64)
 
 
 @compiled

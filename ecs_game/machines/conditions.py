@@ -11,7 +11,7 @@ import numpy as np
 
 from ecs_game import NO_VALUE, Bools, World
 from ecs_game.core.schema.fields import Field, OptionalIntField
-from ecs_game.machines.bits import Bits, bits_of, packed, rows_in
+from ecs_game.machines.bits import Bits, any_in, bits_of, packed, rows_in
 from ecs_game.machines.guards import Guard, Moment
 
 _OPERATORS = {
@@ -25,11 +25,12 @@ _OPERATORS = {
 
 
 class _OnColumns(Guard):
-    """Cheap enough to work out for every row, and then only once, however many guards use it."""
+    """Cheap enough to work out for every row, and then only once, however often it is used."""
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
-        if (held := moment.known.get(self)) is None:
-            held = moment.known[self] = packed(self._mask(moment.world))
+        # By identity, since a dataclass is slow to hash.
+        if (held := moment.known.get(id(self))) is None:
+            held = moment.known[id(self)] = packed(self._mask(moment.world))
         return among & held
 
     @abstractmethod
@@ -90,7 +91,7 @@ class Named(Guard):
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
         rows = moment.world.rows_of(getattr(moment.events[self.field.owner], self.field.name))
-        return among & bits_of(rows[rows >= 0], among)
+        return among & bits_of(rows[rows >= 0], moment.world)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,7 @@ class Asked(Guard):
         return name_of(self.test)
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
-        if not np.count_nonzero(among):
+        if not any_in(among):
             return among
         rows = rows_in(among)
         answers = np.asarray(self.test(moment.world, rows))
@@ -111,7 +112,7 @@ class Asked(Guard):
                 f"rows, not {answers.dtype} of shape {answers.shape}"
             )
         if answers.ndim:
-            return bits_of(rows[answers], among)
+            return bits_of(rows[answers], moment.world)
         return among if answers else among ^ among
 
 

@@ -15,8 +15,8 @@ class Moment(NamedTuple):
     world: World
     events: Mapping[type, Batch[Any]]
     """Read once for all the guards, since a system is given each event only once."""
-    known: dict["Guard", Bits]
-    """The conditions that have been worked out so far."""
+    known: dict[int, Bits]
+    """The conditions that have been worked out so far, by `id`."""
 
 
 class Guard(ABC):

@@ -113,10 +113,12 @@ def test_two_machines_share_an_entity_and_survive_a_restore_and_a_save(tmp_path)
     assert lights(loaded) == [BRIGHT]
 
 
-@pytest.mark.parametrize("size", [0, 1, 9, 4096, 4097, 4160, 10_007])
+@pytest.mark.parametrize("size", [0, 1, 9, 8192, 8193, 8256, 10_007])
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 1])
 def test_sets_of_bits_keep_exactly_their_rows(size, share):
     mask = np.random.default_rng(size).random(size) < share
     rows = rows_in(bits := packed(mask))
     assert np.array_equal(rows, mask.nonzero()[0])
-    assert np.array_equal(bits_of(rows, bits), bits)
+    world = World()
+    world.spawn_many(len(mask))
+    assert np.array_equal(bits_of(rows, world), bits)
