@@ -40,6 +40,7 @@ from ecs_game.components.refusals import Action, Reason, Refused
 from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
 from ecs_game.components.sprites import Sprite
+from ecs_game.components.terrain import Barrier, Flying, Footing, Route, Terrain, Tiles
 from ecs_game.components.timers import Easing, Timer, TimerFired, Tween
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "Activity",
     "Appearance",
     "Attack",
+    "Barrier",
     "Blow",
     "Body",
     "Bounds",
@@ -63,6 +65,8 @@ __all__ = [
     "Explode",
     "FactionMember",
     "Fighter",
+    "Flying",
+    "Footing",
     "GoTo",
     "Heading",
     "Heal",
@@ -91,6 +95,7 @@ __all__ = [
     "Recover",
     "Refused",
     "Remedy",
+    "Route",
     "Shape",
     "Spared",
     "Splat",
@@ -98,7 +103,9 @@ __all__ = [
     "StateChanged",
     "Stunned",
     "Switches",
+    "Terrain",
     "TickLimit",
+    "Tiles",
     "Timer",
     "TimerFired",
     "Tween",

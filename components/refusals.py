@@ -29,6 +29,7 @@ class Reason(StrEnum):
     NOT_ALLY = "not_ally"
     PREVENTED = "prevented"
     STUNNED = "stunned"
+    BLOCKED = "blocked"
 
 
 @event

@@ -5,7 +5,7 @@ import sys
 from ecs_game import Phase, World, compiled, event
 from ecs_game.battle.alliances import allies
 from ecs_game.battle.living import alive
-from ecs_game.battle.reach import range_of, within
+from ecs_game.battle.reach import obstructed, range_of, within
 from ecs_game.components import (
     Action,
     Attack,
@@ -77,6 +77,8 @@ def _broken_rule(world: World, source: int, target: int) -> Reason | None:
     here, there = world.get(source, Position), world.get(target, Position)
     if not within(range_of(world, source), here, there):
         return Reason.OUT_OF_RANGE
+    if obstructed(world, here, there):
+        return Reason.BLOCKED
     return None
 
 

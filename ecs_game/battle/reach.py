@@ -1,7 +1,7 @@
 """Whether a weapon reaches. `tactics` and `combat` both ask, and must get the same answer."""
 
 from ecs_game import World
-from ecs_game.components import Position, Weapon
+from ecs_game.components import Position, Terrain, Weapon
 from ecs_game.core.compiler.marks import compilable
 
 _BARE_RANGE = Weapon().range
@@ -20,5 +20,5 @@ def range_of(world: World, entity: int) -> float:
 
 @compilable
 def obstructed(world: World, here: Position, there: Position) -> bool:
-    """Whether something stands in the way of a blow. On an open field, nothing does."""
-    return False
+    """Whether a wall stands in the way of a blow."""
+    return Terrain in world and not world[Terrain].clear_shot(here.x, here.y, there.x, there.y)

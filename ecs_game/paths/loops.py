@@ -53,8 +53,8 @@ def spread(
     room = 4 * (stride + len(cost) // stride) + len(goals)
     buckets, sizes = np.empty((_BUCKETS, room), np.int32), np.zeros(_BUCKETS, np.int64)
     far = [(math.inf, 0)]
-    distance[goals], waiting[goals] = 0.0, True
-    buckets[0, : len(goals)] = goals
+    for index, goal in enumerate(goals):
+        distance[goal], waiting[goal], buckets[0, index] = 0.0, True, goal
     sizes[0] = queued = len(goals)
     now, start, per_bucket = 0, 0.0, 1 / cheapest
     while queued or len(far) > 1:

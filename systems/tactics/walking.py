@@ -4,7 +4,6 @@ import math
 import sys
 
 from ecs_game import World, compiled
-from ecs_game.battle.reach import obstructed
 from ecs_game.components import (
     Activity,
     Body,
@@ -15,11 +14,14 @@ from ecs_game.components import (
     GoTo,
     Health,
     Position,
+    Route,
     Stunned,
+    Terrain,
     Velocity,
 )
 from ecs_game.systems.tactics.acting import can_strike, tends
 from ecs_game.systems.tactics.orders import holds
+from ecs_game.systems.tactics.routes import next_stop, on_foot
 
 _BARE_RADIUS = Body().radius
 _NEAR = 4
@@ -59,13 +61,18 @@ def _travel(world: World, entity: int) -> None:
     if Bounds in world and world[Bounds].edge is not Edge.OPEN:
         # A point beyond the edge would never be reached.
         x, y = min(max(x, 0.0), world[Bounds].width), min(max(y, 0.0), world[Bounds].height)
+    radius = world.get(entity, Body).radius if world.has(entity, Body) else _BARE_RADIUS
+    unhindered = True
+    if on_foot(world, entity):
+        x, y = world[Terrain].standing_place(x, y, radius)
+        unhindered = world.get(entity, Route).clear
     left = math.sqrt((x - here.x) * (x - here.x) + (y - here.y) * (y - here.y))
     # Several who are sent to one point hold each other off it for ever.
-    radius = world.get(entity, Body).radius if world.has(entity, Body) else _BARE_RADIUS
     stopped = 0 < order.left < left + _HEADWAY and left < _NEAR * radius
-    if (stopped and not obstructed(world, here, Position(x, y))) or walk(world, entity, x, y, 1.0):
+    if (stopped and unhindered) or walk(world, entity, x, y, 1.0):
         world.remove(entity, GoTo)
-    order.left = min(left, sys.float_info.max)
+    # A way round a wall may lead away from the point, which is not being held up.
+    order.left = min(left, sys.float_info.max) if unhindered else 0.0
 
 
 @compiled
@@ -75,9 +82,13 @@ def walk(world: World, entity: int, x: float, y: float, share: float) -> bool:
     True if the step goes that far. Every step of every fighter is taken here.
     """
     position, velocity = world.get(entity, Position), world.get(entity, Velocity)
+    most, is_last = share / world.dt, True
+    if on_foot(world, entity):
+        x, y, is_last = next_stop(world, entity, x, y)
+        # `terrain` divides the step by the cost.
+        most *= world[Terrain].cost_at(position.x, position.y)
     dx, dy = x - position.x, y - position.y
     pace = world.get(entity, Fighter).speed / math.sqrt(dx * dx + dy * dy + 1e-300)
-    most = share / world.dt
     # Adding 0.0 turns -0.0 into 0.0.
     velocity.x, velocity.y = dx * min(pace, most) + 0.0, dy * min(pace, most) + 0.0
-    return pace >= most
+    return is_last and pace >= most

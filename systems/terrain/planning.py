@@ -1,0 +1,102 @@
+"""Giving each fighter whose `Route` is due its next waypoint. `tactics` walks it there."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ecs_game import Ints, World
+from ecs_game.battle.living import living
+from ecs_game.components import (
+    Engage,
+    FactionMember,
+    Fighter,
+    Flying,
+    GoTo,
+    Position,
+    Route,
+    Spared,
+    Terrain,
+)
+from ecs_game.paths import Router
+
+_FRONT_SECONDS = 0.5
+
+
+@dataclass
+class Fronts:
+    """A resource: the cells in which each side's enemies stood a moment ago.
+
+    They are state, and flow fields follow from them alone, so a restored world goes on alike.
+    """
+
+    until: int = 0
+    cells: dict[tuple[str, ...], Ints] = field(default_factory=dict)
+
+
+class Planner:
+    def __init__(self) -> None:
+        self._routers: dict[int, Router] = {}
+        """Only the latest, by its map's stamp."""
+
+    def plan(self, world: World) -> None:
+        """Go straight if nothing is in the way, and otherwise by a shared flow field."""
+        if Terrain not in world:
+            return
+        if len(recruits := world.rows(Fighter, without=[Route])):
+            world.add(world.entities(recruits), Route())
+        due = world.column(Route.due)
+        if not len(rows := (due & world.mask(Route, Position, without=[Flying])).nonzero()[0]):
+            return
+        terrain = world[Terrain]
+        if terrain.stamp not in self._routers:
+            self._routers = {terrain.stamp: Router(terrain.cost)}
+        router, cells = self._routers[terrain.stamp], _cells(world, rows)
+        # The map may have been replaced by a smaller one.
+        goals = np.minimum(world.column(Route.goal)[rows], terrain.width * terrain.height - 1)
+        clear, waypoints = router.straight(cells, goals), np.full(len(rows), -1)
+        if len(lost := (~clear).nonzero()[0]):
+            waypoints[lost] = _waypoints(world, router, rows[lost], cells[lost], goals[lost])
+        world.column(Route.clear)[rows], world.column(Route.waypoint)[rows] = clear, waypoints
+        due[rows] = False
+
+
+def _waypoints(world: World, router: Router, rows: Ints, cells: Ints, goals: Ints) -> Ints:
+    """One with an order makes for its own goal, and the rest for the nearest enemy by foot."""
+    factions, found = world.column(FactionMember.factions), np.full(len(rows), -1)
+    sides = np.where(
+        world.mask(FactionMember, without=[GoTo, Engage])[rows], factions.codes[rows], 0
+    )
+    for code in np.flatnonzero(np.bincount(sides)).tolist():
+        group = (sides == code).nonzero()[0]
+        if not (code and (side := factions.values[code])):
+            found[group] = router.towards(cells[group], goals[group])
+            continue
+        front = _front(world, side)
+        walled = world[Terrain].cost.take(front) == math.inf
+        # Gates and towers are for those who have no way to anybody else.
+        for enemies in front[~walled], front[walled]:
+            if len(group):
+                found[group] = router.towards_any(cells[group], enemies)
+                group = group[(found[group] < 0) & ~np.isin(cells[group], enemies)]
+    return found
+
+
+def _front(world: World, side: tuple[str, ...]) -> Ints:
+    terrain = world[Terrain]
+    if Fronts not in world or world[Fronts].until <= world.ticks:
+        world[Fronts] = Fronts(world.ticks + math.ceil(_FRONT_SECONDS * world.hz))
+    if side not in (known := world[Fronts].cells):
+        rows, factions = living(world, Fighter), world.column(FactionMember.factions)
+        friendly = np.array([not set(side).isdisjoint(each or ()) for each in factions.values])
+        allied = world.mask(FactionMember)[rows] & friendly.take(factions.codes[rows], mode="clip")
+        known[side] = np.unique(_cells(world, rows[~(allied | world.mask(Spared)[rows])]))
+    return known[side][known[side] < terrain.width * terrain.height]
+
+
+def _cells(world: World, rows: Ints) -> Ints:
+    terrain = world[Terrain]
+    x = np.clip(world.column(Position.x)[rows] / terrain.cell, 0, terrain.width - 1)
+    y = np.clip(world.column(Position.y)[rows] / terrain.cell, 0, terrain.height - 1)
+    cells: Ints = y.astype(np.int64) * terrain.width + x.astype(np.int64)
+    return cells

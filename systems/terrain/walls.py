@@ -1,0 +1,132 @@
+"""Keeping bodies out of walls. Each move is retraced from the body's `Footing`."""
+
+import math
+
+from ecs_game import World, compiled
+from ecs_game.components import (
+    Barrier,
+    Body,
+    Dead,
+    Fighter,
+    Flying,
+    Footing,
+    Neutral,
+    Position,
+    Terrain,
+    Velocity,
+)
+
+_FIGHTERS_RADIUS = Body().radius
+_SHORT_OF_THE_WALL = 1e-6
+"""In cells."""
+
+
+def raise_barriers(world: World) -> None:
+    """Make a wall of each cell in which a living `Barrier` stands."""
+    if Terrain in world:
+        terrain, rows = world[Terrain], world.rows(Barrier, Position, without=[Dead])
+        x, y = world.column(Position.x)[rows].tolist(), world.column(Position.y)[rows].tolist()
+        blocking = world.column(Barrier.blocks_shots)[rows].tolist()
+        terrain.set_barriers(dict(zip(map(terrain.cell_at, x, y), blocking, strict=True)))
+
+
+def enlist(world: World) -> None:
+    """Give a `Footing` to all that can move or be pushed, and take it from the rest."""
+    if Terrain in world:
+        bodies = world.mask(Velocity) | world.mask(Body, without=[Neutral])
+        bodies &= world.mask(Position, without=[Flying, Dead])
+        if (changed := bodies != world.mask(Footing)).any():
+            world.add(world.entities(changed & bodies), Footing())
+            world.remove(world.entities(changed & ~bodies), Footing)
+
+
+@compiled
+def note_footing(world: World) -> None:
+    """Whatever was put somewhere before this is taken to have jumped there."""
+    if Terrain in world:
+        for entity, footing, position in world.query(Footing, Position):
+            _dig_out(world, entity, position)
+            footing.x, footing.y = position.x, position.y
+
+
+@compiled
+def travel(world: World) -> None:
+    """Shorten each move by the cost of the ground, and stop it at walls."""
+    if Terrain in world:
+        terrain = world[Terrain]
+        for entity, footing, position in world.query(Footing, Position):
+            cost = terrain.cost_at(footing.x, footing.y)
+            if cost != 1:
+                position.x = footing.x + (position.x - footing.x) / cost
+                position.y = footing.y + (position.y - footing.y) / cost
+            _retrace(world, entity, footing, position)
+
+
+@compiled
+def hold_back(world: World) -> None:
+    """Stop at walls whatever has been pushed since."""
+    if Terrain in world:
+        for entity, footing, position in world.query(Footing, Position):
+            if position.x != footing.x or position.y != footing.y:
+                _retrace(world, entity, footing, position)
+
+
+@compiled
+def unearth(world: World) -> None:
+    """Move out of the way of a wall that was built during the tick."""
+    if Terrain in world:
+        for entity, _, position in world.query(Footing, Position):
+            _dig_out(world, entity, position)
+
+
+@compiled
+def _dig_out(world: World, entity: int, position: Position) -> None:
+    terrain = world[Terrain]
+    if terrain.cost_at(position.x, position.y) == math.inf:
+        is_tower = world.has(entity, Fighter) and world.get(entity, Fighter).speed == 0
+        if not (is_tower or world.has(entity, Barrier)):
+            radius = _radius(world, entity)
+            position.x, position.y = terrain.standing_place(position.x, position.y, radius)
+
+
+@compiled
+def _retrace(world: World, entity: int, footing: Footing, position: Position) -> None:
+    terrain = world[Terrain]
+    if terrain.cost_at(footing.x, footing.y) < math.inf:
+        x, y = _slide(terrain, footing.x, footing.y, position.x, position.y)
+        footing.x, footing.y = terrain.standing_place(x, y, _radius(world, entity))
+    position.x, position.y = footing.x, footing.y
+
+
+@compiled
+def _slide(terrain: Terrain, x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:
+    """Where a point gets to. Its steps are too short to skip a cell, and one axis at a time."""
+    dx, dy = to_x - x, to_y - y
+    half_cells = 2 * max(abs(dx), abs(dy)) / terrain.cell
+    parts = int(half_cells) + 1.0 if half_cells < 1e15 else half_cells
+    step_x, step_y = dx / parts, dy / parts
+    # By then it has met the map's rim, however fast it is.
+    most = 2 * (terrain.width + terrain.height) + 2
+    hindered = parts > most
+    for _ in range(int(min(parts, most))):
+        if terrain.cost_at(x + step_x, y) < math.inf:
+            x += step_x
+        else:
+            x, hindered = _up_to_the_wall(x, step_x, terrain.cell), True
+        if terrain.cost_at(x, y + step_y) < math.inf:
+            y += step_y
+        else:
+            y, hindered = _up_to_the_wall(y, step_y, terrain.cell), True
+    return (x, y) if hindered or terrain.cost_at(to_x, to_y) == math.inf else (to_x, to_y)
+
+
+@compiled
+def _up_to_the_wall(place: float, step: float, cell: float) -> float:
+    return (int(place / cell) + (1 - _SHORT_OF_THE_WALL if step > 0 else _SHORT_OF_THE_WALL)) * cell
+
+
+@compiled
+def _radius(world: World, entity: int) -> float:
+    if world.has(entity, Body):
+        return world.get(entity, Body).radius
+    return _FIGHTERS_RADIUS if world.has(entity, Fighter) else 0.0
