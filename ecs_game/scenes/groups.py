@@ -1,18 +1,19 @@
 """The `prefabs` and `spawn` sections: checked whole, and only then spawned."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ecs_game import ChildOf, Ints, World
-from ecs_game.components import Bounds, Edge, FactionMember, Position
+from ecs_game import ChildOf, InputError, Ints, World
+from ecs_game.components import Bounds, Edge, FactionMember, Position, Terrain
 from ecs_game.core.host import HOST
 from ecs_game.core.running.plugins import modules_in
 from ecs_game.core.running.randomness import new_stream
 from ecs_game.core.schema.batch import batch
 from ecs_game.core.storage.table import MAX_ENTITIES
 from ecs_game.scenes.kinds import Kinds
+from ecs_game.scenes.maps.cells import Placement, scattered
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import Whole
 from ecs_game.scenes.parents import Parent, read_parent, resolve_parents
@@ -34,6 +35,7 @@ class Layer:
     keys: dict[str, Any] = field(default_factory=dict)
     places: dict[type | str, Place] = field(default_factory=dict)
     parent: Parent | None = None
+    placement: Placement | None = None
 
 
 @dataclass(frozen=True)
@@ -44,28 +46,42 @@ class Group:
     components: list[object]
     parent: str | None = field(default=None, kw_only=True)
     """The name of another group."""
+    placement: Placement | None = None
 
     def spawn(self, world: World) -> Ints:
         if self.area is None:
             return world.spawn_many(self.count, *self.components)
-        # A stream for each group and a pair for each entity, so that other counts move nobody.
-        stream = new_stream(world.seed, f"spawn:{folded(self.name)}")
-        x, y = stream.uniform(self.area[:2], self.area[2:], (self.count, 2)).T
+        if self.placement:
+            x, y = self.placement.x, self.placement.y
+        else:
+            # A stream for each group and a pair for each entity, so that other counts move nobody.
+            stream = new_stream(world.seed, f"spawn:{folded(self.name)}")
+            terrain = world[Terrain] if Terrain in world else None
+            x, y = scattered(stream, self.area, self.count, terrain)
         return world.spawn_many(self.count, batch(Position, x=x, y=y), *self.components)
 
 
-def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -> list[Group]:
+def plan_groups(
+    world: World, prefab_section: Section, spawn_section: Section, placed: Sequence[Placement] = ()
+) -> list[Group]:
     prefabs = dict(_layers(*prefab_section, Kinds("component", world)))
-    layers = dict(_layers(*spawn_section, Kinds("component", world, _GROUP_KEYS)))
-    _check_factions([*prefabs.values(), *layers.values()])
+    kinds = Kinds("component", world, _GROUP_KEYS)
+    layers = [("", _placed_layer(each, kinds)) for each in placed]
+    layers += _layers(*spawn_section, kinds)
+    _check_factions([*prefabs.values(), *(layer for _, layer in layers)])
     prefab_names = Names("prefab", prefabs)
     users: dict[str, list[Layer]] = {name: [] for name in prefabs}
     parents: dict[str, Parent] = {}
     groups, total, trial = [], len(world), World()
-    for name, layer in layers.items():
+    for name, layer in layers:
         prefab = Layer(layer.place)
         if "prefab" in layer.keys:
-            used = prefab_names.value(layer.keys["prefab"], layer.places["prefab"])
+            try:
+                used = prefab_names.value(layer.keys["prefab"], layer.places["prefab"])
+            except InputError as error:
+                raise InputError(
+                    f"{error}{layer.placement.advice if layer.placement else ''}"
+                ) from None
             prefab = prefabs[used]
             users[used].append(layer)
         elif not layer.fields and "area" not in layer.keys:
@@ -74,7 +90,9 @@ def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -
         if (total := total + count) > MAX_ENTITIES:
             cause = f"this makes {total:,} entities, and a world holds at most {MAX_ENTITIES:,}"
             raise layer.places.get("count", layer.place).error(cause)
-        group = Group(name, count, layer.keys.get("area"), _components(prefab, layer))
+        group = Group(
+            name, count, layer.keys.get("area"), _components(prefab, layer), layer.placement
+        )
         _check_position(group, prefab, layer, world)
         _try_out(trial, group.components, layer.place)
         groups.append(group)
@@ -93,18 +111,32 @@ def plan_groups(world: World, prefab_section: Section, spawn_section: Section) -
 
 def _layers(section: object, place: Place, kinds: Kinds) -> Iterator[tuple[str, Layer]]:
     for name, table in named_tables(section, place).items():
-        layer = Layer(place / name)
-        for key, value, at in kinds.entries(table, layer.place):
-            if key in _GROUP_KEYS:
-                layer.keys[key], layer.places[key] = convert(value, _GROUP_KEYS[key], at), at
-            elif kinds[key] is ChildOf:
-                if str(at.key[0]).casefold() != "spawn":
-                    raise at.error("can only be given to a group, in [spawn.NAME]")
-                layer.parent = read_parent(value, at)
-            else:
-                kind = kinds[key]
-                layer.fields[kind], layer.places[kind] = field_values(kind, value, at), at
-        yield name, layer
+        yield name, _layer(table, place / name, kinds)
+
+
+def _layer(table: object, place: Place, kinds: Kinds) -> Layer:
+    layer = Layer(place)
+    for key, value, at in kinds.entries(table, place):
+        if key in _GROUP_KEYS:
+            layer.keys[key], layer.places[key] = convert(value, _GROUP_KEYS[key], at), at
+        elif kinds[key] is ChildOf:
+            if str(at.key[0]).casefold() != "spawn":
+                raise at.error("can only be given to a group, in [spawn.NAME]")
+            layer.parent = read_parent(value, at)
+        else:
+            kind = kinds[key]
+            layer.fields[kind], layer.places[kind] = field_values(kind, value, at), at
+    return layer
+
+
+def _placed_layer(placement: Placement, kinds: Kinds) -> Layer:
+    layer = _layer(placement.table, placement.place, kinds)
+    if Position in layer.fields:
+        raise layer.places[Position].error("would change nothing, since the map places it")
+    # An area stands in for its points, as it too replaces the prefab's Position.
+    layer.keys |= {"count": len(placement.x), "area": (0, 0, 0, 0)}
+    layer.places["area"], layer.placement = placement.place, placement
+    return layer
 
 
 def _components(prefab: Layer, layer: Layer) -> list[object]:

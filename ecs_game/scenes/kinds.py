@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from ecs_game import ChildOf, World
-from ecs_game.components import Bounds, Keys, OpenEnded, Outcome, TickLimit
+from ecs_game.components import Bounds, Keys, OpenEnded, Outcome, Terrain, TickLimit, Tiles
 from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
 from ecs_game.core.running.registry import is_newcomer
@@ -61,6 +61,8 @@ class Kinds(Names):
         schema = schema_of(kind)
         if schema and schema.frozen:
             return f"{kind.__name__} is an event, not a {self.noun}"
+        if kind in (Terrain, Tiles):
+            return "set this with a [map]"
         if kind in _HAVE_OWN_KEYS:
             return f"set this with {_HAVE_OWN_KEYS[kind]}, at the top of the file"
         if self.noun == "resource":

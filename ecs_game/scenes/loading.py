@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ecs_game import World
@@ -18,6 +19,8 @@ class SceneInfo:
 
     name: str
     title: str
+    files: tuple[Path, ...] = ()
+    """Those of its map, with their tilesets and images."""
 
 
 def load_scene(
@@ -54,6 +57,7 @@ def _checked(
     scene = (PythonScene if source.module or source.function else TomlScene)(
         source, plugins, seed, settings
     )
-    scene.world.declare(SceneInfo(source.name, scene.title))
+    files = tuple(scene.files) if isinstance(scene, TomlScene) else ()
+    scene.world.declare(SceneInfo(source.name, scene.title, files))
     scene.world.declare(SceneFolder(source.path.parent))
     return scene

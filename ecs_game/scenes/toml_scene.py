@@ -1,12 +1,14 @@
 """A scene in a TOML file."""
 
+import importlib
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ecs_game import World
-from ecs_game.components import Bounds, Edge
+from ecs_game.components import Bounds, Edge, Terrain
 from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running.plugins import PluginLike, available, installed
@@ -14,6 +16,8 @@ from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
+from ecs_game.scenes.maps import read_map
+from ecs_game.scenes.maps.cells import Placement
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
 from ecs_game.scenes.parents import adopt
@@ -31,7 +35,7 @@ _VALUES: dict[str, Any] = {
     "plugins": list[str],
     **OPTIONS,
 }
-_KEYS = Names("key", [*_VALUES, "resources", "prefabs", "spawn"])
+_KEYS = Names("key", [*_VALUES, "map", "resources", "prefabs", "spawn"])
 
 
 class TomlScene:
@@ -52,7 +56,7 @@ class TomlScene:
         options = {k: convert(v, _VALUES[k], at) for k, (v, at) in given.items() if k in _VALUES}
         if seed is not None and any(folded(key) == "seed" for key in settings):
             raise given["seed"][1].error("would change nothing, since a seed is also given")
-        if "edge" in options and "size" not in options:
+        if "edge" in options and "size" not in options and "map" not in given:
             raise given["edge"][1].error("needs a size, such as size = [100, 100]")
 
         self.title: str = options.get("title") or source.name
@@ -60,19 +64,41 @@ class TomlScene:
         self.world = world = new_world(options, plugins, seed, place)
         for name in options.get("plugins", ()):
             _use(world, name, source.path.parent, given["plugins"][1])
+        self.files: list[Path] = []
+        placed: list[Placement] = []
+        if "map" in given:
+            found = read_map(*given["map"], source.path.parent)
+            options["size"] = _size_of(found.terrain, options, given)
+            world.use(importlib.import_module(f"{HOST.systems}.terrain"))
+            world[Terrain], self.files, placed = found.terrain, found.files, found.placements
         apply_tick_limit(world, options)
         if "size" in options:
             width, height = options["size"]
             world[Bounds] = Bounds(width, height, options.get("edge", Edge.OPEN))
         absent: Section = ({}, place)
         _set_resources(world, *given.get("resources", absent))
-        self._groups = plan_groups(world, given.get("prefabs", absent), given.get("spawn", absent))
+        self._groups = plan_groups(
+            world, given.get("prefabs", absent), given.get("spawn", absent), placed
+        )
         if "prefabs" in given:
             world.declare(Prefabs(source.label, named_tables(*given["prefabs"])))
 
     def populate(self) -> None:
         spawned = {group.name: group.spawn(self.world) for group in self._groups}
         adopt(self.world, spawned, [(g.name, g.parent) for g in self._groups if g.parent])
+
+
+def _size_of(
+    terrain: Terrain, options: Mapping[str, Any], given: Mapping[str, Section]
+) -> tuple[float, float]:
+    size = terrain.bounds.width, terrain.bounds.height
+    if not all(map(math.isclose, size, options.get("size", size))):
+        raise given["size"][1].error(
+            f"the map sets it, to {size[0]:g} by {size[1]:g}; leave it out"
+        )
+    if options.get("edge") is Edge.WRAP:
+        raise given["edge"][1].error("a map cannot wrap: its rim is a wall")
+    return size
 
 
 def _use(world: World, typed: str, folder: Path, place: Place) -> None:

@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -35,10 +35,14 @@ class Reference:
         return getattr(found, self.function) if self.function else found
 
 
-def to_scene(given: SceneLike, source: SceneSource, sources: Sources) -> Reference | None:
+def to_scene(
+    given: SceneLike, source: SceneSource, sources: Sources, maps: Collection[Path]
+) -> Reference | None:
     """None if no other process could find it."""
     if callable(given):
         return to_plugin(given, sources)
+    if maps:
+        return Reference(file=sources.add_together(source.path, *maps))
     if source.plugin and source.module:
         return Reference(name=f"{source.plugin}:{source.name}")
     if source.module and (isinstance(given, ModuleType) or _is_demo(source.module)):

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 import re
 import site
 import sys
@@ -28,6 +29,17 @@ class Sources:
         """Take in a file and the files beside it that it imports."""
         # A link gives the plugin its name, but the files it imports are beside its target.
         return self._add(path.resolve().parent, path.name, path.absolute())
+
+    def add_together(self, *paths: Path) -> tuple[int, str]:
+        """Take in files that name each other by relative paths. Gives the first."""
+        whole = [Path(os.path.abspath(path)) for path in paths]
+        # One on another drive was named by its whole path.
+        near = [path.parent for path in whole if path.anchor == whole[0].anchor]
+        root = Path(os.path.commonpath(near))
+        roots = [root if path.is_relative_to(root) else path.parent for path in whole]
+        pairs = zip(roots, whole, strict=True)
+        keys = [self._add(top, path.relative_to(top).as_posix(), path) for top, path in pairs]
+        return keys[0]
 
     def add_module(self, folder: Path, name: str) -> None:
         """Take in a top-level module or a whole package, if the folder has it."""

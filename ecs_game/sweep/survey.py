@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ecs_game import InputError, Measure, World
@@ -28,6 +29,8 @@ class Survey:
     measures: dict[str, None] = field(default_factory=dict)
     modules: dict[str, Any] = field(default_factory=dict)
     """Those of the plugins in use, by name."""
+    files: dict[Path, None] = field(default_factory=dict)
+    """Those of the scene's maps."""
 
     def series_columns(self) -> list[str]:
         if TICK in self.measures:
@@ -52,6 +55,7 @@ def survey(
         world = _world(scene, plugins, seed, {**fixed, **grid.settings(number)}, populate)
         found.title = found.title or world.declared(SceneInfo)[0].title
         found.endless = found.endless or endless_ticks(world)
+        found.files.update(dict.fromkeys(world.declared(SceneInfo)[0].files))
         found.is_battle |= is_battle(world)
         found.factions.update(map(one_line, survivors(world)))
         found.measures.update(dict.fromkeys(measure_names(world.declared(Measure), taken)))

@@ -63,7 +63,7 @@ class Sweep:
         self._player = Player(scene, plugins, fixed, ticks, tuple(self._survey.measures))
 
         self._sources = Sources()
-        self._references = [references.to_scene(scene, source, self._sources)]
+        self._references = [references.to_scene(scene, source, self._sources, self._survey.files)]
         self._references += [references.to_plugin(each, self._sources) for each in plugins]
         modules = [*self._survey.modules.values(), *filter(None, [source.module])]
         self._installed = {
