@@ -25,6 +25,7 @@ BENCHMARKS = [
     "changes",
     "frames",
     "machines",
+    "maps",
     "saves",
     "objects",
     "sweeps",

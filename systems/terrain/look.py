@@ -10,7 +10,7 @@ from ecs_game import World
 from ecs_game.components import Terrain, Tiles
 from ecs_game.drawing import Canvas, Sheet
 
-_NOTHING = (0, 0, 0, 0)
+_NOTHING = "#00000000"
 _WALL, _MOAT, _ROAD, _OPEN, _ROUGH = "#77808f", "#2b527d", "#3b4350", "#1c2430", "#4a412c"
 
 

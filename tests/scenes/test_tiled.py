@@ -136,7 +136,7 @@ def test_a_sweep_carries_the_maps_files_and_knows_when_one_has_changed(scene, tm
     for folder in "maps", "art":
         shutil.rmtree(tmp_path / folder)
     (row,) = sweep.run(processes=2).rows()
-    assert row["digest"] == world.digest()
+    assert row.digest == world.digest()
 
 
 @pytest.mark.parametrize(
