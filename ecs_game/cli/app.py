@@ -5,20 +5,13 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Callable
-from types import TracebackType
 from typing import Annotated, Any
 
 import typer
 
 import ecs_game
 from ecs_game.cli import commands, terminal
-from ecs_game.core.errors import InputError
-
-# The packages that can stand between the command line and a plugin, or under the engine's own bug.
-_NOT_A_PLUGIN = sys.stdlib_module_names | {
-    *("ecs_game", "click", "typer", "rich", "esper", "pyglet", "msgspec", "PIL", "matplotlib"),
-    *("numpy", "numba", "llvmlite", "distributed", "starlette", "uvicorn"),
-}
+from ecs_game.core.errors import InputError, users_frames
 
 
 def main() -> None:
@@ -29,20 +22,11 @@ def main() -> None:
     try:
         make_app()(prog_name="ecs-game")
     except Exception as error:
-        frames = _from_the_plugin_on(error.__traceback__)
+        frames = users_frames(error.__traceback__)
         if frames is None:
             raise
         sys.__excepthook__(type(error), error.with_traceback(frames), frames)
         sys.exit(1)
-
-
-def _from_the_plugin_on(frames: TracebackType | None) -> TracebackType | None:
-    """The frames from the user's first one. The forty lines that lead there would only bury it."""
-    while frames:
-        if frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_A_PLUGIN:
-            break
-        frames = frames.tb_next
-    return frames
 
 
 def make_app() -> typer.Typer:

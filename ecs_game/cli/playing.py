@@ -6,25 +6,37 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ecs_game import InputError, World, view
+from ecs_game import InputError, Measure, World, view
 from ecs_game.cli import terminal
 from ecs_game.runs import Run, summary, survivors
-from ecs_game.runs.summary import TICK_LIMIT, endless_ticks
+from ecs_game.runs.measuring import as_reading, read, spelt_briefly
+from ecs_game.runs.summary import TICK_LIMIT, endless_ticks, is_model
 from ecs_game.view.camera import game_window_of
 from ecs_game.view.checking import check_files
 from ecs_game.view.display import why_no_window
+from ecs_game.view.showing import open_window
 from ecs_game.view.surface import SIZE
+
+if TYPE_CHECKING:
+    from ecs_game.runs.watching import Watch
 
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8
 
 
-def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None) -> bool:
+def play(
+    run: Run,
+    headless: bool,
+    screenshot: Path | None,
+    record: Path | None,
+    after_tick: Callable[[World], object] | None = None,
+    watch: "Watch | None" = None,
+) -> bool:
     """Play to the end, and make the pictures. False if Ctrl-C cut it short."""
     if not headless and not view.has_display():
         cause = "There is no display"
@@ -43,9 +55,11 @@ def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None)
     with held_interrupt() as interrupted, ExitStack() as stack:
         recording = stack.enter_context(view.Recording(record)) if record else None
         if headless:
-            _play_headless(run, recording, interrupted)
+            _play_headless(
+                run, [*filter(None, [recording and recording.capture, after_tick])], interrupted
+            )
         else:
-            view.show(run, screenshot=screenshot, recording=recording, stop=interrupted)
+            open_window(run, screenshot, recording, interrupted, after_tick, watch)
     if headless and screenshot:
         game = game_window_of(run.world)
         view.screenshot(run.world, screenshot, size=game.size if game else SIZE)
@@ -53,7 +67,7 @@ def play(run: Run, headless: bool, screenshot: Path | None, record: Path | None)
 
 
 def _play_headless(
-    run: Run, recording: "view.Recording | None", interrupted: threading.Event
+    run: Run, listeners: list[Callable[[World], object]], interrupted: threading.Event
 ) -> None:
     world, first = run.world, run.world.ticks
     total = None if run.last_tick is None else run.last_tick - first
@@ -62,17 +76,18 @@ def _play_headless(
         run.last_tick = first + endless
     shown_at = 0.0
     with terminal.progress(run.title, total) as show:
-        if recording:
-            recording.capture(world)
+        for listen in listeners:
+            listen(world)
         while not run.over and not interrupted.is_set():
             run.step()
-            if recording:
-                recording.capture(world)
+            for listen in listeners:
+                listen(world)
             if time.monotonic() - shown_at > _PROGRESS_SECONDS:
                 shown_at = time.monotonic()
                 show(world.ticks - first, f"tick {world.ticks:,}  {_counts(survivors(world))}")
     if endless and run.spent and run.outcome is None:
-        terminal.note("This scene has no end, so it stopped after ten minutes; see --ticks.")
+        length = f"{endless:,} ticks" if is_model(world) else "ten minutes"
+        terminal.note(f"This scene has no end, so it stopped after {length}; see --ticks.")
 
 
 @contextmanager
@@ -108,6 +123,8 @@ def report(run: Run, as_json: bool, **more: Any) -> None:
     terminal.say(f"{terminal.plain(run.title)}: {_verdict(run)} {_elapsed(run.world)}")
     if result["alive"]:
         terminal.say(f"  alive   {_counts(result['alive'])}")
+    for name, value in read(run.world, run.world.declared(Measure), as_reading, True).items():
+        terminal.say(f"  {terminal.plain(name):7} {terminal.plain(spelt_briefly(value))}")
     terminal.say(f"  seed    {result['seed']}\n  digest  {result['digest']}")
 
 
@@ -121,7 +138,8 @@ def _verdict(run: Run) -> str:
 
 
 def _elapsed(world: World) -> str:
-    return f"at tick {world.ticks:,} ({world.ticks * world.dt:,.1f} s of play)"
+    seconds = "" if is_model(world) else f" ({world.ticks * world.dt:,.1f} s of play)"
+    return f"at tick {world.ticks:,}{seconds}"
 
 
 def _counts(alive: dict[str, int]) -> str:

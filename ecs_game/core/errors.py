@@ -5,9 +5,17 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable
+from types import TracebackType
 
 # Control codes, line breaks, direction overrides, spaces of no width, and lone surrogates.
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2060-\u2069\u200b\ufeff\ud800-\udfff]")
+
+
+# The packages that can stand between the command line and a plugin, or under the engine's own bug.
+_NOT_A_PLUGIN = sys.stdlib_module_names | {
+    *("ecs_game", "click", "typer", "rich", "esper", "pyglet", "msgspec", "PIL", "matplotlib"),
+    *("numpy", "numba", "llvmlite", "distributed", "starlette", "uvicorn"),
+}
 
 
 class InputError(ValueError):
@@ -49,6 +57,15 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("ecs_game."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
+
+
+def users_frames(frames: TracebackType | None) -> TracebackType | None:
+    """The frames from the user's first one. The forty lines that lead there would only bury it."""
+    while frames:
+        if frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_A_PLUGIN:
+            break
+        frames = frames.tb_next
+    return frames
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

@@ -62,7 +62,7 @@ class Reader:
         self.stamps: dict[Path, Stamp] = {}
 
     def read(self, path: Path) -> bytes:
-        self.stamps[path] = stamp = _stamp(path)
+        self.stamps[path] = stamp = stamp_of(path)
         if stamp and stamp[1] > _LARGEST_FILE:
             raise InputError(f"{path}: is larger than {_LARGEST_FILE >> 20} MB")
         try:
@@ -71,7 +71,7 @@ class Reader:
             raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
     def changed(self) -> list[Path]:
-        return [path for path, stamp in self.stamps.items() if _stamp(path) != stamp]
+        return [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]
 
 
 _KEPT: dict[Hashable, tuple[Any, Reader, Callable[[Reader], Any]]] = {}
@@ -99,13 +99,13 @@ def reload_changed() -> list[Path]:
     paths: list[Path] = []
     for key, (_, reader, load) in list(_KEPT.items()):
         if changed := reader.changed():
-            reader.stamps = {path: _stamp(path) for path in reader.stamps}
+            reader.stamps = {path: stamp_of(path) for path in reader.stamps}
             _KEPT[key] = (load(reader), reader, load)
             paths += changed
     return list(dict.fromkeys(paths))
 
 
-def _stamp(path: Path) -> Stamp:
+def stamp_of(path: Path) -> Stamp:
     try:
         status = path.stat()
     except OSError:

@@ -31,6 +31,11 @@ class Journal:
     def first_tick(self) -> int:
         return self._log.start.ticks
 
+    @property
+    def last_tick(self) -> int:
+        """The furthest that the present course has reached."""
+        return self._furthest
+
     def log(self) -> Log:
         """The way from the start to the present."""
         inputs = self._log.inputs[: self._sent]

@@ -26,8 +26,9 @@ class Gauge:
     A world that has neither gives its number of entities.
     """
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, forgiving: bool = False) -> None:
+        """If `forgiving`, a measure that raises gives None: it may be meant for a run's end."""
+        self._world, self._forgiving = world, forgiving
         self.factions: dict[str, str] = {}
         """Those met so far, by column. One that has left the world reads 0."""
         self.counts_entities: bool | None = None
@@ -36,7 +37,7 @@ class Gauge:
     def read(self) -> dict[str, Reading]:
         world = self._world
         measures = world.declared(Measure)
-        names = measure_names(measures, [TICK])
+        names = [m.name for m in measures] if self._forgiving else measure_names(measures, [TICK])
         alive = (
             survivors(world) if FactionMember in tooling.state(world).entities.table.pools else {}
         )
@@ -48,7 +49,7 @@ class Gauge:
             for name in sorted(new[:room]):
                 self.factions[f"{name} alive" if name in (TICK, *names, *found) else name] = name
         found.update((column, alive.get(name, 0)) for column, name in self.factions.items())
-        return found | read(world, measures, as_reading)
+        return found | read(world, measures, as_reading, self._forgiving)
 
 
 def measure_names(measures: Iterable[Measure], taken: Iterable[str]) -> list[str]:
@@ -60,16 +61,21 @@ def measure_names(measures: Iterable[Measure], taken: Iterable[str]) -> list[str
 
 
 def read(
-    world: World, measures: Iterable[Measure], convert: Callable[[object], Any]
+    world: World,
+    measures: Iterable[Measure],
+    convert: Callable[[object], Any],
+    forgiving: bool = False,
 ) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     with tooling.spare_randomness(world):
         for measure in measures:
             try:
                 found[measure.name] = convert(measure.read(world))
             except Exception as error:
-                error.add_note(f"{IN_A_MEASURE} {measure.name}")
-                raise
+                if not forgiving:
+                    error.add_note(f"{IN_A_MEASURE} {measure.name}")
+                    raise
+                found[measure.name] = None
     return found
 
 
@@ -84,6 +90,14 @@ def as_reading(value: Any) -> Reading:
     if isinstance(value, numbers.Real):
         return float(value)
     raise TypeError(f"a measure is a number, a bool, text or None, not {type(value).__name__}")
+
+
+def spelt_briefly(value: Reading) -> str:
+    if value is None or value != value:
+        return "-"
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
 def collect(
@@ -112,9 +126,9 @@ def collect(
     return series
 
 
-def require_interval(every: object) -> None:
+def require_interval(every: object, name: str = "every") -> None:
     if isinstance(every, bool) or not isinstance(every, int | np.integer) or every < 1:
-        raise InputError(f"every is a whole number of ticks, 1 or more, not {every!r}")
+        raise InputError(f"{name} is a whole number of ticks, 1 or more, not {every!r}")
 
 
 def _kept(value: object) -> object:

@@ -27,6 +27,8 @@ class Replay(Run):
         assert saved.log
         world, self._digests = saved.world, saved.log.digests
         super().__init__(world, saved.end.ticks - world.ticks)
+        self.reloads = saved.log.reloads
+        """Where `--watch` changed the code: ticks and files. It starts no earlier than the last."""
         self.mismatch: str | None = None
         """What went otherwise than in the save."""
         self.matched: set[int] = set()

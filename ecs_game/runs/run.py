@@ -11,6 +11,8 @@ from ecs_game.saves.logs import Log
 from ecs_game.saves.reading import load_run
 from ecs_game.saves.writing import save_run
 
+_RELOADS_NOTED = 100
+
 
 class Run:
     """A world, played until its scene ends or `ticks` more ticks have passed.
@@ -26,6 +28,8 @@ class Run:
         self.title = scene_of(world).title
         self.last_tick = None if ticks is None else world.ticks + ticks
         self._journal = Journal(Log.starting_at(world), world) if logged else None
+        self._old_code_until = -1
+        """A snapshot from before this tick may be of a course that other code took."""
 
     @staticmethod
     def resume(
@@ -80,10 +84,27 @@ class Run:
     def rewind(self, snapshot: Snapshot) -> None:
         """Go to a snapshot from this run's present course. The next step goes on from there."""
         self.world.restore(snapshot)
-        if self._journal and self._journal.reaches(snapshot):
-            self._journal.rewound()
-        elif self._journal:
-            self._journal = Journal(Log.starting_at(self.world), self.world)
+        if not (journal := self._journal):
+            return
+        if snapshot.ticks < self._old_code_until:
+            self._old_code_until = max(self._old_code_until, journal.last_tick + 1)
+        elif journal.reaches(snapshot):
+            journal.rewound()
+            return
+        self._log_from_here()
+
+    def _note_reload(self, files: list[str]) -> None:
+        """What came before cannot be played again, since the code that played it is gone."""
+        self._old_code_until = self.world.ticks
+        self._log_from_here((self.world.ticks, files))
+
+    def _log_from_here(self, *reloads: tuple[int, list[str]]) -> None:
+        if self._journal:
+            log, tick = Log.starting_at(self.world), self.world.ticks
+            known = [*self._journal.log().reloads, *reloads][-_RELOADS_NOTED:]
+            # After a rewind past a reload, the new code is in force from here.
+            log.reloads = [(min(at, tick), files) for at, files in known]
+            self._journal = Journal(log, self.world)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the world, and with it the log of a logged run."""

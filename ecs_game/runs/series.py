@@ -22,14 +22,14 @@ class Series:
         if path:
             require_writable(path)
         self._file, self._every = path and _File(path), every
-        self._world: World | None = None
+        self.world: World | None = None
         self._latest = -1
         self.traces = Traces()
 
     def note(self, world: World) -> None:
         """Call at the start and after each new tick. Another world starts the series again."""
-        if world is not self._world:
-            self._world, self.gauge = world, Gauge(world)
+        if world is not self.world:
+            self.world, self.gauge = world, Gauge(world)
             self._add(world.ticks, since=0)
         elif world.ticks % self._every == 0:
             self._add(world.ticks, since=world.ticks)
@@ -38,8 +38,8 @@ class Series:
 
     def finish(self) -> None:
         """End on the tick that the world is at."""
-        if self._world and self._world.ticks != self._latest:
-            self._add(self._world.ticks, since=self._world.ticks)
+        if self.world:
+            self._add(self.world.ticks, since=self.world.ticks)
 
     def close(self) -> None:
         if self._file:

@@ -151,3 +151,4 @@ class Run(Record):
     last_digest: str
     shared: list[Value]
     array_bytes: Whole
+    reloads: list[tuple[Whole, list[str]]] | None = None

@@ -32,6 +32,8 @@ class Log:
     inputs: list[Input] = field(default_factory=list)
     digests: dict[int, str] = field(default_factory=dict)
     """By tick, each taken before that tick's inputs."""
+    reloads: list[tuple[int, list[str]]] = field(default_factory=list)
+    """The ticks at which the code changed, with the files' names. None is after the start."""
 
     @classmethod
     def starting_at(cls, world: World) -> "Log":

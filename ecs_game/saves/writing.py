@@ -94,4 +94,5 @@ def _write_run(log: Log, last_digest: str, names: Names) -> tuple[documents.Run,
     inputs = [documents.Input(i.tick, *write_events(i.kind, i.events, encoder)) for i in log.inputs]
     digests = sorted(log.digests.items())
     run = documents.Run(inputs, digests, last_digest, encoder.finish(), encoder.arrays.size)
+    run.reloads = log.reloads or None
     return run, encoder.arrays.content()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ecs_game.cli import options, saving, terminal
+from ecs_game.cli import options, saving, studying, terminal
 
 Save = Annotated[str, typer.Argument(metavar="SAVE", help="A file from `ecs-game run --save`.")]
 Plugins = Annotated[
@@ -22,12 +22,16 @@ def command(
     as_json: options.Json = False,
     screenshot: options.Screenshot = None,
     record: options.Record = None,
+    series: options.SeriesFile = None,
+    every: options.Every = None,
+    plot: studying.Plot = None,
 ) -> None:
     """Play a saved run again from its start, and check that it goes the same way."""
     from ecs_game.cli.playing import play, report
     from ecs_game.runs import Replay
 
-    saving.refuse_clashes({"the save": save, "--screenshot": screenshot, "--record": record})
+    outputs = {"--screenshot": screenshot, "--record": record, "--series": series, "--plot": plot}
+    saving.refuse_clashes({"the save": save, **outputs})
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         with saving.warnings_as_notes():
             replay = Replay(save, *options.plugins_of(plugins))
@@ -36,7 +40,14 @@ def command(
                 "The classes, plugins or engine have changed since this was saved, and every "
                 "digest with them, so only the saved values at the end are compared."
             )
-        finished = play(replay, headless, screenshot, record)
+        for tick, files in replay.reloads:
+            terminal.note(f"The code changed at tick {tick:,}: {terminal.plain(', '.join(files))}.")
+        if replay.reloads:
+            terminal.note(
+                f"So the replay starts at tick {replay.world.ticks:,}, with the last code."
+            )
+        with studying.measuring(series, every, plot) as measure:
+            finished = play(replay, headless, screenshot, record, measure)
     matches = False if replay.mismatch else replay.finished or None
     report(replay, as_json, matches=matches)
     if replay.mismatch:

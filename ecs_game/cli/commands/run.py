@@ -1,20 +1,27 @@
 """`ecs-game run`."""
 
+import os
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ecs_game.cli import options, saving, terminal
+from ecs_game.cli import options, saving, studying, terminal
 from ecs_game.core import tooling
 from ecs_game.core.errors import InputError
 
 if TYPE_CHECKING:
     from ecs_game import World
     from ecs_game.runs import Run
+    from ecs_game.runs.watching import Watch
 
+Watching = Annotated[
+    bool,
+    typer.Option("--watch", help="Take in each edit of a plugin, scene or image as it is saved."),
+]
 Save = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Save the run when it stops, to go on with or replay."),
@@ -32,30 +39,45 @@ def command(
     screenshot: options.Screenshot = None,
     record: options.Record = None,
     save: Save = None,
+    series: options.SeriesFile = None,
+    every: options.Every = None,
+    plot: studying.Plot = None,
+    watching: Watching = False,
 ) -> None:
     """Run a scene, or go on from a save, in a window or headless, until it ends."""
     from ecs_game.cli.playing import held_interrupt, play, report
     from ecs_game.runs import Run
+    from ecs_game.runs.summary import TICK_LIMIT
     from ecs_game.saves.recognising import is_save
 
-    pictures: dict[str, str | Path | None] = {"--screenshot": screenshot, "--record": record}
-    saving.refuse_clashes({"--save": save, **pictures})
+    outputs = {"--screenshot": screenshot, "--record": record, "--series": series, "--plot": plot}
+    saving.refuse_clashes({"--save": save, **outputs})
+    inputs = [scene, *(plugins or ())]
+    for given in filter(os.path.isfile, inputs):
+        saving.refuse_clashes({"the save" if is_save(given) else "an input": given, **outputs})
     if save:
         _check_path(save)
-    # What a plugin prints must not spoil the JSON.
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+
+    def start() -> Run:
         if is_save(scene):
             saving.refuse_scene_options(scene, seed, settings)
-            saving.refuse_clashes({"the save": scene, **pictures})
-            run = _resumed(scene, plugins, ticks, logged=bool(save))
-        else:
-            world = options.open_scene(scene, plugins, seed, settings)
-            if save:
-                _check_world(world)
-            run = Run(world, ticks, logged=bool(save))
+            return _resumed(scene, plugins, ticks, logged=bool(save))
+        world = options.open_scene(scene, plugins, seed, settings)
+        if save:
+            _check_world(world)
+        return Run(world, ticks, logged=bool(save))
+
+    # What a plugin prints must not spoil the JSON.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        watch = _watch(start, scene, headless) if watching else None
+        run = watch.run if watch else start()
         first = run.world.ticks
         try:
-            finished = play(run, headless, screenshot, record)
+            with studying.measuring(series, every, plot) as measure:
+                try:
+                    finished = play(run, headless, screenshot, record, measure, watch)
+                finally:
+                    run = watch.run if watch else run
         except Exception:
             # A picture that cannot be made must not cost the run as well.
             if save and run.world.ticks != first and not tooling.failure(run.world):
@@ -70,6 +92,19 @@ def command(
             report(run, as_json)
     if not finished:
         raise typer.Exit(terminal.INTERRUPTED)
+    if ticks and not run.spent and run.outcome and run.outcome.reason == TICK_LIMIT:
+        terminal.note("The scene's own limit came before --ticks; --set tick_limit=none lifts it.")
+
+
+def _watch(start: "Callable[[], Run]", scene: str, headless: bool) -> "Watch":
+    from ecs_game.runs.watching import Watch
+    from ecs_game.saves.recognising import is_save
+    from ecs_game.scenes import find_scene
+    from ecs_game.view.display import why_no_window
+
+    if cause := "--headless was given" if headless else why_no_window():
+        raise InputError(f"--watch needs a window, and {cause}")
+    return Watch(start, None if is_save(scene) else find_scene(scene), terminal.note)
 
 
 def _resumed(path: str, plugins: list[str] | None, ticks: int | None, logged: bool) -> "Run":
