@@ -31,6 +31,7 @@ MODULES = [
     "ecs_game.testing",
 ]
 _MADE_BY_THE_ENGINE = {
+    "Animation",
     "Batch",
     "Canvas",
     "Guard",

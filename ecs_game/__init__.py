@@ -78,6 +78,7 @@ def _furnish_core() -> None:
     HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
     HOST.fork = when_called("rebuilding.forking", "fork")
     HOST.reload = when_called("rebuilding.reloading", "reload")
+    HOST.shown = when_called("view.notebooks", "shown")
     HOST.collect = when_called("runs.measuring", "collect")
     HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"

@@ -9,21 +9,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecs_game import InputError, Measure, World, view
 from ecs_game.cli import terminal
 from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.measuring import as_reading, read, spelt_briefly
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks, is_model
+from ecs_game.runs.watching import Watch
 from ecs_game.view.camera import game_window_of
 from ecs_game.view.checking import check_files
 from ecs_game.view.display import why_no_window
 from ecs_game.view.showing import open_window
 from ecs_game.view.surface import SIZE
-
-if TYPE_CHECKING:
-    from ecs_game.runs.watching import Watch
 
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8
@@ -35,7 +33,7 @@ def play(
     screenshot: Path | None,
     record: Path | None,
     after_tick: Callable[[World], object] | None = None,
-    watch: "Watch | None" = None,
+    watch: Watch | None = None,
 ) -> bool:
     """Play to the end, and make the pictures. False if Ctrl-C cut it short."""
     if not headless and not view.has_display():
@@ -55,9 +53,8 @@ def play(
     with held_interrupt() as interrupted, ExitStack() as stack:
         recording = stack.enter_context(view.Recording(record)) if record else None
         if headless:
-            _play_headless(
-                run, [*filter(None, [recording and recording.capture, after_tick])], interrupted
-            )
+            listeners = [recording.capture if recording else None, after_tick]
+            _play_headless(run, [each for each in listeners if each], interrupted)
         else:
             open_window(run, screenshot, recording, interrupted, after_tick, watch)
     if headless and screenshot:

@@ -19,6 +19,7 @@ class Host:
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
     reload: Callable[..., None]
+    shown: Callable[[Any], Any]
     fork: Callable[..., Any]
     collect: Callable[..., Any]
     sides: Callable[[Any], tuple[Any, Any]]

@@ -88,6 +88,11 @@ class World:
     def __repr__(self) -> str:
         return f"<World at tick {self.ticks}: {len(self)} entities, seed {self.seed}>"
 
+    def _repr_mimebundle_(self, **wishes: object) -> dict[str, Any]:
+        """A notebook shows it as a picture."""
+        bundle: dict[str, Any] = HOST.shown(self)
+        return bundle
+
     def __reduce__(self) -> NoReturn:
         raise TypeError(
             "a World cannot be pickled; use world.snapshot(), world.fork() or world.save()"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_game import World
 from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
-from ecs_game.drawing import Controls
+from ecs_game.drawing import Controls, GameWindow
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.options import DEFAULT_SECONDS
 
@@ -49,7 +49,7 @@ def is_battle(world: World) -> bool:
 
 def is_model(world: World) -> bool:
     """Whether it is neither a battle nor a game. Its ticks are then steps, and not seconds."""
-    return not (is_battle(world) or world.declared(Controls))
+    return not (is_battle(world) or any(map(world.declared, (Controls, GameWindow))))
 
 
 def scene_of(world: World) -> SceneInfo:

@@ -10,6 +10,7 @@ from ecs_game.components import Bounds, Position
 from ecs_game.drawing import Backdrop, Canvas, GameWindow
 from ecs_game.drawing.aiming import aim_of
 from ecs_game.drawing.canvas import Area
+from ecs_game.view.extent import corners_drawn
 
 STATUS_HEIGHT = 32
 _MARGIN = 12
@@ -110,8 +111,15 @@ def _field(world: World) -> Area:
         return 0, 0, world[Bounds].width, world[Bounds].height
     rows = world.rows(Position)
     points = np.column_stack([world.column(Position.x)[rows], world.column(Position.y)[rows]])
-    points = points[np.abs(points).max(axis=1) < 1e12]
+    points, drawn = (p[np.abs(p).max(axis=1) < 1e12] for p in (points, corners_drawn(world)))
     low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else np.zeros((2, 2))
     middle, half = (low + high) / 2, np.maximum(1.2 * (high - low), _SMALLEST_FIELD) / 2
-    left, bottom, right, top = np.concatenate([middle - half, middle + half]).tolist()
+    low, high = middle - half, middle + half
+    if len(drawn) and len(points):
+        low, high = np.minimum(low, drawn.min(axis=0)), np.maximum(high, drawn.max(axis=0))
+    elif len(drawn):
+        low, high = drawn.min(axis=0), drawn.max(axis=0)
+        margin = 0.02 * (high - low).max() or _SMALLEST_FIELD / 2
+        low, high = low - margin, high + margin
+    left, bottom, right, top = np.concatenate([low, high]).tolist()
     return left, bottom, right, top

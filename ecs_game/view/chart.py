@@ -7,9 +7,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from ecs_game import World
+from ecs_game import Measure, World
 from ecs_game.drawing import Canvas, faction_colour
-from ecs_game.runs.measuring import Gauge, spelt_briefly
+from ecs_game.runs.measuring import Gauge, Reading, spelt_briefly
 from ecs_game.runs.traces import Traces
 from ecs_game.view.camera import STATUS_HEIGHT
 from ecs_game.view.lettering import shortened
@@ -21,31 +21,38 @@ _LABEL, _PLOT, _GAP = 20, 48, 8
 _MOST_FACTIONS = 6
 _SHARE_OF_TIME = 0.05
 """Measures that are slow to read are read less often, to stay within this."""
-_QUICK = 1e-4
-"""Seconds. A reading that takes less is taken every tick."""
+_LEEWAY, _LONGEST_GAP = 1.0, 5.0
+"""Seconds: the stretch over which that share is reckoned, and the most between two readings."""
 
 
 class Chart:
     def __init__(self, world: World) -> None:
         self._world, self._gauge = world, Gauge(world, forgiving=True)
         self.traces = Traces()
-        self._not_before = 0.0
+        self._not_before = -math.inf
+        self._present: tuple[object, dict[str, Reading]] = None, {}
+        """What it was read for, and the readings of a world that stands still."""
         self.note()
 
     def note(self) -> None:
         """Call after each new tick. What lay ahead of a rewind is forgotten."""
         self.traces.forget_after(self._world.ticks - 1)
-        if time.perf_counter() >= self._not_before:
+        self._present = None, {}
+        if (now := time.perf_counter()) >= self._not_before:
             start = time.thread_time()
             self.traces.add(self._world.ticks, readings := self._gauge.read())
             # A reload may have taken a measure away.
             for name in self.traces.points.keys() - readings.keys():
                 del self.traces.points[name]
-            cost = time.thread_time() - start
-            self._not_before = time.perf_counter() + (cost > _QUICK) * min(cost / _SHARE_OF_TIME, 5)
+            gap = min((time.thread_time() - start) / _SHARE_OF_TIME, _LONGEST_GAP)
+            self._not_before = max(self._not_before, now - _LEEWAY) + gap
 
-    def draw(self, screen: Canvas) -> None:
+    def draw(self, screen: Canvas, still: bool) -> None:
         """The survivors share a plot, and each measure has its own, as far as they fit."""
+        # A paused tick may be one that was skipped or thinned out, and its figures must be exact.
+        moment = (self._world.ticks, self._world.declared(Measure)) if still else None
+        if moment != self._present[0]:
+            self._present = moment, self._gauge.read() if still else {}
         names, factions = list(self.traces.points), self._gauge.factions
         sides = [name for name in names if name in factions][:_MOST_FACTIONS]
         bottom = STATUS_HEIGHT + TIMELINE_HEIGHT + _MARGIN
@@ -61,7 +68,7 @@ class Chart:
             colours = [
                 faction_colour(self._world, factions[name])
                 if name in factions
-                else COLOURS[place % 6]
+                else COLOURS[place % len(COLOURS)]
                 for name in plot
             ]
             self._draw_plot(screen, plot, colours, left, top - place * (_LABEL + _PLOT + _GAP))
@@ -74,7 +81,7 @@ class Chart:
         pasts = [each[: bisect.bisect_right(each, tick, key=itemgetter(0))] for each in traces]
         room = _WIDTH / len(names)
         for place, (name, past, colour) in enumerate(zip(names, pasts, colours, strict=True)):
-            value = spelt_briefly(past[-1][1] if past else None)
+            value = spelt_briefly(self._present[1].get(name, past[-1][1] if past else None))
             text = shortened(value if len(names) > 3 else f"{name}  {value}", TEXT_SIZE, room - 6)
             screen.text(
                 text, left + place * room, top - _LABEL / 2, TEXT_SIZE, colour, align="left"
@@ -97,5 +104,5 @@ class Chart:
             )
             if past and not math.isnan(y[-1]):
                 screen.shapes(x[-1], y[-1], 2.5, colour)
-        for value, y_of_text in (high, bottom + _PLOT - 7), (low, bottom + 7):
-            screen.text(spelt_briefly(value), left + 3, y_of_text, 10, DIM, align="left")
+        for end, y_of_text in (high, bottom + _PLOT - 7), (low, bottom + 7):
+            screen.text(spelt_briefly(end), left + 3, y_of_text, 10, DIM, align="left")

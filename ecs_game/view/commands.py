@@ -27,6 +27,7 @@ class Command(Enum):
     ZOOM_OUT = "zoom", "pagedown"
     FIT = "show the whole field", "f"
     TIMINGS = "time each system takes", "t"
+    CHART = "chart of the measures", "c"
     HELP = "this help", "h", "f1", "question"
     MUTE = "sound off or on", "ctrl+m"
     FULL_SCREEN = "full screen", "ctrl+f11"

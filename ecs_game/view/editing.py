@@ -1,13 +1,16 @@
 """The window under --watch: edits go in as they are saved, and a fault does not close it."""
 
+import os
 import time
 import traceback
-from collections.abc import Callable
+from typing import Protocol
 
-from ecs_game import InputError
+from ecs_game import InputError, World
 from ecs_game.core.errors import plain, users_frames
 from ecs_game.drawing.assets import reload_changed
+from ecs_game.runs import Run
 from ecs_game.runs.watching import Change, Watch
+from ecs_game.view.frame import Frame, compose
 from ecs_game.view.notices import Notice
 from ecs_game.view.viewer import Viewer
 
@@ -15,77 +18,102 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_OF_GOOD_NEWS = 2.0
 
 
-class Editor:
-    """`restart` is called when the watch has a new run."""
+class Window(Protocol):
+    viewer: Viewer
 
-    def __init__(self, watch: Watch, restart: Callable[[], Viewer]) -> None:
-        self._watch, self._restart = watch, restart
-        self._next_look = self._notice_ends = 0.0
+    def turn(self) -> bool: ...
+    def start(self, run: Run) -> None: ...
+    def draw(self, frame: Frame | None = None) -> None: ...
+
+
+class Editor:
+    def __init__(self, watch: Watch, window: Window) -> None:
+        self._watch, self._window = watch, window
+        self._next_look = self._news_ends = 0.0
         self._halted_at: int | None = None
         """The tick at which an exception paused the run."""
+        self._stirred = False
 
-    def look(self, viewer: Viewer) -> bool:
-        """Take up the edits, if it is time. True if the picture has changed."""
-        if (now := time.monotonic()) < self._next_look:
-            return False
-        self._next_look, notice = now + _SECONDS_BETWEEN_LOOKS, viewer.notice
-        if notice and not notice.lines and now > self._notice_ends:
-            viewer.notice = None
-        self._look_at_code(viewer)
-        self._look_at_images(viewer)
-        return viewer.notice is not notice
+    def turn(self) -> bool:
+        """In place of the window's own."""
+        going_on = True
+        try:
+            if time.monotonic() >= self._next_look:
+                self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+                self.look()
+            going_on = self._window.turn()
+        except Exception as error:
+            self._recover(error)
+        if self._stirred:
+            self._draw()
+        return going_on
 
-    def recover(self, viewer: Viewer, error: Exception) -> None:
+    def look(self) -> None:
+        """Take up what has been saved."""
+        viewer = self._window.viewer
+        is_news = viewer.notice and not viewer.notice.lines
+        has_got_past = self._halted_at is not None and viewer.world.ticks > self._halted_at
+        if has_got_past or (is_news and time.monotonic() > self._news_ends):
+            viewer.notice, self._halted_at, self._stirred = None, None, True
+        self._look_at_code()
+        try:
+            if paths := reload_changed():
+                self._go_on(f"Reloaded {', '.join(path.name for path in paths)}.")
+        except InputError as error:
+            self._tell("The file as it was stays in use.", error)
+
+    def _recover(self, error: Exception) -> None:
         """Pause on the last good tick, and show what went wrong."""
-        playback = viewer.playback
-        if playback.recover():
+        viewer = self._window.viewer
+        if viewer.playback.recover():
             heading = f"Paused at tick {viewer.world.ticks:,}. Mend the file and save it to go on."
         else:
             heading = "Stopped, with no history to go back to. Saving a file starts again."
         self._halted_at = viewer.world.ticks
-        self._tell(viewer, heading, error)
+        self._tell(heading, error)
 
-    def _look_at_code(self, viewer: Viewer) -> None:
-        watch, playback = self._watch, viewer.playback
+    def _look_at_code(self) -> None:
+        watch, viewer = self._watch, self._window.viewer
         was_pending = watch.is_pending
         try:
             change = watch.poll()
-            names = ", ".join(watch.edited)
-            if change is Change.RESTARTED:
-                viewer.notice, self._halted_at = Notice(""), None
-                self._tell(self._restart(), f"Started again, since {names} changed.")
-                return
         except Exception as error:
-            self._tell(viewer, f"{', '.join(watch.edited)}: the old code goes on.", error)
+            self._tell(f"Could not take in {', '.join(watch.edited)}; the old code stays.", error)
             return
-        if change is Change.RELOADED:
-            playback.start_afresh()
-            self._go_on(viewer, f"Reloaded {names} at tick {viewer.world.ticks:,}.")
+        names = ", ".join(watch.edited)
+        if change is Change.RESTARTED:
+            self._window.start(watch.run)
+            self._go_on(f"Started again, since {names} changed.")
+        elif change is Change.RELOADED:
+            viewer.playback.note_reload()
+            self._go_on(f"Reloaded {names} at tick {viewer.world.ticks:,}.")
         elif was_pending and not watch.is_pending:
-            self._tell(viewer, f"{names} is as it was.")
+            self._tell(f"{names} is back to the code that is running.")
 
-    def _look_at_images(self, viewer: Viewer) -> None:
-        try:
-            paths = reload_changed()
-        except InputError as error:
-            self._tell(viewer, "The file as it was stays in use.", error)
-            return
-        if paths:
-            self._go_on(viewer, f"Reloaded {', '.join(path.name for path in paths)}.")
-
-    def _go_on(self, viewer: Viewer, news: str) -> None:
+    def _go_on(self, news: str) -> None:
+        viewer = self._window.viewer
         # Someone who has rewound since the fault wants to stay where they are.
         if self._halted_at == viewer.world.ticks:
             viewer.playback.paused = False
         self._halted_at = None
-        self._tell(viewer, news)
+        self._tell(news)
 
-    def _tell(self, viewer: Viewer, heading: str, error: Exception | None = None) -> None:
-        notice = Notice(heading, _lines_of(error) if error else ())
+    def _tell(self, heading: str, error: Exception | None = None) -> None:
+        viewer, notice = self._window.viewer, Notice(heading, _lines_of(error) if error else ())
         if notice != viewer.notice or not error:
             self._watch.say("\n".join([*notice.lines, heading]))
-            viewer.notice = notice
-        self._notice_ends = time.monotonic() + _SECONDS_OF_GOOD_NEWS
+        viewer.notice, self._stirred = notice, True
+        self._news_ends = time.monotonic() + _SECONDS_OF_GOOD_NEWS
+
+    def _draw(self) -> None:
+        viewer = self._window.viewer
+        try:
+            self._window.draw()
+        except Exception as error:  # From a look, so the traceback is shown on an empty field.
+            if self._halted_at is None:
+                self._recover(error)
+            self._window.draw(viewer.with_notice(compose(World(), viewer.camera)))
+        self._stirred = False
 
 
 def _lines_of(error: BaseException) -> tuple[str, ...]:
@@ -96,4 +124,5 @@ def _lines_of(error: BaseException) -> tuple[str, ...]:
         text = "\n".join([str(error), *getattr(error, "__notes__", ())])
     else:
         text = "".join(traceback.format_exception(type(error), error, frames, chain=False))
+    text = text.replace(f'File "{os.getcwd()}{os.sep}', 'File "')
     return tuple(map(plain, text.expandtabs(4).splitlines()))

@@ -63,6 +63,14 @@ class History:
         self._inputs = {at: inputs for at, inputs in self._inputs.items() if at < tick}
         self.last = tick
 
+    def start_again(self, world: World, held: Held) -> None:
+        """Keep the past, and go on from a snapshot of the world as it now is."""
+        self.forget_after(world.ticks)
+        if self._moments and self._moments[-1].snapshot.ticks == world.ticks:
+            self.nbytes -= self._moments.pop().snapshot.nbytes
+        if not self.problem:
+            self._take_snapshot(world, held)
+
     def _take_snapshot(self, world: World, held: Held) -> None:
         start = time.perf_counter()
         try:

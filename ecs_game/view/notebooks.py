@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from ecs_game import InputError, World
 from ecs_game.core import tooling
 from ecs_game.drawing.aiming import aim_of
-from ecs_game.drawing.checking import check_files
 from ecs_game.files import naming_failures, replacing
 from ecs_game.runs import outcome_of
 from ecs_game.runs.measuring import require_interval
 from ecs_game.view import encoders
 from ecs_game.view.camera import Camera
+from ecs_game.view.checking import check_files
 from ecs_game.view.screenshots import check_output, check_size, picture_of
 from ecs_game.view.status import frame_with_status
 from ecs_game.view.surface import SIZE, Surface

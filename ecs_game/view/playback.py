@@ -1,11 +1,13 @@
 """Time in the view: the pace of a run, pausing it, and moving about in its history."""
 
+import contextlib
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
 from ecs_game import World
 from ecs_game.components import Quit
+from ecs_game.core import tooling
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sounds import Cue
 from ecs_game.runs import Run
@@ -42,7 +44,8 @@ class Playback:
         """Whether the game has asked for its window to close."""
         self._cues: dict[object, Cue] = {}
         self._jumped = False
-        self._after_tick = after_tick
+        self.listeners = [after_tick] if after_tick else []
+        """Each is called after a new tick, and not after one that a scrub plays again."""
         self._owed = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=30)
         self._held = inputs.held_in(run.world)
@@ -120,8 +123,27 @@ class Playback:
         """Pause at this tick, or as near to it as the history reaches."""
         self.paused = True
         tick = min(max(tick, self.history.first), self.history.last)
-        if tick == self.world.ticks:
-            return
+        if tick != self.world.ticks:
+            self._go_to(tick)
+
+    def recover(self) -> bool:
+        """After an exception, pause on the last whole tick. False if the history lacks it."""
+        self.paused = True
+        while tooling.failure(self.world) and not self.history.problem:
+            tick = self.world.ticks
+            # The code may have changed since the way there was played, and fail sooner.
+            with contextlib.suppress(Exception):
+                self._go_to(tick)
+            if self.world.ticks >= tick:
+                break
+        return not tooling.failure(self.world)
+
+    def note_reload(self) -> None:
+        """What lay ahead was the old code's future."""
+        self.history.start_again(self.world, self._held)
+        self.trail = None
+
+    def _go_to(self, tick: int) -> None:
         self._jumped, self.trail = True, None
         snapshot, held = self.history.before(tick)
         if not snapshot.ticks <= self.world.ticks < tick:
@@ -140,8 +162,8 @@ class Playback:
         self.history.note(self.world, self._held, sent)
         self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}
         self.quit = self.run.interactive and bool(self.world.read(Quit))
-        if self._after_tick:
-            self._after_tick(self.world)
+        for listen in self.listeners:
+            listen(self.world)
 
     def _tick(self, events: Sequence[object]) -> list[object]:
         sent = [event for event in events if inputs.admit(event, self._held)]

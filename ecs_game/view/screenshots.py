@@ -21,10 +21,15 @@ def screenshot(world: World, path: str | os.PathLike[str], *, size: tuple[int, i
     """Save a PNG of the whole field, or of what the world's Camera shows. It needs no display."""
     check_size(size)
     check_screenshot(path)
+    save_picture(picture_of(world, size), path)
+
+
+def picture_of(world: World, size: tuple[int, int]) -> Image.Image:
+    check_size(size)
     check_files(world)
     frame = frame_with_status(world, Camera.opening(world, *size))
     with Surface() as surface:
-        save_picture(surface.picture(frame), path)
+        return surface.picture(frame)
 
 
 def check_screenshot(path: str | os.PathLike[str]) -> None:

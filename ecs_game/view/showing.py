@@ -3,11 +3,16 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 
+from ecs_game import World
 from ecs_game.runs import Run
+from ecs_game.runs.watching import Watch
 from ecs_game.view.camera import game_window_of
 from ecs_game.view.checking import check_files
 from ecs_game.view.desktop import run_loop
+from ecs_game.view.editing import Editor
+from ecs_game.view.frame import Frame
 from ecs_game.view.mixer import Mixer
 from ecs_game.view.playback import Playback
 from ecs_game.view.recording import Recording
@@ -30,6 +35,18 @@ def show(
     `screenshot` is saved at the end. It and `recording` show what the window's camera does.
     Setting `stop` closes the window between two ticks.
     """
+    open_window(run, screenshot, recording, stop or threading.Event())
+
+
+def open_window(
+    run: Run,
+    screenshot: str | os.PathLike[str] | None,
+    recording: Recording | None,
+    stop: threading.Event,
+    after_tick: Callable[[World], object] | None = None,
+    watch: Watch | None = None,
+) -> None:
+    """`after_tick` is called at the start and after each new tick, not those of a scrub."""
     if screenshot is not None:
         check_screenshot(screenshot)
     clips, game = check_files(run.world), game_window_of(run.world)
@@ -38,9 +55,10 @@ def show(
         mixer = Mixer(PygletSpeaker())
         for clip in clips:
             mixer.speaker.seconds(clip)
-        showing = Showing(run, surface, mixer, recording, stop or threading.Event())
+        showing = Showing(run, surface, mixer, recording, stop, after_tick)
         try:
-            run_loop(surface.window, showing.turn, showing.close)
+            turn = Editor(watch, showing).turn if watch else showing.turn
+            run_loop(surface.window, turn, showing.close)
         finally:
             mixer.stop()
             # After Ctrl+C or a system's exception too: that is when the picture is most wanted.
@@ -59,10 +77,12 @@ class Showing:
         mixer: Mixer,
         recording: Recording | None,
         stop: threading.Event,
+        after_tick: Callable[[World], object] | None = None,
     ) -> None:
         from ecs_game.view.events import Handlers
 
         self._surface, self._mixer, self._recording, self._stop = surface, mixer, recording, stop
+        self._after_tick = after_tick
         self._handlers = Handlers(surface.window)
         surface.window.push_handlers(self._handlers)
         self.start(run)
@@ -73,6 +93,9 @@ class Showing:
         if recording:
             recording.capture(run.world)
         playback = Playback(run, recording.capture if recording else None)
+        if self._after_tick:
+            self._after_tick(run.world)
+            playback.listeners.append(self._after_tick)
         self.viewer = Viewer(playback, *self._surface.window.get_size(), self._mixer)
         self._last_turn: float | None = None
 
@@ -100,8 +123,8 @@ class Showing:
             self.draw()
         return True
 
-    def draw(self) -> None:
+    def draw(self, frame: Frame | None = None) -> None:
         viewer, start = self.viewer, time.perf_counter()
-        self._surface.draw(viewer.frame())
+        self._surface.draw(frame or viewer.frame())
         viewer.drawing_seconds += (time.perf_counter() - start - viewer.drawing_seconds) / 8
         self._surface.window.flip()

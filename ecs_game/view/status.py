@@ -8,7 +8,7 @@ from ecs_game.core.tooling import spare_randomness
 from ecs_game.drawing import Canvas, Status, faction_colour
 from ecs_game.drawing.marks import Marks
 from ecs_game.runs import outcome_of, survivors
-from ecs_game.runs.summary import scene_of
+from ecs_game.runs.summary import is_model, scene_of
 from ecs_game.view.camera import STATUS_HEIGHT, Camera, game_window_of
 from ecs_game.view.frame import Frame, compose
 from ecs_game.view.lettering import shortened, width_of
@@ -41,7 +41,8 @@ def status_marks(world: World, camera: Camera, pace: str = "", hint: str = "") -
     minutes, seconds = divmod(int(world.ticks / world.hz), 60)
     title = shortened(scene_of(world).title, TEXT_SIZE, screen.width / 5, bold=True)
     left = _write(screen, title, 14, BRIGHT, bold=True)
-    left = _write(screen, f"{minutes}:{seconds:02}   tick {world.ticks:,}", left, DIM)
+    clock = "" if is_model(world) else f"{minutes}:{seconds:02}   "
+    left = _write(screen, f"{clock}tick {world.ticks:,}", left, DIM)
     left = _write(screen, pace, left, DIM)
     right = screen.width - 14.0
     if hint and right - width_of(hint, TEXT_SIZE) > left:
@@ -105,7 +106,7 @@ def _draw_banner(world: World, screen: Canvas, outcome: Outcome) -> None:
     reason = outcome.reason.replace("_", " ")
     if outcome.winner is None:
         headline, colour = reason[:1].upper() + reason[1:], BRIGHT
-        detail = f"no winner after {world.ticks:,} ticks"
+        detail = f"{'' if is_model(world) else 'no winner '}after {world.ticks:,} ticks"
     else:
         name = shortened(outcome.winner, 30, screen.width / 2, bold=True)
         headline, colour = f"Victory for {name}", faction_colour(world, outcome.winner)

@@ -2,14 +2,17 @@
 
 from fractions import Fraction
 
+from ecs_game import Measure
 from ecs_game.components import KeyPressed, KeyReleased
 from ecs_game.drawing import Controls, GameWindow
 from ecs_game.drawing.marks import Marks
 from ecs_game.view import commands, panels
 from ecs_game.view.camera import game_window_of
+from ecs_game.view.chart import Chart
 from ecs_game.view.commands import Command
 from ecs_game.view.frame import Frame
 from ecs_game.view.mixer import Mixer
+from ecs_game.view.notices import Notice, draw_notice
 from ecs_game.view.playback import Playback
 from ecs_game.view.pointing import Mouse
 from ecs_game.view.stage import Stage
@@ -34,6 +37,10 @@ class Viewer(Stage):
         self.showing_help = self.showing_timings = self.closed = False
         self.full_screen = bool(self.game and self.game.full_screen)
         self.drawing_seconds = 0.0
+        self.notice: Notice | None = None
+        self.chart = Chart(self.world)
+        self._chart_wanted: bool | None = None
+        playback.listeners.append(lambda world: self.chart.note())
         self._debugger_open = not playback.run.interactive
         self._mouse = Mouse(self)
         self._held: dict[str, Command] = {}
@@ -66,6 +73,12 @@ class Viewer(Stage):
     @property
     def showing_timeline(self) -> bool:
         return self.debugging and self.playback.stopped
+
+    @property
+    def showing_chart(self) -> bool:
+        """Until the user says otherwise, it is there for a world that declares measures."""
+        wanted = self._chart_wanted
+        return bool(self.world.declared(Measure)) if wanted is None else wanted
 
     @property
     def controls(self) -> list[Controls]:
@@ -137,10 +150,12 @@ class Viewer(Stage):
         self._mouse.draw_box(screen)
         if not self.debugging:
             draw_game_banner(world, screen)
-            return frame
+            return self.with_notice(frame)
         screen.marks += self._status_line()
         if self.showing_timeline:
             panels.draw_timeline(screen, history.first, world.ticks, history.last, history.problem)
+        if self.showing_chart:
+            self.chart.draw(screen, playback.stopped)
         if self.selected is not None:
             panels.draw_inspector(screen, self.camera, world, self.selected)
         if self.showing_timings:
@@ -149,6 +164,11 @@ class Viewer(Stage):
             own = commands.scene_help(world) if playback.run.interactive else []
             view = commands.view_help(self._claimed_keys, self.mouse_claimed)
             panels.draw_help(screen, {"This scene": own, "The view": view})
+        return self.with_notice(frame)
+
+    def with_notice(self, frame: Frame) -> Frame:
+        if self.notice:
+            draw_notice(frame.canvas.screen, self.notice)
         return frame
 
     @property
@@ -212,6 +232,8 @@ class Viewer(Stage):
                 self.fit()
             case Command.TIMINGS:
                 self.showing_timings = not self.showing_timings
+            case Command.CHART:
+                self._chart_wanted = not self.showing_chart
             case Command.HELP:
                 self.showing_help = not self.showing_help
             case Command.MUTE:

@@ -30,14 +30,7 @@ def plugin(world):
     world.add_system(sail)
 """
 
-
-@pytest.fixture(autouse=True)
-def own_imports(monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path[:])
-    monkeypatch.setattr(sys, "dont_write_bytecode", False)
-    yield
-    for name in [name for name in sys.modules if name.startswith(("boats", "tides"))]:
-        del sys.modules[name]
+pytestmark = pytest.mark.usefixtures("own_imports")
 
 
 def write(path, text):

@@ -1,0 +1,263 @@
+import itertools
+import json
+import os
+import re
+
+import pytest
+from PIL import Image
+
+from ecs_game import load_scene
+from ecs_game.components import Position
+from ecs_game.drawing import Images, Texts
+from ecs_game.runs import Replay, Run
+from ecs_game.runs.watching import Watch
+from ecs_game.scenes import find_scene
+from ecs_game.view.editing import Editor
+from ecs_game.view.playback import Playback
+from ecs_game.view.viewer import Viewer
+from tests.commands import ecs_game
+from tests.view.users import tap
+from tests.xvfb import until, virtual_screen
+
+pytestmark = pytest.mark.usefixtures("own_imports")
+
+PLUGIN = """
+from ecs_game import component
+from ecs_game.components import Position
+from ecs_game.drawing import Look
+
+@component
+class Boat:
+    trips: int = 0
+
+def sail(world):
+    for _, boat, at in world.query(Boat, Position):
+        boat.trips += 1
+        at.x += 1
+
+def draw(world, canvas):
+    canvas.screen.rectangles(0, 300, 50, 50, "magenta")
+
+def plugin(world):
+    world.add_system(sail)
+    world.declare(Look(draw))
+"""
+SCENE = 'tick_limit = "none"\nsize = [99, 99]\n[spawn.boats]\ncount = 2\nBoat = {}\nPosition = {}\n'
+_TIMES = itertools.count(1_000_000_000)
+
+
+def save(path, text):
+    path.write_text(text)
+    os.utime(path, (moment := next(_TIMES), moment))
+
+
+class Desk:
+    """A watched run in a window that draws nowhere, and the editor beside it."""
+
+    def __init__(self, folder, scene="sea.toml", plugin=PLUGIN):
+        self.plugin, self.scene, self.said = folder / "boats.py", folder / scene, []
+        save(self.scene, SCENE)
+        save(self.plugin, plugin)
+        self.watch = Watch(self._run, find_scene(self.scene), self.said.append)
+        self.start(self.watch.run)
+        self.editor = Editor(self.watch, self)
+
+    def _run(self):
+        return Run(load_scene(self.scene, self.plugin), logged=True)
+
+    def start(self, run):
+        self.viewer, self.world = Viewer(Playback(run), 800, 600), run.world
+
+    def turn(self):
+        self.viewer.update(self.world.dt * 1.000001)
+        self.draw()
+        return True
+
+    def draw(self, frame=None):
+        self.frame = frame or self.viewer.frame()
+
+    def play(self, turns):
+        for _ in range(turns):
+            self.editor.turn()
+        return self.world.ticks, next(self.world.query(Position))[1].x
+
+    def edit(self, old, new, path=None):
+        path = path or self.plugin
+        assert old in path.read_text()
+        save(path, path.read_text().replace(old, new))
+        self.notice()
+
+    def notice(self):
+        self.editor.look()
+        self.editor.look()
+
+    @property
+    def words(self):
+        return " ".join(self.frame.canvas.screen.drawn(Texts).text)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Desk(tmp_path)
+
+
+def test_an_edit_goes_in_and_the_state_stays(desk):
+    desk.play(3)
+    desk.edit("x += 1", "x += boat.trips")
+    assert desk.play(2) == (5, 3 + 4 + 5)
+    assert desk.said == ["Reloaded boats.py at tick 3."]
+
+
+def test_a_syntax_error_leaves_the_old_code_running_and_says_so(desk):
+    desk.edit("x += 1", "x += (")
+    assert desk.play(2) == (2, 2)
+    assert re.search(r'old code stays.*boats\.py", line 13.*SyntaxError', desk.words)
+    desk.edit("x += (", "x += 1")
+    desk.play(1)
+    assert "SyntaxError" not in desk.words
+
+
+def test_an_exception_pauses_on_the_last_good_tick_and_mending_goes_on(desk):
+    desk.play(2)
+    desk.edit("x += 1", "x += 1 + 0 / (20 - world.ticks)")
+    assert desk.play(30) == (20, 20)
+    assert re.search(r'Paused at tick 20.*"boats.py", line 13, in sail.*ZeroDivision', desk.words)
+    tap(desk.viewer, "space")
+    assert (desk.play(2), len(desk.said)) == ((20, 20), 2)
+    desk.edit("1 + 0 / (20 - world.ticks)", "5")
+    assert desk.play(2) == (22, 30)
+
+
+def test_a_look_that_raises_is_shown_too(desk):
+    desk.edit('"magenta"', "no_colour")
+    assert desk.play(5) == (1, 1)
+    assert "NameError" in desk.words
+    desk.edit("no_colour", '"red"')
+    assert desk.play(2) == (3, 3)
+
+
+def test_a_rewind_and_an_edit_give_the_other_future_and_the_past_stays_in_reach(desk):
+    desk.play(40)
+    desk.viewer.playback.seek(20)
+    desk.edit("x += 1", "x += 10")
+    assert desk.play(1) == (20, 20)
+    tap(desk.viewer, "space")
+    assert desk.play(2) == (22, 40)
+    tap(desk.viewer, "home", "space")
+    assert desk.play(2) == (2, 20)
+
+
+def test_a_replay_says_where_the_code_changed(desk, tmp_path):
+    desk.play(5)
+    desk.edit("x += 1", "x += 2")
+    desk.play(5)
+    desk.watch.run.save(tmp_path / "a.save")
+    done = ecs_game("replay", tmp_path / "a.save", "--headless", "--plugin", desk.plugin)
+    assert "The code changed at tick 5: boats.py." in done.stderr
+    assert "matches the save to its end" in done.stdout
+
+
+@pytest.mark.parametrize("stops", [[0, 29, 20], [0, 44, 35], [40], [10]])
+def test_the_save_replays_after_any_scrub_across_an_edit(desk, tmp_path, monkeypatch, stops):
+    monkeypatch.setattr("ecs_game.view.history._SHARE_OF_TIME", 1e9)
+    desk.play(30)
+    desk.edit("x += 1", "x += 2")
+    desk.play(20)
+    for tick in stops:
+        desk.viewer.playback.seek(tick)
+    desk.watch.run.save(tmp_path / "a.save")
+    replay = Replay(tmp_path / "a.save", desk.plugin)
+    while not replay.over:
+        replay.step()
+    assert replay.finished
+
+
+def test_a_changed_scene_starts_again_and_a_bad_one_does_not(desk):
+    desk.play(3)
+    desk.edit("count = 2", "cuont = 5", desk.scene)
+    assert (desk.play(1), len(desk.world)) == ((4, 4), 2)
+    assert "did you mean count?" in desk.words
+    desk.edit("cuont", "count", desk.scene)
+    assert (desk.play(1), len(desk.world)) == ((1, 1), 5)
+
+
+def test_in_a_file_with_both_only_an_edit_of_the_scene_function_starts_again(tmp_path):
+    both = PLUGIN + "def scene(world):\n    world.spawn(Boat(), Position(0))\n"
+    desk = Desk(tmp_path, "boats.py", both)
+    desk.play(3)
+    desk.edit("x += 1", "x += 2\n")
+    assert desk.play(1) == (4, 5)
+    desk.edit("Position(0)", "Position(50)")
+    assert desk.play(1) == (1, 52)
+
+
+def test_state_that_would_be_lost_is_refused_until_the_file_is_saved_again(desk):
+    desk.play(3)
+    desk.edit("trips", "voyages")
+    assert desk.play(1) == (4, 4)
+    assert "Boat.trips" in desk.words
+    desk.edit("voyages", "voyages")
+    assert desk.play(1) == (1, 1)
+
+
+def test_a_file_that_an_edit_begins_to_import_is_watched_even_while_broken(desk, tmp_path):
+    desk.edit("x += 1", "x += __import__('tides').SPEED\nimport tides")
+    for text, reached in ("SPEED = (", 1), ("SPEED = 10", 11), ("SPEED = 20", 31):
+        save(tmp_path / "tides.py", text)
+        desk.notice()
+        assert desk.play(1)[1] == reached
+
+
+def test_an_edited_image_is_read_again(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "boat.png")
+    look = PLUGIN.replace("def plugin", '    canvas.images("boat.png", 1, 1, 2)\ndef plugin')
+    desk = Desk(tmp_path, plugin=look)
+    desk.play(1)
+    Image.new("RGB", (8, 2), "red").save(tmp_path / "boat.png")
+    desk.notice()
+    desk.play(1)
+    assert desk.said == ["Reloaded boat.png."]
+    assert desk.frame.canvas.drawn(Images).pictures[0][0].pixels.shape[:2] == (2, 8)
+
+
+def test_in_a_real_window_a_plugin_is_edited_broken_and_mended(tmp_path):
+    def has(colour):
+        return lambda picture: (picture == colour).all(axis=2).any()
+
+    plugin, scene, fault = tmp_path / "boats.py", tmp_path / "sea.toml", (255, 107, 107)
+    save(plugin, PLUGIN)
+    save(scene, SCENE)
+    options = "--watch", "--json", "--plugin", plugin, "--series", tmp_path / "a.csv"
+    with (
+        virtual_screen() as screen,
+        screen.open("-m", "ecs_game", "run", scene, *options) as window,
+    ):
+        window.wait_for(has((255, 0, 255)), "the look")
+        until(lambda: len((tmp_path / "a.csv").read_text().split()) > 5, "some ticks")
+        save(plugin, PLUGIN.replace("magenta", "lime"))
+        window.wait_for(has((0, 255, 0)), "the edit")
+        save(plugin, PLUGIN.replace("x += 1", "x += 1 / 0"))
+        window.wait_for(has(fault), "the traceback")
+        save(plugin, PLUGIN.replace("magenta", "yellow") + PROOF)
+        window.wait_for(has((255, 255, 0)), "the mended plugin")
+        until((tmp_path / "went on").exists, "the run to go on")
+        done = window.close()
+    result = json.loads(done.stdout)
+    edited, broken, mended = map(int, re.findall(r"Reloaded boats.py at tick (\d+)", done.stderr))
+    assert 0 < edited <= broken == mended < result["ticks"]
+    assert "ZeroDivisionError" in done.stderr
+    assert (result["entities"], (tmp_path / "went on").read_text()) == (2, f"{[mended] * 2}")
+
+
+PROOF = """
+from pathlib import Path
+
+def tell(world):
+    if not (path := Path(__file__).with_name("went on")).exists():
+        path.write_text(str([boat.trips for _, boat in world.query(Boat)]))
+
+def plugin(world, usual=plugin):
+    world.add_system(tell)
+    usual(world)
+"""
