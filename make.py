@@ -24,6 +24,7 @@ BENCHMARKS = [
     "queries",
     "changes",
     "frames",
+    "sprites",
     "machines",
     "maps",
     "saves",

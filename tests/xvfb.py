@@ -92,9 +92,20 @@ class Window:
 
     def __init__(self, screen, process, stdout, stderr, title):
         self.screen, self.process, self._output = screen, process, (stdout, stderr)
-        search = ("search", "--onlyvisible", "--name", title)
-        self.id = self._until(lambda: screen.xdotool(*search, check=False), "a window").split()[0]
-        screen.xdotool("windowfocus", "--sync", self.id)
+        self._title, self.id = title, None
+        self.find_anew()
+
+    def find_anew(self):
+        """X11 gets another window for the full screen, and another on the way back."""
+
+        def others():
+            found = self.screen.xdotool(
+                "search", "--onlyvisible", "--name", self._title, check=False
+            )
+            return [each for each in found.split() if each != self.id]
+
+        self.id = self._until(others, "a window")[0]
+        self.screen.xdotool("windowfocus", "--sync", self.id)
         self.wait_for(lambda picture: picture.any(), "the first frame")
 
     def key(self, *keys):

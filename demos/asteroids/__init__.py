@@ -13,6 +13,7 @@ from ecs_game.demos.asteroids import (
     game,
     hud,
     looks,
+    noises,
     pilot,
     rocks,
     saucer,
@@ -45,6 +46,7 @@ def plugin(world: World) -> None:
     world.declare(Look(looks.draw_splats, replaces=[Splat]))
     world.declare(Look(hud.draw, layer=Layer.LABELS))
     world.declare(Status(hud.status))
+    noises.declare(world)
 
 
 def scene(

@@ -31,20 +31,29 @@ def coded(given: Any) -> Coded:
         codes = np.array([places.setdefault(each, len(places)) for each in listed], int)
         return Coded(list(places), codes)
     values, codes = given
-    if codes.size and (only := codes.min()) == codes.max():
-        return Coded([values[only]], np.broadcast_to(0, codes.shape))
+    if not codes.size:
+        return Coded([], codes)
+    low, high = int(codes.min()), int(codes.max())
+    if low == high:
+        return Coded([values[low]], np.broadcast_to(np.int32(0), codes.shape))
+    between = range(low + 1, high)
+    # Looking for a few is quicker than counting all.
+    if len(between) < 8 and all((codes == code).any() for code in between):
+        return Coded(values[low : high + 1], codes - low)
     used = np.bincount(codes) > 0
-    return Coded([values[code] for code in np.flatnonzero(used)], (used.cumsum() - 1).take(codes))
+    renumbered = (used.cumsum(dtype=np.int32) - 1).take(codes)
+    return Coded([values[code] for code in np.flatnonzero(used)], renumbered)
 
 
 def frames_shown(
     pictures: Coded,
     frame: NDArray[Any],
     animations: Coded,
-    seconds: NDArray[Any],
+    ticks: NDArray[Any],
+    hz: float,
     loop: NDArray[Any],
 ) -> NDArray[Any]:
-    """An animation's frame after so many seconds, and `frame` where there is no animation."""
+    """An animation's frame after so many ticks, and `frame` where there is no animation."""
     if not any(animations.values):
         return _checked(pictures, frame)
     names = len(animations.values)
@@ -61,9 +70,12 @@ def frames_shown(
         return table[0] if (table == table[0]).all() else table.take(codes)
 
     looping = loop & ~each_ones([each.ends for each in played])
-    step = step_at(seconds * each_ones([each.rate for each in played]), each_ones(lengths), looping)
-    step = (step + each_ones(lengths.cumsum() - lengths)).astype(np.intp)
-    shown = np.concatenate([each.frames for each in played], dtype=np.float32).take(step)
+    step = step_at(
+        ticks, each_ones([each.rate / hz for each in played]), each_ones(lengths), looping
+    )
+    places = step.astype(np.intp)
+    places += each_ones((lengths.cumsum() - lengths).astype(np.int32))
+    shown = np.concatenate([each.frames for each in played], dtype=np.float32).take(places)
     if all(animations.values):
         return np.asarray(shown)
     return _checked(
@@ -71,16 +83,19 @@ def frames_shown(
     )
 
 
-def step_at(elapsed: Any, length: Any, loop: Any) -> Any:
-    """The step of an animation, `elapsed` steps from its start."""
-    # The allowance keeps 3 ticks at 30 a second, played at 10, from being 0.99999 of a step.
-    step = np.floor(elapsed + 1e-6)
+def step_at(ticks: Any, rate: Any, length: Any, loop: Any) -> NDArray[Any]:
+    """The step of an animation that takes `rate` steps a tick, so many ticks from its start."""
+    # In place, since making a large array takes longer than filling it.
+    step = np.empty(np.broadcast_shapes(*map(np.shape, (ticks, rate, length, loop))))
+    np.multiply(ticks, rate, out=step)
+    step += 1e-6  # Or 3 ticks at a third of a step each could come to 0.99999.
+    np.floor(step, out=step)
     if np.any(loop):
-        wrapped = step - np.floor(step / length) * length  # A tenth of the time of %.
-        if np.all(loop):
-            return wrapped
-        step = np.where(loop, wrapped, step)
-    return np.clip(step, 0, length - 1)
+        laps = np.divide(step, length, out=np.empty_like(step))  # A tenth of the time of %.
+        np.floor(laps, out=laps)
+        laps *= length if np.all(loop) else length * loop
+        step -= laps
+    return step if np.all(loop) else step.clip(0, length - 1, out=step)
 
 
 def _checked(pictures: Coded, frame: NDArray[Any]) -> NDArray[Any]:

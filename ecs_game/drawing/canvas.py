@@ -199,13 +199,13 @@ class Canvas:
         arrays = _numbers(x=x, y=y, width=width, height=height, angle=angle, frame=frame)
         arrays |= {"flip_x": np.array(flip_x, bool), "flip_y": np.array(flip_y, bool)}
         arrays |= {"colour": as_rgba(colour, opacity)}
-        seconds, looping = (self.tick - np.asarray(started)) / self.hz, np.asarray(loop, bool)
-        timing = {"animation": animations.codes, "started": np.asarray(seconds), "loop": looping}
+        ticks, looping = np.asarray(self.tick - np.asarray(started)), np.asarray(loop, bool)
+        timing = {"animation": animations.codes, "started": ticks, "loop": looping}
         if not (count := _count(arrays | timing | {"image": sheets.codes})):
             return
         pictures = tuple(map(self.library.picture, sheets.values))
         each = Coded(pictures, sheets.codes)
-        arrays["frame"] = frames_shown(each, arrays["frame"], animations, seconds, looping)
+        arrays["frame"] = frames_shown(each, arrays["frame"], animations, ticks, self.hz, looping)
         arrays["picture_index"] = sheets.codes
         if by_y and arrays["y"].ndim:
             order = _from_the_top(arrays["y"])
@@ -356,9 +356,13 @@ def _count(arrays: dict[str, Any]) -> int:
 def _from_the_top(y: Floats) -> NDArray[Any]:
     """The order of falling y, and of equals as given. Sorting plain numbers is the quickest way."""
     with np.errstate(all="ignore"):
-        bits = (0 - y).astype(np.float32).view(np.int32)
-    rising = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
-    return np.sort(rising << 32 | np.arange(len(y))) & 0xFFFFFFFF
+        bits = np.subtract(0, y, dtype=np.float32).view(np.int32)
+    keys: NDArray[np.int64] = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(y), dtype=np.int32)
+    keys.sort()
+    keys &= 0xFFFFFFFF
+    return keys
 
 
 def _boxed(value: object) -> NDArray[Any]:

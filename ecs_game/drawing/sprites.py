@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ecs_game import Ints, World
 from ecs_game.components import Position, Sprite
 from ecs_game.core.tooling import any_has
-from ecs_game.drawing.animating import Coded, step_at
+from ecs_game.drawing.animating import Coded, coded, step_at
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.colours import pick
 from ecs_game.drawing.declarations import Layer, Look, replaced_in
@@ -36,20 +36,37 @@ SPRITE_LOOK = Look(draw_sprites, layer=Layer.UNITS)
 class _Rows:
     """Some rows of a world. Most fields are the same in them all, and are then worked on once."""
 
-    def __init__(self, world: World, rows: Ints) -> None:
-        self.world, self.rows = world, rows
+    def __init__(self, world: World, rows: Ints, among: "_Rows | None" = None) -> None:
+        self.world, self.rows, self._among = world, rows, among
         unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
         self._span = slice(rows[0], rows[-1] + 1) if unbroken else None
+        self._shared: dict[object, NDArray[Any] | None] = {}
 
     def each(self, field: Any) -> NDArray[Any]:
-        column = self.world.column(field).view(np.ndarray)
-        return column[self._span] if self._span else column.take(self.rows)  # type: ignore[no-any-return]
+        column: NDArray[Any] = self.world.column(field).view(np.ndarray)
+        if self._span:
+            return column[self._span]
+        taken = column.take(self.rows, mode="clip")
+        taken.flags.writeable = False  # Which spares the canvas from copying it.
+        return taken
+
+    def shared(self, field: Any) -> NDArray[Any] | None:
+        """The value that they all have, if they do. A name is given by its code."""
+        if field not in self._shared:
+            value = self._among.shared(field) if self._among else None
+            if value is None:
+                column = self.world.column(field).view(np.ndarray)
+                first = column[self.rows[0]]
+                # A few are enough to show that most fields which vary do.
+                sample = column.take(self.rows[:: len(self.rows) // 16 + 1])
+                if (sample == first).all() and (self.each(field) == first).all():
+                    value = np.array(first)
+            self._shared[field] = value
+        return self._shared[field]
 
     def __getitem__(self, field: Any) -> NDArray[Any]:
-        """One value if they all have it, or else one for each. A name is given by its code."""
-        values = self.each(field)
-        same = values[0] == values[-1] and (values == values[0]).all()
-        return np.array(values[0]) if same else values
+        """One value if they all have it, or else one for each."""
+        return self.each(field) if (value := self.shared(field)) is None else value
 
     def names(self, field: Any) -> Coded:
         return Coded(self.world.column(field).values, self[field])
@@ -61,19 +78,29 @@ class _Rows:
         if not (values := self[field]).ndim:
             yield values.item(), self
             return
-        low, high = int(values.min()), int(values.max())
-        # NumPy sorts 16-bit numbers by radix, ten times faster.
-        keys = (values.astype(int) - low).astype(np.uint16) if high - low < 1 << 16 else values
-        order = keys.argsort(kind="stable")
-        parts = np.split(order, np.flatnonzero(np.diff(keys.take(order))) + 1)
         column = self.world.column(field)
-        for part in sorted(parts, key=lambda part: column[self.rows[part[0]]]):
-            yield values[part[0]].item(), _Rows(self.world, self.rows.take(part))
+        parts = [self.rows.take(places) for places in _places_of_each(values)]
+        for rows in sorted(parts, key=lambda rows: column[rows[0]]):
+            part, value = _Rows(self.world, rows, self), column.view(np.ndarray)[rows[0]]
+            part._shared[field] = np.array(value)
+            yield value.item(), part
 
     def with_images(self) -> "_Rows":
         named = np.array([bool(name) for name in self.world.column(Sprite.image).values])
+        if named[1:].all():
+            return self
         shown = named.take(self[Sprite.image])
-        return self if shown.all() else _Rows(self.world, self.rows[shown & (self.rows >= 0)])
+        return self if shown.all() else _Rows(self.world, self.rows[shown & (self.rows >= 0)], self)
+
+
+def _places_of_each(values: NDArray[Any]) -> list[NDArray[Any]]:
+    low, high = int(values.min()), int(values.max())
+    # NumPy sorts numbers of 16 bits or fewer by radix, ten times faster.
+    narrow = high - low < 1 << 16
+    keys = (values - low).astype(np.min_scalar_type(high - low)) if narrow else values
+    order = keys.argsort(kind="stable")
+    in_order = keys.take(order)
+    return np.split(order, np.flatnonzero(in_order[1:] != in_order[:-1]) + 1)
 
 
 def _draw(rows: _Rows, canvas: Canvas, by_y: bool) -> None:
@@ -82,9 +109,7 @@ def _draw(rows: _Rows, canvas: Canvas, by_y: bool) -> None:
     frame, frames = rows[Sprite.frame], rows[Sprite.frames]
     started, loop = rows[Sprite.started], rows[Sprite.loop]
     if frames.max() > 1:
-        frame = frame + step_at(
-            (canvas.tick - started) / canvas.hz * rows[Sprite.fps], frames, loop
-        )
+        frame = frame + step_at(canvas.tick - started, rows[Sprite.fps] / canvas.hz, frames, loop)
     tints, tint = rows.names(Sprite.tint)
     colour = pick([name or "white" for name in tints], np.atleast_1d(tint))
     canvas.images(
@@ -108,16 +133,18 @@ def _draw(rows: _Rows, canvas: Canvas, by_y: bool) -> None:
 def _sheets(rows: _Rows, canvas: Canvas) -> Coded:
     """Each one's sheet: its image's, with its own `cell` and `crisp`."""
     images, cells = rows.names(Sprite.image), rows.names(Sprite.cell)
-    styles = list(itertools.product(cells.values, (False, True)))
-    codes = images.codes * len(styles) + cells.codes * 2 + rows[Sprite.crisp]
-    sheets: dict[int, Sheet] = {}
-    for code in np.flatnonzero(np.bincount(np.ravel(codes))).tolist():
-        image, style = divmod(code, len(styles))
-        sheets[code] = sheet_for(canvas, images.values[image], *styles[style])
-    return Coded([sheets.get(code) for code in range(max(sheets) + 1)], np.asarray(codes))
+    crisp = rows[Sprite.crisp]
+    if not (cells.codes.ndim or crisp.ndim):
+        images, cell = coded(images), cells.values[cells.codes]
+        return Coded(
+            [_sheet_for(canvas, name, cell, bool(crisp)) for name in images.values], images.codes
+        )
+    styles = list(itertools.product(images.values, cells.values, (False, True)))
+    used = coded(Coded(styles, (images.codes * len(cells.values) + cells.codes) * 2 + crisp))
+    return Coded([_sheet_for(canvas, *style) for style in used.values], used.codes)
 
 
-def sheet_for(canvas: Canvas, image: str, cell: tuple[int, int], crisp: bool) -> Sheet:
+def _sheet_for(canvas: Canvas, image: str, cell: tuple[int, int], crisp: bool) -> Sheet:
     sheet = canvas.library.sheet(image)
     if any(cell) or crisp:
         return replace(sheet, cell=cell if any(cell) else sheet.cell, crisp=crisp or sheet.crisp)

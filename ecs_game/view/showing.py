@@ -110,6 +110,8 @@ class Showing:
             return False
         if viewer.full_screen != window.fullscreen:
             window.set_fullscreen(viewer.full_screen)
+            # The system may make a new window, which will not hear of the keys that are down.
+            self._handlers.on_deactivate()
         if window.get_size() != (viewer.camera.width, viewer.camera.height):
             viewer.resize(*window.get_size())
             stirred = True

@@ -237,3 +237,26 @@ def test_a_look_draws_a_list_of_images_and_nothing_for_an_empty_one(tmp_path):
     assert canvas.drawn(Images).image == [str(a), "pixels", str(a)]
     with pytest.raises(ValueError, match="x has 3, image has 2"):
         canvas.images([a, b], [1, 2, 3], 0, 1)
+
+
+def test_a_random_crowd_shows_the_frames_that_each_would_alone(world):
+    for name in ("a.png", "b.png"):
+        animations = {f"{number}": range(number % 3, 4) for number in range(12)}
+        world.declare(Sheet(name, cell=(4, 4), animations=animations, fps=7))
+    random, expected = np.random.default_rng(1), {}
+    for x in range(300):
+        image, number = random.choice(["a.png", "b.png", ""]), random.choice([0, 1, 5, 11])
+        started, layer = random.integers(-30, 3), random.choice([-(2**40), 0, 3])
+        loop, by_y, crisp, narrow = (random.random(4) < 0.5).tolist()
+        cell = (2, 4) if narrow else (0, 0)
+        options = {"loop": loop, "by_y": by_y, "crisp": crisp, "cell": cell, "layer": layer}
+        world.spawn(Position(x, x % 7), Sprite(image, f"{number}", started=started, **options))
+        step, first = -started * 7 // 10, number % 3
+        frame = first + (step % (4 - first) if loop else np.clip(step, 0, 3 - first))
+        expected |= {x: (image, frame, crisp, 8 if narrow else 4)} if image else {}
+    drawn = paint(world).drawn(Images)
+    pictures = [
+        each[index] for each, index in zip(drawn.pictures, drawn.picture_index, strict=True)
+    ]
+    shown = zip(drawn.x, drawn.frame, pictures, strict=True)
+    assert {x: (p.name, frame, p.crisp, len(p.boxes)) for x, frame, p in shown} == expected

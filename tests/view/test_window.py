@@ -1,6 +1,8 @@
 """A real window under Xvfb."""
 
+import contextlib
 import json
+import runpy
 import signal
 
 import numpy as np
@@ -8,7 +10,10 @@ import pytest
 from PIL import Image
 
 from ecs_game import load_scene
+from ecs_game.components import Clicked, MousePressed
+from ecs_game.runs import Replay
 from ecs_game.view.camera import Camera
+from tests.docs.pages import ROOT, blocks_of
 from tests.view import toy
 from tests.xvfb import virtual_screen
 
@@ -117,3 +122,47 @@ def test_the_window_stays_open_on_a_banner_until_ctrl_c(screen):
         square_reaches(window, (10, 50))
         window.process.send_signal(signal.SIGINT)
         assert "Traceback" not in window.wait().stderr
+
+
+@pytest.fixture
+def meadow(tmp_path):
+    """The manual's game, with its images and its sound, and the folder that it is in."""
+    for block in blocks_of(ROOT / "docs/game-window.md"):
+        if block.file:
+            (tmp_path / block.file).write_text(block.code)
+    with contextlib.chdir(tmp_path):
+        runpy.run_path("make_art.py")
+    return tmp_path
+
+
+def lit_green(picture):
+    return (picture == (50, 205, 50)).all(axis=2).sum()
+
+
+def test_a_game_with_images_and_sound_has_one_digest_with_and_without_its_window(screen, meadow):
+    options = ["--json", "--save", "run.save", "--set", "hz=20"]
+    with screen.open(*RUN, "meadow.py", *options, cwd=meadow, title="^Meadow$") as window:
+        assert window.wait_for(lit_green, "the king").shape == (600, 960, 3)
+        window.key("F11")
+        window.find_anew()
+        window.wait_for(lambda picture: picture.shape == (1000, 1600, 3) and lit_green(picture))
+        window.click(60, 1000 - 40)
+        window.drag((300, 100), (1500, 900))
+        window.wait_for(lambda picture: (picture == (50, 173, 0)).all(axis=2).any(), "gilding")
+        window.key("F11")
+        window.find_anew()
+        assert window.picture().shape == (600, 960, 3)
+        played = json.loads(window.close("Escape").stdout)
+    replay = Replay(meadow / "run.save", meadow / "meadow.py")
+    clicks, presses = replay.world.record(Clicked), replay.world.record(MousePressed)
+    while not replay.over:
+        replay.step()
+    assert (replay.finished, replay.world.digest()) == (True, played["digest"])
+    assert (clicks, presses, len(replay.world)) == ([Clicked("hatch")], [], 2)
+
+
+def test_the_manuals_own_pyglet_window_shows_the_world(screen, meadow):
+    with screen.open("my_window.py", cwd=meadow, title="my_window") as window:
+        picture = window.wait_for(lit_green, "the king")
+        assert (picture[:60, :200].any(), picture[60:, :200].any()) == (True, False)
+        assert window.close().stderr == ""
