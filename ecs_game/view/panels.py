@@ -39,6 +39,12 @@ def draw_help(screen: Canvas, sections: dict[str, Sequence[tuple[str, str]]]) ->
     _draw_table(screen, rows[:-1], (screen.width - width) / 2, top, width, names, (BRIGHT, DIM))
 
 
+def draw_notice(screen: Canvas, text: str) -> None:
+    x, y, width = screen.width / 2, screen.height / 2, width_of(text, 16) + 4 * _PADDING
+    screen.rectangles(x - width / 2, y - 26, width, 52, PANEL, rounding=10)
+    screen.text(text, x, y, 16, BRIGHT)
+
+
 def draw_inspector(screen: Canvas, camera: Camera, world: World, entity: int) -> None:
     present = entity in world
     rows = [Row(f"Entity {entity}", "" if present else "gone", heading=True)]

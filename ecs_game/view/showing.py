@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from ecs_game import World
+from ecs_game.core.compiler.waiting import before_compiling
 from ecs_game.runs import Run
 from ecs_game.runs.watching import Watch
 from ecs_game.view.camera import game_window_of
@@ -14,6 +15,7 @@ from ecs_game.view.desktop import run_loop
 from ecs_game.view.editing import Editor
 from ecs_game.view.frame import Frame
 from ecs_game.view.mixer import Mixer
+from ecs_game.view.panels import draw_notice
 from ecs_game.view.playback import Playback
 from ecs_game.view.recording import Recording
 from ecs_game.view.screenshots import check_screenshot, save_picture
@@ -58,7 +60,8 @@ def open_window(
         showing = Showing(run, surface, mixer, recording, stop, after_tick)
         try:
             turn = Editor(watch, showing).turn if watch else showing.turn
-            run_loop(surface.window, turn, showing.close)
+            with before_compiling(showing.say_compiling):
+                run_loop(surface.window, turn, showing.close)
         finally:
             mixer.stop()
             # After Ctrl+C or a system's exception too: that is when the picture is most wanted.
@@ -85,6 +88,8 @@ class Showing:
         self._after_tick = after_tick
         self._handlers = Handlers(surface.window)
         surface.window.push_handlers(self._handlers)
+        self._shown: Frame | None = None
+        """The frame in the window, unless a notice has been laid over it."""
         self.start(run)
 
     def start(self, run: Run) -> None:
@@ -98,6 +103,7 @@ class Showing:
             playback.listeners.append(self._after_tick)
         self.viewer = Viewer(playback, *self._surface.window.get_size(), self._mixer)
         self._last_turn: float | None = None
+        self._shown = None
 
     def close(self) -> None:
         self.viewer.closed = True
@@ -121,12 +127,21 @@ class Showing:
         before, self._last_turn = self._last_turn, now
         if before is not None:
             viewer.update(now - before)
-        if before is None or stirred or viewer.gliding or viewer.world.ticks != ticks:
+        if not self._shown or stirred or viewer.gliding or viewer.world.ticks != ticks:
             self.draw()
         return True
 
     def draw(self, frame: Frame | None = None) -> None:
         viewer, start = self.viewer, time.perf_counter()
-        self._surface.draw(frame or viewer.frame())
+        self._shown = frame or viewer.frame()
+        self._surface.draw(self._shown)
         viewer.drawing_seconds += (time.perf_counter() - start - viewer.drawing_seconds) / 8
         self._surface.window.flip()
+
+    def say_compiling(self) -> None:
+        """Over the last frame, since a world cannot be drawn in the middle of a tick."""
+        frame, self._shown = self._shown, None
+        if frame:
+            draw_notice(frame.canvas.screen, "Compiling. This takes some seconds, the first time.")
+            self._surface.draw(frame)
+            self._surface.window.flip()

@@ -166,3 +166,30 @@ def test_the_manuals_own_pyglet_window_shows_the_world(screen, meadow):
         picture = window.wait_for(lit_green, "the king")
         assert (picture[:60, :200].any(), picture[60:, :200].any()) == (True, False)
         assert window.close().stderr == ""
+
+
+WAITS_TO_COMPILE = """
+import time
+from pathlib import Path
+from ecs_game.core.compiler.waiting import announce_compiling
+
+def wait(world):
+    if world.ticks == 0:
+        announce_compiling()
+        while not Path(__file__).with_name("compiled").exists():
+            time.sleep(0.05)
+
+def scene(world):
+    world.add_system(wait)
+"""
+
+
+def test_the_window_says_that_it_is_compiling_before_the_wait(screen, tmp_path):
+    def has_notice(picture):
+        return (picture[385:415, 480:800] > 200).any()
+
+    (tmp_path / "slow.py").write_text(WAITS_TO_COMPILE)
+    with screen.open(*RUN, tmp_path / "slow.py") as window:
+        window.wait_for(has_notice, "the notice")
+        (tmp_path / "compiled").touch()
+        window.wait_for(lambda picture: not has_notice(picture), "the notice to go")
