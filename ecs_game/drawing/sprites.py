@@ -135,7 +135,7 @@ def _sheets(rows: _Rows, canvas: Canvas) -> Coded:
     images, cells = rows.names(Sprite.image), rows.names(Sprite.cell)
     crisp = rows[Sprite.crisp]
     if not (cells.codes.ndim or crisp.ndim):
-        images, cell = coded(images), cells.values[cells.codes]
+        images, cell = coded(images), cells.values[int(cells.codes)]
         return Coded(
             [_sheet_for(canvas, name, cell, bool(crisp)) for name in images.values], images.codes
         )

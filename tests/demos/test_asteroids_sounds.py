@@ -33,7 +33,7 @@ def test_a_shot_the_rock_that_it_hits_and_the_engine_are_heard():
 
 
 def test_the_sounds_that_ship_are_those_that_the_script_makes_and_the_game_declares(tmp_path):
-    synthesis.write(tmp_path)
+    synthesis.save(tmp_path, synthesis.sounds())
     declared = {sound.file for sound in Arcade().world.declared(Sound)}
     assert declared == {f"sounds/{path.name}" for path in tmp_path.iterdir()}
     for path in tmp_path.iterdir():
