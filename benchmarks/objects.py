@@ -48,6 +48,7 @@ def milliseconds(action: Callable[[], object], rounds: int = 3) -> float:
         gc.collect()
         start = time.process_time()
         action()
+        gc.collect(0)  # What it left for the collector counts too.
         times.append(time.process_time() - start)
     return min(times) * 1000
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
         NonNegative as NonNegative,
         Positive as Positive,
     )
-    from ecs_game.core.schema.symbols import SymbolColumn as SymbolColumn
+    from ecs_game.core.schema.symbol_column import SymbolColumn as SymbolColumn
     from ecs_game.core.storage.family import ChildOf as ChildOf
     from ecs_game.core.values.snapshot import Snapshot as Snapshot
     from ecs_game.core.world import World as World
@@ -53,7 +53,7 @@ _HOMES = {
     "core.running.measures": ["Measure"],
     "core.running.schedule": ["Phase"],
     "core.values.snapshot": ["Snapshot"],
-    "core.schema.symbols": ["SymbolColumn"],
+    "core.schema.symbol_column": ["SymbolColumn"],
     "core.storage.family": ["ChildOf"],
     "core.world": ["World"],
     "scenes": ["load_scene"],

@@ -25,7 +25,7 @@ from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.batch import Batch
 from ecs_game.core.schema.component import require_instance
-from ecs_game.core.schema.symbols import SymbolColumn
+from ecs_game.core.schema.symbol_column import SymbolColumn
 from ecs_game.core.storage.esper_code import esper_block
 from ecs_game.core.storage.table import as_ids
 from ecs_game.core.storage.tabulating import tabulate
@@ -261,7 +261,8 @@ class World:
     def column(self, field: object) -> Array:
         """The live array of a field such as `Position.x`, indexed by row.
 
-        It holds until the next structural change. Rows without the component mean nothing.
+        It holds until the next structural change; a write after it has moved raises ValueError.
+        Rows without the component mean nothing, and row -1 is the youngest entity's.
         """
         return self._state.entities.column(field)
 
@@ -270,7 +271,10 @@ class World:
         return self._state.entities.table.ids_at(rows)
 
     def rows_of(self, entities: Ids) -> Ints:
-        """The rows of these ids, with -1 for each that is gone."""
+        """The rows of these ids, with -1 for each that is gone: index with `rows[rows >= 0]`.
+
+        In a column, -1 would read and write the youngest entity.
+        """
         ids = as_ids(entities)
         if isinstance(ids, int):
             raise TypeError(f"rows_of takes an array or list of ids: rows_of([{ids}])")

@@ -30,7 +30,10 @@ def nearest(
     lowest: Floats | None = None,
     wrap: bool = False,
 ) -> Ints:
-    """For each seeker, the row of the nearest other candidate within `radius`, or -1.
+    """Each seeker's nearest other candidate within `radius`: a row, or -1, which is no index.
+
+    In a column, -1 is the youngest entity, so leave those out first: `found = rows >= 0`,
+    then `health[rows[found]] -= 1`.
 
     `radius` is inclusive, and is one number or a column. `allied=False` takes only enemies, and
     `allied=True` only allies. With a column as `lowest`, the candidate in reach with the lowest

@@ -30,6 +30,17 @@ from ecs_game.saves.errors import Refusal, damaged
 from ecs_game.saves.keys import KeyCheck
 
 _MAPPINGS = {tag: kind for kind, tag in MAPPINGS.items()}
+_SEQUENCES: dict[str, tuple[Form, type]] = {
+    "list": (Form.LIST, list),
+    "tuple": (Form.TUPLE, tuple),
+    "set": (Form.SET, set),
+    "frozenset": (Form.FROZENSET, frozenset),
+    "deque": (Form.DEQUE, collections.deque),
+    "object_array": (Form.OBJECT_ARRAY, np.ndarray),
+}
+_TAGS = {"object", "named_tuple", *_MAPPINGS, *_SEQUENCES}
+"""Of the values that hold others."""
+_KEYED = {Form.DICT, *UNORDERED}
 
 
 class Decoder:
@@ -49,14 +60,15 @@ class Decoder:
             for node in self._queue:
                 self._read(node)
             for node in self._queue:
-                if node.form is Form.DICT or node.form in UNORDERED:
+                if node.form in _KEYED:
                     self._keys.check(node)
         except Refusal as refusal:
             # The caller may go on without this value, and must not meet half of it again.
             while len(self._referred) > known:
                 self._referred.popitem()
             raise refusal.inside(place_of(node, root)) from None
-        return build([root])[0]
+        build(self._queue)
+        return root.made if type(root) is Node else root
 
     def _mention(self, written: Value) -> Part:
         """A new node holds its JSON until its turn comes."""
@@ -76,32 +88,26 @@ class Decoder:
 
     def _read(self, node: Node) -> None:
         written, node.value = node.value, None
-        match written:
-            case {"object": str(key), "fields": dict(fields)}:
-                self._record(node, key, fields, written.get("attributes", {}))
-            case {"list": list(items)}:
-                self._hold(node, Form.LIST, list, items)
-            case {"tuple": list(items)}:
-                self._hold(node, Form.TUPLE, tuple, items)
-            case {"named_tuple": str(key), "fields": dict(fields)}:
-                self._named_tuple(node, self.classes[key], fields)
-            case {"set": list(items)}:
-                self._hold(node, Form.SET, set, items)
-            case {"frozenset": list(items)}:
-                self._hold(node, Form.FROZENSET, frozenset, items)
-            case {"deque": list(items), "maxlen": maxlen}:
-                self._hold(node, Form.DEQUE, collections.deque, items)
-                node.detail = maxlen
-            case {"object_array": list(items), "shape": list(shape)}:
-                self._hold(node, Form.OBJECT_ARRAY, np.ndarray, items)
-                node.detail = _shape(shape)
-            case dict() if tag := next((tag for tag in written if tag in _MAPPINGS), None):
-                items = [each for key, item in written[tag] for each in (key, item)]
-                self._hold(node, Form.DICT, _MAPPINGS[tag], items)
-                if tag == "default_dict" and "factory" in written:
-                    node.detail = FACTORIES[written["factory"]]
-            case _:
-                node.stand_for(self._leaf(written))
+        tag = next(filter(_TAGS.__contains__, written), None) if type(written) is dict else None
+        if tag is None:
+            node.stand_for(self._leaf(written))
+        elif tag == "object":
+            self._record(node, written[tag], written["fields"], written.get("attributes", {}))
+        elif tag == "named_tuple":
+            self._named_tuple(node, self.classes[written[tag]], written["fields"])
+        elif type(items := written[tag]) is not list:
+            raise damaged("a value is of no known kind")
+        elif tag in _MAPPINGS:
+            pairs = [each for key, item in items for each in (key, item)]
+            self._hold(node, Form.DICT, _MAPPINGS[tag], pairs)
+            if tag == "default_dict" and "factory" in written:
+                node.detail = FACTORIES[written["factory"]]
+        else:
+            self._hold(node, *_SEQUENCES[tag], items)
+            if tag == "deque":
+                node.detail = written["maxlen"]
+            elif tag == "object_array":
+                node.detail = _shape(written["shape"])
 
     def _leaf(self, written: Value) -> Any:
         match written:

@@ -9,6 +9,7 @@ from ecs_game.core.arrays import Ints
 from ecs_game.core.schema.batch import Batch
 from ecs_game.core.schema.component import Schema, schema_of
 from ecs_game.core.storage.family import ChildOf, Family
+from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.snapshot import Columns, Countdowns, Pending, Snapshot, Watched
 from ecs_game.saves import documents, limits, tables
 from ecs_game.saves.classes import Classes, Names
@@ -19,6 +20,7 @@ from ecs_game.saves.errors import Refusal, damaged, inside, reading_values
 from ecs_game.saves.tables import Values
 
 
+@collector_paused()
 def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, bytes]:
     encoder = Encoder(names)
     entities = _write_ids(snapshot.ids[snapshot.alive], encoder)
@@ -64,6 +66,7 @@ def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, 
     return state, encoder.arrays.content()
 
 
+@collector_paused()
 def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Snapshot:
     decoder = Decoder(classes, state.shared, arrays)
     with reading_values():

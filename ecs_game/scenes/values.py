@@ -17,6 +17,7 @@ import numpy as np
 
 from ecs_game.core.errors import InputError
 from ecs_game.core.schema.fields import Convert, Limits
+from ecs_game.core.schema.hints import field_hints
 from ecs_game.scenes.names import Names, as_table, folded
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.text import MAX_NESTING
@@ -101,14 +102,8 @@ def resolved(annotation: Any, scope: dict[str, Any]) -> Any:
 
 @functools.lru_cache(maxsize=256)
 def _field_hints(kind: type) -> dict[str, Any]:
-    fields = [field for field in dataclasses.fields(kind) if field.init]
-    try:
-        hints = typing.get_type_hints(kind, include_extras=True)
-    except NameError:
-        # One name imported only for type checkers must not leave the other fields unchecked.
-        scope = getattr(sys.modules.get(kind.__module__), "__dict__", {})
-        hints = {field.name: resolved(field.type, scope) for field in fields}
-    return {field.name: hints[field.name] for field in fields}
+    hints = field_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.init}
 
 
 def _annotated(value: Any, hint: Any, notes: tuple[object, ...], place: Place) -> Any:

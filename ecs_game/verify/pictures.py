@@ -139,7 +139,7 @@ class Painter:
             else:
                 walked[key] = rows, walk.add(objects)
         roots = [root for _, each in walked.values() for root in each]
-        wording = Wording(roots)
+        wording = Wording(walk, roots)
         wording.take_as_told(nodes_among(roots))
         for key, (rows, each) in walked.items():
             yield key, (rows, _worded(each, wording))

@@ -2,8 +2,10 @@
 
 import array
 import copy
+import copyreg
 import datetime
 import functools
+import gc
 import pathlib
 import random
 import re
@@ -99,6 +101,25 @@ def test_a_long_ring_may_run_through_objects_of_any_class(holder):
     for _ in ring:
         [cell] = getattr(cell.beside, "cells", cell.beside)
     assert cell is first is not ring[0]
+
+
+def test_an_exceptions_digest_depends_on_neither_a_look_at_it_nor_a_library(monkeypatch):
+    digest = digest_of(error := LookupError(1))
+    assert vars(error) == {} and digest_of(error) == digest
+    monkeypatch.setitem(copyreg.dispatch_table, LookupError, lambda e: (LookupError, (1, None)))
+    assert digest_of(error) == digest
+
+
+def test_a_walk_leaves_the_garbage_collector_as_it_was():
+    with pytest.raises(TypeError):
+        digest_of(threading.Lock())
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        restored([])
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
 
 
 def test_a_bound_method_follows_its_object():

@@ -8,6 +8,7 @@ from typing import Any
 from ecs_game.core.running.packing import Packed, Vocabulary, unpacked
 from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
 from ecs_game.core.schema.component import require_class, require_instance, schema_of
+from ecs_game.core.schema.lookalikes import warn_of_lookalikes
 from ecs_game.core.values.keepsakes import without_live_views
 from ecs_game.core.values.snapshot import Pending
 
@@ -101,6 +102,8 @@ class Events:
 
     def record(self, kind: type) -> list[Any]:
         require_class(kind)
+        if kind not in self._channels:
+            self._open(kind)
         self.taps.append(recorder := Recorder(kind))
         return recorder.collected
 
@@ -152,7 +155,9 @@ class Events:
                 channel.chunks, channel.cursors = list(events), dict(seen)
 
     def _open(self, kind: type) -> _Channel:
-        channel = self._channels[kind] = _Channel(kind)
+        channel = _Channel(kind)
+        warn_of_lookalikes(kind, self._channels)
+        self._channels[kind] = channel
         return channel
 
 

@@ -10,6 +10,7 @@ from ecs_game.core.errors import MissingError
 from ecs_game.core.running.events import Events
 from ecs_game.core.running.randomness import Streams
 from ecs_game.core.schema.component import require_class, require_instance
+from ecs_game.core.schema.lookalikes import warn_of_lookalikes
 from ecs_game.core.storage.entities import Entities
 from ecs_game.core.storage.esper_adapter import EsperContext
 from ecs_game.core.values.snapshot import Snapshot
@@ -48,6 +49,7 @@ class LiveState:
         require_class(kind)
         if kind not in self.resources:
             name = kind.__name__
+            warn_of_lookalikes(kind, self.resources)
             raise MissingError(f"the world has no {name}; set one: world[{name}] = {name}(...)")
         resource: T = self.resources[kind]
         return resource
@@ -57,6 +59,8 @@ class LiveState:
         require_instance(resource, "a resource")
         if not isinstance(resource, kind):
             raise TypeError(f"world[{kind.__name__}] cannot be a {type(resource).__name__}")
+        if kind not in self.resources:
+            warn_of_lookalikes(kind, self.resources)
         if isinstance(resource, HoldsEntities):
             self.entities.changes.after_despawns = self._tell_resources
         self.resources[kind] = resource

@@ -6,9 +6,9 @@ import typing
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from types import ModuleType
-from typing import Any
 
 from ecs_game.core.host import HOST
+from ecs_game.core.schema.hints import field_hints
 from ecs_game.core.storage.family import ChildOf
 
 
@@ -61,11 +61,7 @@ def _is_part_of(inner: ModuleType, module: ModuleType) -> bool:
 def _in_fields(kind: type) -> Iterator[type]:
     if not dataclasses.is_dataclass(kind):
         return
-    try:
-        hints: list[Any] = list(typing.get_type_hints(kind).values())
-    except NameError:
-        # Annotations that name local classes; those have to be registered.
-        return
+    hints = list(field_hints(kind).values())
     for hint in hints:
         if is_data(hint):
             yield hint

@@ -3,11 +3,12 @@
 import dataclasses
 import functools
 import sys
-import typing
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, dataclass_transform, overload
 
+from ecs_game.core.errors import warn
 from ecs_game.core.schema.fields import Field, make_field
+from ecs_game.core.schema.hints import hint_of, without_numpy
 from ecs_game.core.schema.views import make_view_class
 
 T = TypeVar("T")
@@ -27,7 +28,9 @@ class Schema:
     requires: tuple[type, ...]
     excludes: tuple[type, ...]
     frozen: bool
-    post_init: Callable[[Any], None] | None
+    post_init: Callable[..., None] | None
+    hints: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """Each field's type, with its `Annotated` notes."""
 
     @functools.cached_property
     def view_class(self) -> type[Any]:
@@ -128,35 +131,91 @@ def _declare(
     kind: Any = declared_class
     if "__dataclass_fields__" in vars(kind):
         raise TypeError(f"{kind.__name__}: use @component or @event in place of @dataclass")
+    for base in kind.__mro__[:-1]:
+        if base.__module__ in ("builtins", "collections"):
+            raise TypeError(
+                f"{kind.__name__} extends {base.__name__}, whose contents no column can hold; "
+                "use a plain @dataclass"
+            )
     if "__post_init__" in vars(kind):
         post_init = kind.__post_init__
     else:
         inherited = getattr(kind, "__schema__", None)
         post_init = inherited.post_init if inherited else getattr(kind, "__post_init__", None)
 
-    def check_fields(self: Any) -> None:
+    def check_fields(self: Any, *init_vars: object) -> None:
         values = self.__dict__
         if post_init:
             for name, check, default in checks:
                 # A default may be a marker that __post_init__ replaces.
                 if values[name] is not default:
                     values[name] = check(values[name])
-            post_init(self)
+            post_init(self, *init_vars)
+            if len(values) > len(checks) and type(self) is kind:
+                _warn_of_attributes(self)
         for name, check, _ in checks:
             values[name] = check(values[name])
 
     kind.__post_init__ = check_fields
     dataclasses.dataclass(frozen=frozen)(kind)
-    hints = typing.get_type_hints(kind, localns=scope, include_extras=True)
-    fields, checks = [], []
+    hints, fields, checks = {}, [], []
     for declared in dataclasses.fields(kind):
         if not declared.init:
             raise TypeError(f"{kind.__name__}.{declared.name}: a column cannot have init=False")
         if declared.name in _RESERVED:
             raise TypeError(f"{kind.__name__}.{declared.name}: the engine uses that name")
+        hints[declared.name] = _column_hint(kind, declared.name, scope)
         field = make_field(kind, declared.name, hints[declared.name])
         fields.append(field)
         checks.append((field.name, field.check, declared.default))
         setattr(kind, field.name, field)
-    kind.__schema__ = Schema(kind, tuple(fields), requires, excludes, frozen, post_init)
+    kind.__schema__ = Schema(kind, tuple(fields), requires, excludes, frozen, post_init, hints)
+    _keep_columns_from_subclasses(kind)
     return declared_class
+
+
+def _column_hint(kind: type, name: str, scope: dict[str, Any]) -> Any:
+    try:
+        return without_numpy(hint_of(kind, name, scope))
+    except NameError as error:
+        raise TypeError(
+            f"{kind.__name__}.{name}: a column's type is needed when the class is defined, but "
+            f"{error.name} is not known yet; define it above, or import it outside TYPE_CHECKING"
+        ) from None
+
+
+def _warn_of_attributes(instance: Any) -> None:
+    kind = type(instance)
+    if not kind.__schema__.frozen:
+        name = next(name for name in vars(instance) if name not in kind.__schema__.names)
+        warn(
+            f"{kind.__name__}.{name} is not a field, so a world will not keep it; declare it as "
+            "one, or use a plain @dataclass"
+        )
+
+
+@dataclasses.dataclass(frozen=True)
+class _NoColumn:
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _keep_columns_from_subclasses(kind: Any) -> None:
+    """Or `Waypoint.x` would be `Position.x`, a column in which no Waypoint has a value."""
+    own = vars(kind).get("__init_subclass__")
+
+    def init_subclass(subclass: Any, /, **options: Any) -> None:
+        if own:
+            own.__get__(None, subclass)(**options)
+        else:
+            super(kind, subclass).__init_subclass__(**options)
+        for name in kind.__schema__.names:
+            if isinstance(getattr(subclass, name), Field):
+                default = kind.__dataclass_fields__[name].default
+                if default is dataclasses.MISSING or name not in subclass.__annotations__:
+                    default = _NoColumn(f"{subclass.__name__}.{name}")
+                setattr(subclass, name, default)
+
+    kind.__init_subclass__ = classmethod(init_subclass)

@@ -8,6 +8,7 @@ import numpy as np
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.errors import MissingError
 from ecs_game.core.schema.component import require_class
+from ecs_game.core.schema.lookalikes import warn_of_lookalikes
 from ecs_game.core.schema.views import fix_values, is_view_class, values_in
 from ecs_game.core.storage.change_queue import ChangeQueue
 from ecs_game.core.storage.esper_adapter import EsperContext, Held
@@ -114,6 +115,7 @@ class Entities:
         require_class(kind)
         held = self.components(entity)
         if kind not in held:
+            warn_of_lookalikes(kind, held)
             has = ", ".join(sorted(each.__name__ for each in held)) or "nothing"
             raise MissingError(f"entity {entity} has no {kind.__name__}; it has {has}")
         found: T = held[kind]
@@ -167,7 +169,7 @@ class Entities:
         table.ids[:size], table.alive.mask[:size] = snapshot.ids, snapshot.alive
         table.reindex()
         for kind, columns in snapshot.columns.items():
-            pool, symbols = table.pool(kind), columns.symbols
+            pool, symbols = table.pool(kind, common=columns.is_common(size)), columns.symbols
             columns.mark(pool.mask)
             for name, array in columns.arrays.items():
                 if name in symbols:

@@ -10,13 +10,15 @@ from ecs_game.core.schema.component import schema_of
 from ecs_game.core.schema.fields import NO_VALUE, OptionalIntField, SymbolField
 from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.schema.views import Cells
-from ecs_game.core.storage.memory import zeros
+from ecs_game.core.storage import memory
 
 
 class Pool:
     """A plain class has a mask and no columns. Rows start zeroed, and removal zeroes them again."""
 
-    def __init__(self, kind: type, capacity: int, bit: int = 0) -> None:
+    def __init__(self, kind: type, capacity: int, bit: int = 0, common: bool = False) -> None:
+        # Fresh pages are slow to fill, so they pay only for a class that few rows may have.
+        zeros = np.zeros if common else memory.zeros
         self.kind = kind
         self.bit = bit
         """Its mark in `Table.bits`."""

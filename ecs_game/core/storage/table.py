@@ -13,7 +13,8 @@ import numpy as np
 from ecs_game.core.arrays import Array, Bools, Ints, read_only
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import Field
-from ecs_game.core.schema.symbols import symbol_column
+from ecs_game.core.schema.lookalikes import warn_of_lookalikes
+from ecs_game.core.schema.symbol_column import symbol_column
 from ecs_game.core.storage import memory
 from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.row_index import RowIndex
@@ -62,13 +63,14 @@ class Table:
         self._share_arrays()
         self.reindex()
 
-    def pool(self, kind: type) -> Pool:
+    def pool(self, kind: type, *, common: bool = False) -> Pool:
         try:
             return self.pools[kind]
         except (KeyError, TypeError):
             pass
         require_class(kind)
-        pool = Pool(kind, len(self.ids), 1 << len(self.pools) % _BITS)
+        warn_of_lookalikes(kind, self.pools)
+        pool = Pool(kind, len(self.ids), 1 << len(self.pools) % _BITS, common)
         excluded = pool.schema.excludes if pool.schema else ()
         for other in self.pools.values():
             if other.kind in excluded or (other.schema and kind in other.schema.excludes):

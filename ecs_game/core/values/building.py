@@ -2,7 +2,7 @@
 
 import collections
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,10 @@ _FROM_PARTS = {Form.TUPLE, Form.FROZENSET, Form.REDUCED}
 """These cannot be made empty and filled later."""
 
 
-def build(parts: Sequence[Part]) -> list[Any]:
-    """The object for each part. Nodes that were built before keep their objects."""
+def build(nodes: Sequence[Node]) -> None:
+    """Give these and all they lead to their objects, in `made`. Those that have one keep it."""
     looped = []
-    for node in inside_out(nodes_among(parts), _is_unmade):
+    for node in inside_out(nodes, _is_unmade):
         if node.settled:
             _make(node)
             _fill(node)
@@ -25,7 +25,6 @@ def build(parts: Sequence[Part]) -> list[Any]:
             looped.append(node)
     if looped:
         _Loops(looped).build()
-    return _objects(parts)
 
 
 def is_hashed_by_value(node: Node) -> bool:
@@ -47,7 +46,7 @@ class _Loops:
                 _make(node)
         for node in self._nodes:
             if node in self._hashed and node.form is Form.RECORD:
-                held = zip(node.names, _objects(node.parts), strict=True)
+                held = zip(node.names, objects_of(node.parts), strict=True)
                 set_attributes(node.made, [each for each in held if each[1] is not UNMADE])
         for node in self._nodes:
             if node not in self._unfilled:
@@ -82,58 +81,70 @@ def _is_unmade(node: Node) -> bool:
     return node.made is UNMADE
 
 
-def _objects(parts: Iterable[Part]) -> list[Any]:
+def objects_of(parts: Iterable[Part]) -> list[Any]:
     return [part.made if type(part) is Node else part for part in parts]
 
 
 def _make(node: Node) -> None:
-    kind = node.kind
-    match node.form:
-        case Form.RECORD:
-            node.made = object.__new__(kind)
-        case Form.LIST | Form.SET | Form.DICT:
-            node.made = kind() if node.detail is None else kind(node.detail)
-        case Form.CONSTANT:
-            node.made = node.value
-        case Form.TUPLE | Form.FROZENSET:
-            items = _objects(node.parts)
-            if type(node.value) is kind and all(map(operator.is_, items, node.value)):
-                node.made = node.value
-            else:
-                node.made = frozenset(items) if kind is frozenset else tuple.__new__(kind, items)
-        case Form.ARRAY:
-            node.made = node.value.copy("K")
-        case Form.BYTEARRAY:
-            node.made = node.value.copy()
-        case Form.DEQUE:
-            node.made = collections.deque(maxlen=node.detail)
-        case Form.OBJECT_ARRAY:
-            node.made = np.empty(len(node.parts), object).reshape(node.detail)
-        case Form.REDUCED:
-            node.made = node.detail(*_objects(node.parts[3:]))
-        case _:
-            raise node.detail
+    node.made = _MAKERS[node.form](node)
+
+
+def _empty(node: Node) -> Any:
+    return node.kind() if node.detail is None else node.kind(node.detail)
+
+
+def _from_items(node: Node) -> Any:
+    kind, items = node.kind, objects_of(node.parts) if node.links else node.parts
+    if type(node.value) is kind and all(map(operator.is_, items, node.value)):
+        return node.value
+    return frozenset(items) if kind is frozenset else tuple.__new__(kind, items)
+
+
+def _refuse(node: Node) -> Any:
+    raise node.detail
+
+
+_MAKERS: dict[Form, Callable[[Node], Any]] = {
+    Form.CONSTANT: lambda node: node.value,
+    Form.ARRAY: lambda node: node.value.copy("K"),
+    Form.BYTEARRAY: lambda node: node.value.copy(),
+    Form.TUPLE: _from_items,
+    Form.FROZENSET: _from_items,
+    Form.LIST: _empty,
+    Form.SET: _empty,
+    Form.DICT: _empty,
+    Form.DEQUE: lambda node: collections.deque(maxlen=node.detail),
+    Form.OBJECT_ARRAY: lambda node: np.empty(len(node.parts), object).reshape(node.detail),
+    Form.RECORD: lambda node: object.__new__(node.kind),
+    Form.REDUCED: lambda node: node.detail(*objects_of(node.parts[3:])),
+    Form.OPAQUE: _refuse,
+}
 
 
 def _fill(node: Node) -> None:
-    if not node.parts:
-        return
-    made, held = node.made, _objects(node.parts) if node.links else node.parts
-    match node.form:
-        case Form.RECORD:
-            set_attributes(made, zip(node.names, held, strict=True))
-        case Form.LIST | Form.DEQUE:
-            made.extend(held)
-        case Form.SET:
-            made.update(held)
-        case Form.DICT:
-            # Not `update`, with which a Counter would count the pairs.
-            for key, item in zip(held[::2], held[1::2], strict=True):
-                made[key] = item
-        case Form.OBJECT_ARRAY:
-            made.reshape(-1)[:] = np.fromiter(held, object, len(held))
-        case Form.REDUCED:
-            _restore(made, *held[:3])
+    if node.parts and (fill := _FILLERS.get(node.form)):
+        fill(node, objects_of(node.parts) if node.links else node.parts)
+
+
+def _fill_dict(node: Node, held: list[Any]) -> None:
+    # Not `update`, with which a Counter would count the pairs.
+    for key, item in zip(held[::2], held[1::2], strict=True):
+        node.made[key] = item
+
+
+def _fill_array(node: Node, held: list[Any]) -> None:
+    node.made.reshape(-1)[:] = np.fromiter(held, object, len(held))
+
+
+_FILLERS: dict[Form, Callable[[Node, list[Any]], None]] = {
+    Form.LIST: lambda node, held: node.made.extend(held),
+    Form.DEQUE: lambda node, held: node.made.extend(held),
+    Form.SET: lambda node, held: node.made.update(held),
+    Form.DICT: _fill_dict,
+    Form.OBJECT_ARRAY: _fill_array,
+    Form.RECORD: lambda node, held: set_attributes(node.made, zip(node.names, held, strict=True)),
+    Form.REDUCED: lambda node, held: _restore(node.made, *held[:3]),
+}
 
 
 def set_attributes(record: Any, attributes: Iterable[tuple[str, Any]]) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from ecs_game.core.schema.views import is_view_class
-from ecs_game.core.values.building import build
+from ecs_game.core.values.building import build, objects_of
+from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.forms import Form, field_names, form_of, slot_names
-from ecs_game.core.values.walk import Purpose, Walk
+from ecs_game.core.values.walk import UNMADE, Purpose, Walk
 
 T = TypeVar("T")
 Memo: TypeAlias = dict[int, Any]
@@ -22,6 +23,7 @@ def copied(value: T, memo: Memo | None = None) -> T:
     return made
 
 
+@collector_paused()
 def copied_together(groups: Sequence[Sequence[Any]]) -> list[list[Any]]:
     """Objects that share a part still do. A group of one class is copied quickest."""
     memo: Memo = {}
@@ -37,7 +39,18 @@ def copied_together(groups: Sequence[Sequence[Any]]) -> list[list[Any]]:
 
 def copies(value: T, count: int) -> list[T]:
     """Copies that share nothing changeable."""
-    return _flat_copies([value] * count) or [copied(value) for _ in range(count)]
+    if flat := _flat_copies([value] * count):
+        return flat
+    walk, made = Walk(Purpose.COPY), []
+    parts = walk.add([value])
+    if any(node.form in (Form.SELF_COPYING, Form.REDUCED) for node in walk.nodes):
+        return [copied(value) for _ in range(count)]
+    for _ in range(count):
+        for node in walk.nodes:
+            node.made, node.settled = UNMADE, False
+        build(walk.nodes)
+        made += objects_of(parts)
+    return made
 
 
 def is_unchangeable(value: object) -> bool:
@@ -67,10 +80,10 @@ def _deep_copies(values: list[Any], memo: Memo) -> list[Any]:
         for node in walk.nodes:
             if node.form is not Form.CONSTANT and id(node.value) in memo:
                 node.stand_for(memo[id(node.value)])
-    made = build([*parts, *walk.nodes] if own else parts)
+    build(walk.nodes)
     memo.update(zip(map(id, originals), [node.made for node in walk.nodes], strict=True))
     memo.setdefault(id(memo), []).append(originals)
-    return made
+    return objects_of(parts)
 
 
 def _flat_copies(records: Sequence[Any]) -> list[Any] | None:

@@ -9,6 +9,7 @@ import numpy as np
 from ecs_game.core.arrays import Array
 from ecs_game.core.errors import StaleViewError
 from ecs_game.core.schema.batch import Batch
+from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.forms import Form, field_names
 from ecs_game.core.values.snapshot import Snapshot
 from ecs_game.core.values.walk import Node, Part, Purpose, Walk, nodes_among, place_of, postorder
@@ -21,7 +22,9 @@ def digest(snapshot: Snapshot) -> str:
     state = hashlib.sha256()
 
     def text(*values: object) -> None:
-        state.update(describe(values).encode(errors="backslashreplace"))
+        words = [f"<{each.__name__}>" if isinstance(each, type) else repr(each) for each in values]
+        line = f"({', '.join(words)}{',' * (len(words) == 1)})"
+        state.update(line.encode(errors="backslashreplace"))
 
     def lines(texts: list[str]) -> None:
         state.update("\n".join([*texts, ""]).encode(errors="backslashreplace"))
@@ -85,12 +88,13 @@ def by_name(by_class: dict[type, V]) -> list[tuple[type, V]]:
     return sorted(by_class.items(), key=lambda item: (item[0].__name__, item[0].__module__))
 
 
+@collector_paused()
 def _briefs(values: list[Any]) -> list[str]:
     walk = Walk(Purpose.COMPARE)
     roots = walk.add(values)
     if any(node.form is Form.OPAQUE for node in walk.nodes):
         _refuse_opaque_fields(roots)
-    loops = Wording(roots).loops()
+    loops = Wording(walk, roots).loops()
     return [*map(brief, roots), *loops]
 
 

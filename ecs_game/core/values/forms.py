@@ -65,12 +65,12 @@ _COPYING = {"__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__se
 _HEAP_TYPE, _MADE_IN_C = 1 << 9, 1 << 8 | 1 << 7
 
 
-def _remembered(function: F) -> F:
+def remembered(function: F) -> F:
     # With its signature, since mypy does not take a class for hashable.
     return cast(F, functools.lru_cache(maxsize=4096)(function))
 
 
-@_remembered
+@remembered
 def form_of(kind: type, copying: bool) -> Form:
     """A copy follows a class's own rules for copying. All else reads a dataclass as it stands."""
     if kind in _BUILT_IN:
@@ -96,7 +96,7 @@ def _is_plain(kind: type) -> bool:
     return not _own_rules(kind) and kind not in copyreg.dispatch_table
 
 
-@_remembered
+@remembered
 def _own_rules(kind: type) -> frozenset[str]:
     # A frozen, slotted dataclass is given some, which only carry its fields over.
     return frozenset(
@@ -111,21 +111,21 @@ def is_named_tuple(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, tuple) and hasattr(kind, "_fields")
 
 
-@_remembered
+@remembered
 def is_record(kind: type) -> bool:
     """Whether a class is a dataclass whose attributes are all its state, unlike a kind of list."""
     native = any(base.__module__ in ("builtins", "collections") for base in kind.__mro__[:-1])
     return dataclasses.is_dataclass(kind) and not native
 
 
-@_remembered
+@remembered
 def field_names(kind: Any) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))
     return tuple(kind._fields) if is_named_tuple(kind) else ()
 
 
-@_remembered
+@remembered
 def slot_names(kind: type) -> tuple[str, ...]:
     members = (item for base in kind.__mro__[:-1] for item in vars(base).items())
     slots = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
@@ -153,7 +153,7 @@ def telling_names(record: object, names: tuple[str, ...]) -> tuple[str, ...]:
     return fields + others
 
 
-@_remembered
+@remembered
 def _sorted_names(kind: type, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     fields = field_names(kind)
     others = (

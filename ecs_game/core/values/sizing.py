@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.forms import NAMED, Form
 from ecs_game.core.values.walk import Node, Purpose, Walk
 
@@ -14,6 +15,7 @@ _RECORD = 200
 """An instance, its `__dict__`, and its entry in whatever holds it."""
 
 
+@collector_paused()
 def size_of(values: Iterable[object]) -> int:
     """Roughly the bytes of these values and all that they hold, each counted once."""
     walk = Walk(Purpose.SAVE)

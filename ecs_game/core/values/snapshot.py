@@ -38,6 +38,10 @@ class Columns(NamedTuple):
     def is_whole(self) -> bool:
         return self.which.dtype.kind == "b"
 
+    def is_common(self, size: int) -> bool:
+        """Whether over a quarter of this many rows have it."""
+        return 4 * len(self.which) > size
+
     @property
     def places(self) -> Array | slice:
         """Where in a live column each array belongs."""

@@ -8,7 +8,7 @@ import copyreg
 import itertools
 import reprlib
 import types
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -48,7 +48,7 @@ class Node:
 
     __slots__ = (
         *("brief", "detail", "form", "kind", "links", "made"),
-        *("names", "parts", "settled", "shared", "value"),
+        *("names", "parts", "settled", "value"),
     )
     form: Form
     kind: Any
@@ -63,8 +63,6 @@ class Node:
         """Of a record's parts."""
         self.detail: Any = None
         """A deque's maxlen, a default factory, a shape, a constructor, or why it is OPAQUE."""
-        self.shared = False
-        """Whether it was met more than once."""
         self.settled = False
         """Set by `inside_out` if no loop can be reached from it."""
         self.made = UNMADE
@@ -122,8 +120,6 @@ class Walk:
             if (inner := by_id.get(id(value))) is None:
                 inner = by_id[id(value)] = Node(value)
                 self.nodes.append(inner)
-            else:
-                inner.shared = True
             parts[place] = inner
             links.append(inner)
 
@@ -173,6 +169,8 @@ class Walk:
         try:
             if isinstance(value, types.MethodType):
                 recipe = types.MethodType, (value.__func__, value.__self__)
+            elif isinstance(value, BaseException) and not self._copying:
+                recipe = value.__reduce_ex__(4)  # Importing Dask registers another way for all.
             elif reducer := copyreg.dispatch_table.get(node.kind):
                 recipe = reducer(value)
             else:
@@ -185,6 +183,8 @@ class Walk:
             return
         padded: tuple[Any, ...] = (*recipe, None, None, None)
         node.detail, arguments, state, items, pairs = padded[:5]
+        if type(state) is dict and not (state or self._copying):
+            state = None  # Merely reading an exception's `__dict__` gives it one.
         if isinstance(value, set | frozenset) and not self._copying:
             arguments = [set(value)]  # The recipe lists them in the order of their hashes.
         node.form = Form.REDUCED
@@ -237,19 +237,32 @@ def postorder(roots: Iterable[Node], onward: Callable[[Node], Iterable[Node]]) -
     return order
 
 
-def inside_out(roots: Iterable[Node], is_new: Callable[[Node], bool] | None = None) -> list[Node]:
-    """The nodes in `postorder`, with `settled` set. It passes over those that are not new."""
-    if is_new:
-        order = postorder(filter(is_new, roots), lambda node: filter(is_new, node.links))
-    else:
-        order = postorder(roots, lambda node: node.links)
-    for node in order:
-        for link in node.links:
-            if not link.settled:
-                break
-        else:
-            node.settled = True
+def inside_out(nodes: Sequence[Node], is_new: Callable[[Node], bool]) -> list[Node]:
+    """The new ones among these and all they lead to, as in `postorder`, with `settled` set.
+
+    It is quickest when given every node, in the order of a walk.
+    """
+    order: list[Node] = []
+    left: list[Node] = []
+    for node in filter(is_new, reversed(nodes)):
+        if not node.settled:
+            (order if _settles(node) else left).append(node)
+    if left:
+        rest = postorder(
+            reversed(left), lambda node: (n for n in node.links if not n.settled and is_new(n))
+        )
+        for node in rest:
+            _settles(node)
+        order += rest
     return order
+
+
+def _settles(node: Node) -> bool:
+    for link in node.links:
+        if not link.settled:
+            return False
+    node.settled = True
+    return True
 
 
 def place_of(wanted: Node, root: Node) -> str:

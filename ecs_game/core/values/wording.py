@@ -23,15 +23,16 @@ _ROUNDS = 16
 _LOOPED = "..."
 _GAP = "\0"
 """Never in a text, since `repr` escapes it."""
-_BRACKETS = {Form.LIST: "[{}]", Form.DEQUE: "[{}]", Form.OBJECT_ARRAY: "[{}]", Form.TUPLE: "({})"}
+_BUFFERS = {np.ndarray, bytes, bytearray}
+_BRACKETS = {Form.DEQUE: "[{}]", Form.OBJECT_ARRAY: "[{}]", Form.TUPLE: "({})"}
 
 
 def describe(value: object) -> str:
     """Like `repr`, but whole, and the same for equal values in any process."""
     if type(value) in ATOMS:
         return _atom(value)
-    parts = Walk(Purpose.COMPARE).add([value])
-    wording = Wording(parts)
+    parts = (walk := Walk(Purpose.COMPARE)).add([value])
+    wording = Wording(walk, parts)
     return " ".join([wording.whole(parts[0]), *wording.unnumbered])
 
 
@@ -48,10 +49,9 @@ def in_order(members: Sequence[Part]) -> list[Part]:
 class Wording:
     """Gives briefs to all that the roots of one walk lead to."""
 
-    def __init__(self, roots: Sequence[Part]) -> None:
-        nodes = nodes_among(roots)
-        looped = [node for node in _abbreviate(nodes) if not node.settled]
-        self._numbered = _number(nodes) if looped else []
+    def __init__(self, walk: Walk, roots: Sequence[Part]) -> None:
+        looped = [node for node in _abbreviate(walk.nodes) if not node.settled]
+        self._numbered = _number(nodes_among(roots)) if looped else []
         self._told: set[str] = set()
         rest = [node for node in looped if node.brief == _LOOPED]
         _tell_apart(rest)
@@ -75,8 +75,10 @@ class Wording:
 
     def whole(self, part: Part) -> str:
         """The text with each brief spelt out, where this wording first mentions it."""
+        if type(part) is not Node or not self._has_more_to_tell(part):
+            return brief(part)
         pieces: list[str] = []
-        pending: list[Any] = [part if type(part) is Node else _atom(part)]
+        pending: list[Any] = [part]
         while pending:
             if isinstance(node := pending.pop(), str):
                 pieces.append(node)
@@ -105,12 +107,12 @@ def _is_looped(part: Part) -> bool:
     return type(part) is Node and not part.settled
 
 
-def _abbreviate(roots: Iterable[Node]) -> list[Node]:
-    order = inside_out(roots, lambda node: not node.brief)
+def _abbreviate(nodes: Sequence[Node]) -> list[Node]:
+    order = inside_out(nodes, lambda node: not node.brief)
     for node in order:
         if not node.settled:
             node.brief = _LOOPED
-        elif (content := _large_content(node)) is not None:
+        elif node.kind in _BUFFERS and (content := _large_content(node)):
             node.brief = f"<{content}>"
         elif len(text := _spelt(node)) > _LONGEST_BRIEF:
             node.brief = f"<{node.kind.__name__} {_hash(text)}>"
@@ -124,7 +126,7 @@ def _large_content(node: Node) -> str | None:
     if node.form is Form.ARRAY and value.size > _SMALL_ARRAY:
         content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
         return f"ndarray {value.dtype} {value.shape} {hashlib.sha256(content).hexdigest()[:32]}"
-    if node.kind in (bytes, bytearray) and len(value) > _LONGEST_BRIEF:
+    if node.kind is not np.ndarray and len(value) > _LONGEST_BRIEF:
         return f"{node.kind.__name__} {hashlib.sha256(value).hexdigest()[:32]}"
     return None
 
@@ -174,6 +176,8 @@ def _spelt(node: Node) -> str:
 
 def _laid_out(node: Node, texts: list[str]) -> str:
     form, kind = node.form, node.kind
+    if kind is list:
+        return f"[{', '.join(texts)}]"
     if form is Form.RECORD or (form is Form.TUPLE and kind is not tuple):
         named = map("{}={}".format, node.names or field_names(kind), texts)
         return f"{kind.__name__}({', '.join(named)})"
@@ -188,7 +192,7 @@ def _laid_out(node: Node, texts: list[str]) -> str:
         return f"{kind.__name__}({', '.join(texts)})"
     else:
         return _leaf(node)
-    if kind in (list, tuple, dict, set):
+    if kind in (tuple, dict, set):
         return text
     detail = getattr(node.detail, "__name__", node.detail if form is not Form.DICT else None)
     return f"{kind.__name__}({text}{'' if detail is None else f', {detail}'})"

@@ -1,0 +1,140 @@
+"""NumPy sees the values of a text or enum column, never its codes."""
+
+import copy
+import pickle
+from enum import Enum, IntEnum
+
+import numpy as np
+import pytest
+
+from ecs_game import World, batch, component
+
+NAMES = ["ok", "poison", "burn", "ok"]
+
+
+class Level(IntEnum):
+    HIGH = 7
+    OFF = 0
+    LOW = 1
+
+
+class Light(Enum):
+    RED = 1
+    AMBER = 2
+    GREEN = 3
+
+
+@component
+class Status:
+    name: str
+    other: str = "burn"
+    level: Level = Level.OFF
+    light: Light = Light.RED
+    weight: float | None = 2.5
+    cell: tuple[int, int] = (0, 0)
+
+
+@pytest.fixture
+def world():
+    world = World()
+    world.spawn_many(4, batch(Status, name=NAMES, level=[7, 0, 1, 7]))
+    return world
+
+
+def plain(result):
+    if isinstance(result, tuple):
+        return [plain(each) for each in result]
+    return result.tolist() if hasattr(result, "tolist") else result
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda a: np.where(a == "poison", "cured", a),
+        lambda a: np.concatenate([a, a[:1], ["new"]]),
+        lambda a: np.isin(a, ["burn", "never"]),
+        lambda a: np.isin(a, ["ok"], invert=True),
+        lambda a: np.isin(["burn", "never"], a),
+        lambda a: np.unique(a, return_index=True, return_inverse=True, return_counts=True),
+        lambda a: (np.unique(a), np.sort(a), np.argsort(a, kind="stable"), a.argsort()[0]),
+        lambda a: (a.min(), np.max(a), a.argmin(), np.argmax(a)),
+        lambda a: (np.roll(a, 1), np.flip(a), np.delete(a, 0), np.take(a, [2]), np.tile(a, 2)),
+        lambda a: (np.copy(a), a.astype(str), a.astype(object), a.item(1), list(a), "ok" in a),
+        lambda a: (a + "!", a < "p", np.equal("ok", a), np.not_equal(a, "ok")),
+        lambda a: (np.array_equal(a, NAMES), np.full_like(a, "new"), np.sort(a).searchsorted("ok")),
+        lambda a: pickle.loads(pickle.dumps(a)),
+        lambda a: a.fill("new"),
+        lambda a: a.sort(),
+        lambda a: a.put([0], ["new"]),
+        lambda a: np.put(a, [0], ["new"]),
+        lambda a: np.putmask(a, a == "ok", "new"),
+        lambda a: np.place(a, a == "ok", ["one", "two"]),
+        lambda a: np.copyto(a, "new", where=a == "ok"),
+        lambda a: np.add(a, "!", out=a),
+        lambda a: np.add.at(a, [0, 0], "!"),
+        lambda a: np.take(a, [3, 2, 1, 0], out=a),
+    ],
+)
+def test_a_text_column_behaves_as_an_array_of_its_values(world, use):
+    column, expected = world.column(Status.name), np.array(NAMES, object)
+    assert plain(use(column)) == plain(use(expected))
+    assert [status.name for _, status in world.query(Status)] == expected.tolist()
+
+
+def test_where_keeps_the_members_of_an_enum_whose_values_are_not_its_codes(world):
+    levels = world.column(Status.level)
+    levels[:] = np.where(levels > Level.LOW, Level.LOW, levels)
+    assert levels.tolist() == [Level.LOW, Level.OFF, Level.LOW, Level.LOW]
+    assert (levels.sum(), levels.astype(int).tolist()) == (3, [1, 0, 1, 1])
+    assert (world.column(Status.weight) * 2).tolist() == [5] * 4
+
+
+def test_two_columns_are_compared_by_value_and_rows_without_the_component_hold_none(world):
+    world.spawn()
+    names, others = world.column(Status.name), world.column(Status.other)
+    assert (names == others)[:4].tolist() == [False, False, True, False]
+    assert np.unique(names).tolist() == [None, "burn", "ok", "poison"]
+    assert np.isin(world.column(Status.cell), [(0, 0)]).tolist() == [True] * 4 + [False]
+    np.putmask(names, names == "ok", "fine")
+    assert names.tolist() == ["fine", "poison", "burn", "fine", None]
+    with pytest.raises(TypeError, match=r"Status\.name: less fails .* holds None"):
+        _ = names < "p"
+
+
+def test_a_bad_value_cannot_get_in_through_numpy(world):
+    before = world.digest()
+    for write in (lambda a: a.fill(1), lambda a: np.copyto(a, 2), lambda a: np.put(a, 0, 3)):
+        with pytest.raises(TypeError, match=r"Status\.name must be text"):
+            write(world.column(Status.name))
+    assert world.digest() == before
+
+
+def test_arithmetic_on_members_that_have_none_goes_by_codes_and_says_so(world):
+    lights = world.column(Status.light)
+    with pytest.warns(UserWarning, match=r"Status\.light: add works on the members' codes"):
+        lights += 1
+    assert (lights.tolist(), lights.max()) == ([Light.AMBER] * 4, Light.AMBER)
+
+
+def test_assigning_what_looks_like_codes_warns(world):
+    levels = world.column(Status.level)
+    with pytest.warns(UserWarning, match="taken as values"):
+        levels[:1] = np.array(levels[:1])
+
+
+def test_a_copy_keeps_its_values_when_the_column_is_renumbered(world):
+    def rename(world):
+        for number in range(100):
+            world.get(1, Status).name = f"{world.ticks} {number}"
+
+    live = world.column(Status.name)
+    picked, tail = live[[0, 1]], live[1:]
+    world[Status] = Status("holds a copy")
+    world[Status].kept = copy.copy(live)
+    world.add_system(rename)
+    world.tick(32)
+    assert len(live.values) < 2000
+    assert (picked.tolist(), world[Status].kept.tolist()) == (NAMES[:2], NAMES)
+    assert tail.tolist() == NAMES[1:]
+    live[:2] = picked
+    assert live.tolist() == NAMES
