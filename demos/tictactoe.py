@@ -116,7 +116,9 @@ def worth(board: str, square: int) -> int:
 def picture(board: str) -> Display:
     won = winning_squares(board)
     marks = [(square, mark) for square, mark in enumerate(board) if mark != EMPTY]
-    return Display(3, 3, [Piece(CELLS[at], mark, mark, lit=at in won) for at, mark in marks])
+    pieces = [Piece(CELLS[at], mark, mark, lit=at in won) for at, mark in marks]
+    tied = not won and EMPTY not in board
+    return Display(3, 3, pieces, ["The board is full, with no three in a row."] if tied else [])
 
 
 def score(world: World, offer: Offer) -> int:
@@ -130,4 +132,5 @@ GAME = Game(
     display=lambda world: picture(board_of(world)),
     score=score,
     help="Take turns to mark a square. Three in a row wins.",
+    title="Tic-tac-toe",
 )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ecs_game import Limits, Phase, World
 from ecs_game.components import FactionMember, Healer, Health, Neutral, Weapon
-from ecs_game.demos.duel import computer, look, rules
+from ecs_game.demos.duel import computer, look, rules, story
 from ecs_game.demos.duel.pieces import COLUMNS, PARTIES, ROWS, Duel, Figure, position_at
 from ecs_game.turns import Game, Turn, add_game, start
 
@@ -40,8 +40,9 @@ def plugin(world: World) -> None:
     add_game(world, GAME)
     world[Duel] = Duel()
     world.add_system(rules.walk, Phase.MOVE)
-    world.add_system(look.narrate, Phase.CLEANUP)
-    world.add_system(rules.bury, Phase.CLEANUP, after=look.narrate, last=True)
+    world.add_system(story.remember, Phase.MOVE, before=rules.walk)
+    world.add_system(story.narrate, Phase.CLEANUP)
+    world.add_system(rules.bury, Phase.CLEANUP, after=story.narrate, last=True)
     world.add_system(rules.end_turn, Phase.CLEANUP, after=rules.bury)
 
 

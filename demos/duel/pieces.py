@@ -9,6 +9,7 @@ PARTIES = ("red", "blue")
 COLUMNS, ROWS = 7, 5
 CELL_METRES = 2.0
 """A melee weapon's reach, so it strikes the four cells beside it."""
+DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 
 
 @dataclass
@@ -17,6 +18,9 @@ class Figure:
 
     name: str
     acted_on: int = -1
+    cell_before: tuple[int, int] | None = None
+    health_before: float | None = None
+    """As this tick's action found them, so that the story can tell what really changed."""
 
 
 @dataclass

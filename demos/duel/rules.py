@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ecs_game import World
-from ecs_game.components import Attack, Dead, Heal, Outcome, Stunned
+from ecs_game.components import Attack, Dead, Heal, Health, Outcome, Stunned
 from ecs_game.demos.duel.pieces import (
     COLUMNS,
+    DIRECTIONS,
     PARTIES,
     ROWS,
     Duel,
@@ -19,8 +20,7 @@ from ecs_game.demos.duel.pieces import (
 )
 from ecs_game.systems import combat, healing
 from ecs_game.turns import Offer
-
-_DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
+from ecs_game.turns.wording import brief
 
 
 def offers(world: World) -> list[Offer]:
@@ -35,17 +35,28 @@ def _moves(world: World, actor: int) -> Iterator[Offer]:
         return
     for direction, cell in free_neighbours(world, actor).items():
         yield Offer(f"step {direction}", Step(actor, cell), cell=cell, key=direction[0])
-    for verb, action, rules in (("attack", Attack, combat), ("heal", Heal, healing)):
-        for target, figure in world.query(Figure):
-            if rules.refusal(world, actor, target) is None:
-                cell = cell_of(world, target)
-                yield Offer(f"{verb} {figure.name}", action(actor, target), cell=cell)
+    for target, figure, health in world.query(Figure, Health):
+        if combat.refusal(world, actor, target) is None:
+            loss = min(combat.amount(world, actor, target), health.current)
+            effect = f"deals {brief(loss)}, leaving {brief(health.current - loss)}"
+            yield _action(world, f"attack {figure.name}", Attack(actor, target), effect, -loss)
+    for target, figure, health in world.query(Figure, Health):
+        if healing.refusal(world, actor, target) is None:
+            gain = min(healing.amount(world, actor, target), health.maximum - health.current)
+            effect = f"heals {brief(gain)}, to {brief(health.current + gain)}"
+            yield _action(world, f"heal {figure.name}", Heal(actor, target), effect, gain)
+
+
+def _action(world: World, label: str, event: Attack | Heal, effect: str, change: float) -> Offer:
+    if not change:
+        effect, change = "no effect", 0.0
+    return Offer(label, event, cell=cell_of(world, event.target), effect=effect, change=change)
 
 
 def free_neighbours(world: World, entity: int) -> dict[str, tuple[int, int]]:
     column, row = cell_of(world, entity)
     taken = {cell_of(world, other) for other, _ in world.query(Figure)}
-    cells = {name: (column + across, row + up) for name, (across, up) in _DIRECTIONS.items()}
+    cells = {name: (column + across, row + up) for name, (across, up) in DIRECTIONS.items()}
     return {
         name: cell
         for name, cell in cells.items()

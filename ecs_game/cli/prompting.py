@@ -8,22 +8,27 @@ from collections.abc import Collection, Sequence
 from ecs_game.cli import terminal
 from ecs_game.turns import Move, Turn
 from ecs_game.turns.display import arrange, as_lines
+from ecs_game.turns.wording import described, verdict
 
 
 def play(turn: Turn, computers: Collection[str]) -> None:
     """Ask for moves until the game ends, or the input does."""
-    while turn.moves:
+    people: set[str] = set()
+    while turn.player is not None:
         if turn.player in computers:
             move = turn.suggest()
-            _say(f"{turn.player} plays: {move.label}")
+            _say(f"{turn.player} plays: {described(move.label, move.effect)}")
         elif chosen := _ask(turn):
             move = chosen
+            people.add(turn.player)
         else:
             _say("The game was left unfinished.")
             return
         turn = move()
     _show(turn, {})
-    _say("It is a tie." if turn.winner is None else f"{turn.status}.")
+    ending = "It is a tie." if turn.winner is None else f"{turn.status}."
+    yours = verdict(turn.winner, people, computers)
+    _say(f"{yours}: {ending}" if yours else ending)
 
 
 def keyed(moves: Sequence[Move]) -> dict[str, Move]:
@@ -57,7 +62,8 @@ def _show(turn: Turn, choices: dict[str, Move]) -> None:
     display = dataclasses.replace(turn.display, pieces=pieces)
     _say("", *as_lines(display, {cell: keys[index] for cell, index in on_board.items()}), "")
     line = ""
-    for entry in (f"  {key}) {move.label}" for key, move in choices.items()):
+    for key, move in choices.items():
+        entry = f"  {key}) {described(move.label, move.effect)}"
         if line and len(line + entry) > 79:
             _say(line)
             line = ""

@@ -9,6 +9,7 @@ from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
 from ecs_game.drawing import Controls, GameWindow
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.options import DEFAULT_SECONDS
+from ecs_game.turns import Game
 
 TICK_LIMIT = "tick_limit"
 
@@ -53,7 +54,9 @@ def is_model(world: World) -> bool:
 
 
 def scene_of(world: World) -> SceneInfo:
-    return next(iter(world.declared(SceneInfo)), SceneInfo("world", "World"))
+    scene = next(iter(world.declared(SceneInfo)), SceneInfo("world", "World"))
+    titles = (game.title for game in world.declared(Game) if game.title)
+    return SceneInfo(scene.name, next(titles, scene.title))
 
 
 def summary(world: World) -> dict[str, Any]:

@@ -13,12 +13,19 @@ class StaleMove(RuntimeError):
 class Move:
     """Call it to play it and get the next turn. Its attributes only describe it."""
 
-    __slots__ = ("_play", "cell", "key", "label")
+    __slots__ = ("_play", "cell", "change", "effect", "key", "label")
 
     def __init__(
-        self, label: str, play: Callable[[], "Turn"], cell: Cell | None = None, key: str = ""
+        self,
+        label: str,
+        play: Callable[[], "Turn"],
+        cell: Cell | None = None,
+        key: str = "",
+        effect: str = "",
+        change: float | None = None,
     ) -> None:
         self.label, self.cell, self.key = label, cell, key
+        self.effect, self.change = effect, change
         self._play = play
 
     def __call__(self) -> "Turn":

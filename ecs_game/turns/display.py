@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TypeAlias
 
 Cell: TypeAlias = tuple[int, int]
@@ -64,6 +64,12 @@ def each_cell(display: Display) -> Iterator[tuple[Cell, Piece | None]]:
     for row in reversed(range(display.rows)):
         for column in range(display.columns):
             yield (column, row), pieces.get((column, row))
+
+
+def changed_cells(before: Display, after: Display) -> set[Cell]:
+    """Where a piece came, went or altered. A highlight that moves on is no change."""
+    old, new = ({replace(p, lit=False) for p in each.pieces} for each in (before, after))
+    return {piece.cell for piece in old ^ new}
 
 
 def arrange(display: Display, cells: Iterable[Cell | None]) -> tuple[dict[Cell, int], list[int]]:

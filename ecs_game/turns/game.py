@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from numbers import Real
 from typing import Any
 
 from ecs_game import InputError, World
@@ -21,6 +22,14 @@ class Offer:
     """Where to click for it. Without one it is a button."""
     key: str = ""
     """What to type for it. Without one it gets a number."""
+    effect: str = ""
+    """What it would do, in a few words that are shown beside the label."""
+    change: float | None = None
+    """What the piece on `cell` would gain, or lose if negative. 0 marks a move that is idle."""
+
+    def __post_init__(self) -> None:
+        if self.change is not None and not isinstance(self.change, Real):
+            raise TypeError(f"Offer.change is a number, such as -3, not {self.change!r}")
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,8 @@ class Game:
     score: Callable[[World, Offer], float] | None = None
     """The computer plays an offer with the highest score; without this, any."""
     help: str = ""
+    title: str = ""
+    """Its name as people read it; without this, the scene's."""
 
     def __post_init__(self) -> None:
         seats = () if isinstance(self.seats, str) else tuple(self.seats)

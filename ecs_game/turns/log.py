@@ -25,6 +25,6 @@ def logged(turn: Turn, logger: "logging.Logger | logging.LoggerAdapter[Any] | No
             # The game's own turn is wrapped afresh, so the wrappers never pile up.
             return logged(following, log)
 
-        return Move(label, play, move.cell, move.key)
+        return Move(label, play, move.cell, move.key, move.effect, move.change)
 
     return dataclasses.replace(turn, moves=tuple(map(wrap, turn.moves)))

@@ -43,13 +43,14 @@ class _Referee:
         player, display = player_of(game, world), display_of(game, world)
         ticket = self._ticket = object()
         self._ticks = world.ticks
-        moves = [
-            Move(each.label, functools.partial(self._play, ticket, each), each.cell, each.key)
-            for each in offers
-        ]
+        moves = [self._move(ticket, offer) for offer in offers]
         winner = world[Outcome].winner if player is None else None
         best = functools.partial(self._best, ticket, offers)
         return Turn(display, status_of(world, player), player, winner, tuple(moves), best)
+
+    def _move(self, ticket: object, offer: Offer) -> Move:
+        play = functools.partial(self._play, ticket, offer)
+        return Move(offer.label, play, offer.cell, offer.key, offer.effect, offer.change)
 
     def _settled_offers(self) -> tuple[Offer, ...]:
         for _ in range(SETTLING_TICKS):

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from ecs_game import load_scene
-from ecs_game.components import Attack, Damaged, Heal, Healed, Reason, Refused
+from ecs_game.components import Attack, Blow, Damaged, Heal, Healed, Health, Reason, Refused, Remedy
 from ecs_game.demos import duel
-from ecs_game.demos.duel.pieces import Figure, actor_of
+from ecs_game.demos.duel.pieces import Figure, actor_of, position_at
 from ecs_game.systems import combat, healing
 from ecs_game.turns import start
 from tests.turns.games import after
@@ -93,3 +93,62 @@ def test_the_last_party_standing_wins(seed):
 def test_it_is_a_tie_when_the_turns_run_out():
     turn = after(start(load_scene("duel", set={"turns": 2})), "heal Knight", "heal Brute")
     assert (turn.status, turn.winner, turn.moves) == ("tie", None, ())
+    assert turn.display.notes[-1] == "Turn 2 was the last, and both parties still stand."
+
+
+def knight_beside_brute(health):
+    """A duel in which the two have this much health."""
+    world = load_scene("duel")
+    named = {figure.name: entity for entity, figure in world.query(Figure)}
+    world.add(named["Brute"], position_at((0, 1)))
+    for name in ("Knight", "Brute"):
+        world.get(named[name], Health).current = health
+    return world
+
+
+@pytest.mark.parametrize(
+    ("label", "health", "factor", "change", "effect", "told"),
+    [
+        ("attack Brute", 36, 1, -14, "deals 14, leaving 22", "hits Brute for 14, leaving 22"),
+        ("attack Brute", 5, 1, -5, "deals 5, leaving 0", "hits Brute for 5, leaving 0"),
+        (
+            "attack Brute",
+            36,
+            0.25,
+            -3.5,
+            "deals 3.5, leaving 32.5",
+            "hits Brute for 3.5, leaving 32.5",
+        ),
+        ("attack Brute", 36, 0, 0, "no effect", "hits Brute, to no effect"),
+        ("heal Knight", 36, 1, 0, "no effect", "heals Knight, to no effect"),
+        ("heal Knight", 35, 1, 1, "heals 1, to 36", "heals Knight by 1, to 36"),
+        ("heal Knight", 10, 3, 6, "heals 6, to 16", "heals Knight by 6, to 16"),
+        ("step east", 36, 1, None, "", "steps east"),
+    ],
+)
+def test_a_move_and_the_story_give_the_true_amount(label, health, factor, change, effect, told):
+    def scale(world, proposal):
+        proposal.amount *= factor
+
+    world = knight_beside_brute(health)
+    world.intercept(Blow if "attack" in label else Remedy, scale)
+    (move,) = [move for move in start(world).moves if move.label == label]
+    assert (move.change, move.effect) == (change, effect)
+
+    def total():
+        return sum(each.current for _, each in world.query(Health))
+
+    before = total()
+    assert move().display.notes[0] == f"Knight {told}."
+    assert total() - before == (change or 0)
+
+
+def test_the_story_tells_of_a_blow_that_was_prevented():
+    def parry(world, blow):
+        blow.refusal = "parried"
+
+    world = knight_beside_brute(36)
+    world.intercept(Blow, parry)
+    world.send(Attack(1, 2))
+    world.tick()
+    assert start(world).display.notes[0] == "Knight fails to attack Brute: parried."

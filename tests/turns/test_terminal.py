@@ -89,3 +89,21 @@ def test_a_games_text_cannot_drive_the_terminal(monkeypatch, capsys):
     prompting.play(start(world), [])
     printed = capsys.readouterr().out
     assert "\x1b" not in printed and r"|\x1b[2J\n|" in printed
+
+
+def test_moves_are_listed_with_their_effects_and_still_typed_by_label():
+    result = ecs_game("play", "duel", "--seed", 1, input="heal knight\n")
+    assert "1) heal Knight (no effect)" in result.stdout
+    assert "Knight heals Knight, to no effect." in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("goal", "computers", "ending"),
+    [(1, ["b"], "You win: a wins."), (2, ["b"], "You lose: b wins."), (1, [], "a wins.")],
+)
+def test_one_person_against_the_computer_is_told_how_it_went(
+    goal, computers, ending, monkeypatch, capsys
+):
+    monkeypatch.setattr("sys.stdin", io.StringIO("add 1\n"))
+    prompting.play(start(counting(goal)), computers)
+    assert capsys.readouterr().out.splitlines()[-1] == ending

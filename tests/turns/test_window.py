@@ -7,7 +7,7 @@ from ecs_game.components import MouseMoved, MousePressed, Outcome
 from ecs_game.demos.tictactoe import board_of
 from ecs_game.drawing import Texts, paint
 from ecs_game.drawing.colours import rgba
-from ecs_game.turns import Display, Offer, Seating, start
+from ecs_game.turns import Display, Offer, Piece, Seating, start
 from ecs_game.turns.colours import seat_colours
 from ecs_game.turns.window.layout import Layout
 from ecs_game.view.camera import Camera
@@ -98,6 +98,18 @@ def test_the_label_of_the_cell_under_the_mouse_is_shown():
     before = world.digest()
     assert "bottom right" in paint(world).drawn(Texts).text
     assert world.digest() == before
+
+
+def test_a_moves_effect_is_on_its_button_and_its_change_on_its_cell():
+    offers = [Offer("hit", Add(5), cell=(0, 0), effect="deals 3", change=-3)]
+    world = counting(offers=lambda _: offers, display=lambda _: Display(1, 1, [Piece((0, 0), "o")]))
+    assert "-3" in paint(world).drawn(Texts).text
+    click(world, place_of(world, "hit (deals 3)"))
+    assert any(text.startswith("You win.") for text in paint(world).drawn(Texts).text)
+
+
+def test_a_run_goes_by_its_games_title():
+    assert ecs_game("run", "tictactoe", "--headless", "--ticks", 1).stdout.startswith("Tic-tac-toe")
 
 
 def test_long_notes_are_cut_to_fit():

@@ -3,13 +3,15 @@
 import math
 
 from ecs_game import World
+from ecs_game.components import Outcome
 from ecs_game.drawing import Canvas
-from ecs_game.turns.colours import NOBODYS, seat_colours
+from ecs_game.turns.colours import NOBODYS, change_colour, seat_colours
 from ecs_game.turns.display import Piece, each_cell
 from ecs_game.turns.game import display_of, game_of, offers_of, player_of, status_of
 from ecs_game.turns.window.layout import NOTES, PANEL, SEATS, STAGE, Box, Layout, stacked
 from ecs_game.turns.window.pen import fill, label, paragraphs
 from ecs_game.turns.window.seating import Seating, is_person, seconds_to_autoplay
+from ecs_game.turns.wording import described, signed, verdict
 
 BACKGROUND = "#11161f"
 _CARD, _TILE, _BUTTON, _BRIGHT, _DIM = "#1a212d", "#212a39", "#2c374a", "#e9edf4", "#93a0b4"
@@ -46,7 +48,9 @@ class _Picture:
             text = status_of(self.world, self.player)
             label(self.canvas, text, _HEADING, 30, self.accent, bold=True)
             # A button says what it does, and a cell cannot.
-            below = self.hovered.label if self.hovered and self.hovered.cell else self.game.help
+            below, offer = self.game.help, self.hovered
+            if offer and offer.cell:
+                below = described(offer.label, offer.effect)
             paragraphs(self.canvas, [below], _HELP, 15, _DIM, centred=True)
 
     def draw_board(self) -> None:
@@ -55,15 +59,32 @@ class _Picture:
             whole, offer = self.layout.box_of(cell), self.layout.cells.get(cell)
             side = whole.width
             box, rounding = whole.inset(side * 0.035), side * 0.1
-            if offer and piece:
-                fill(canvas, whole.inset(side * 0.015), self.accent, side * 0.12, 0.8)
-            fill(canvas, box, _TILE, rounding)
+            change = offer.change if offer else None
+            colour = self.accent if change is None else change_colour(change)
+            # An outline, since a tint is how a lit piece looks.
             if offer and offer is self.hovered:
-                fill(canvas, box, self.accent, rounding, 0.22)
+                fill(canvas, whole, _BRIGHT, side * 0.135)
+            elif offer and piece:
+                fill(
+                    canvas,
+                    whole.inset(side * 0.015),
+                    colour,
+                    side * 0.12,
+                    0.9 if change != 0 else 0.4,
+                )
+            fill(canvas, box, _TILE, rounding)
             if piece:
                 self._draw_piece(piece, box)
             elif offer:
                 canvas.shapes(*box.middle, side * 0.06, self.accent, opacity=0.5)
+            if change is not None:
+                self._draw_change(change, box)
+
+    def _draw_change(self, change: float, box: Box) -> None:
+        side = box.width
+        badge = Box(box.x + side * 0.66, box.y + side * 0.8, side * 0.34, side * 0.2)
+        fill(self.canvas, badge, change_colour(change), side * 0.1)
+        label(self.canvas, signed(change), badge, side * 0.14, BACKGROUND, bold=True)
 
     def _draw_piece(self, piece: Piece, box: Box) -> None:
         canvas, side = self.canvas, box.width
@@ -94,9 +115,11 @@ class _Picture:
             self._draw_button(f"{seat}: {who}", box, self.colours[seat], bool(hovered))
         paragraphs(canvas, [self._hint()], _HINT, 14, _DIM)
         for box, offer in self.layout.buttons:
-            self._draw_button(offer.label, box, _BRIGHT, offer is self.hovered)
+            colour = _BRIGHT if offer.change is None else change_colour(offer.change)
+            text = described(offer.label, offer.effect)
+            self._draw_button(text, box, colour, offer is self.hovered)
         if self.display.columns and self.display.rows:
-            paragraphs(canvas, self.display.notes, NOTES, 15, _BRIGHT)
+            paragraphs(canvas, self.display.notes, NOTES, 14, _BRIGHT)
         else:
             fill(canvas, STAGE, _CARD, 14)
             paragraphs(canvas, self.display.notes, STAGE.inset(40), 28, _BRIGHT, centred=True)
@@ -110,7 +133,10 @@ class _Picture:
 
     def _hint(self) -> str:
         if self.player is None:
-            return "Home goes back to the start, and Space plays on from there."
+            people = {seat for seat in self.game.seats if is_person(self.world, seat)}
+            yours = verdict(self.world[Outcome].winner, people, {*self.game.seats} - people)
+            again = "Home goes back to the start, and Space plays on from there."
+            return f"{yours}. {again}" if yours else again
         left = seconds_to_autoplay(self.world)
         if left is None or not self.world[Seating].people:
             return "Click a seat to change who plays it."
