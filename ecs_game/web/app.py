@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ecs_game.web import bodies
+from ecs_game.web import bodies, claims
 from ecs_game.web.lobby import Lobby
 from ecs_game.web.refusals import Refusal
 from ecs_game.web.replies import Replies
@@ -35,11 +35,13 @@ def make_app(lobby: Lobby) -> Starlette:
         return Replies(request, lobby).seat(lobby.view(request.path_params["token"]))
 
     async def invitation(request: Request) -> Response:
-        token = request.path_params["token"]
-        if request.method != "POST":
-            return Replies(request, lobby).invitation(token, lobby.invited_to(token))
-        await bodies.read(request)
-        return Replies(request, lobby).after_post(lobby.join(token), HTTPStatus.CREATED)
+        token, replies = request.path_params["token"], Replies(request, lobby)
+        if request.method == "POST":
+            claim = claims.shown(request, await bodies.read(request))
+            return replies.after_post(lobby.join(token, claim), HTTPStatus.CREATED)
+        if view := lobby.claimed(token, claims.shown(request)):
+            return replies.invitation(token, view.seats[0], taken=True)
+        return replies.invitation(token, lobby.invited_to(token))
 
     async def move(request: Request) -> Response:
         token = request.path_params["token"]
@@ -54,13 +56,21 @@ def make_app(lobby: Lobby) -> Starlette:
     async def refuse(request: Request, error: Exception) -> Response:
         return Replies(request, lobby).refusal(_as_refusal(error))
 
+    handlers = [
+        ("/games", games, ["GET", "POST"]),
+        (f"/{Kind.SEAT}/{{token}}", seat, ["GET"]),
+        (f"/{Kind.INVITATION}/{{token}}", invitation, ["GET", "POST"]),
+        (f"/{Kind.MOVE}/{{token}}", move, ["GET", "POST"]),
+    ]
     app = Starlette(
         routes=[
             Route("/", front),
-            Route("/games", games, methods=["GET", "POST"]),
-            Route(f"/{Kind.SEAT}/{{token}}", seat),
-            Route(f"/{Kind.INVITATION}/{{token}}", invitation, methods=["GET", "POST"]),
-            Route(f"/{Kind.MOVE}/{{token}}", move, methods=["GET", "POST"]),
+            # A trailing slash is answered in place, since `curl -d` follows no redirect.
+            *(
+                Route(path + end, handler, methods=methods)
+                for path, handler, methods in handlers
+                for end in ("", "/")
+            ),
             Mount("/static", StaticFiles(packages=[("ecs_game.web", "static")])),
         ],
         exception_handlers={Refusal: refuse, HTTPException: refuse, Exception: refuse},

@@ -12,15 +12,21 @@ from ecs_game import World
 from ecs_game.scenes import SceneInfo
 from ecs_game.turns import logged, start
 from ecs_game.turns.game import game_of
-from ecs_game.web.matches import Match, MatchLog, Opponent, SeatView, after_computers, view_of
+from ecs_game.web.matches import Match, MatchLog, Opponent, SeatView, play_on, view_of
 from ecs_game.web.refusals import Refusal
-from ecs_game.web.tokens import Kind, Mint
+from ecs_game.web.tokens import LETTERS, Kind, Mint
 
 _GONE = {
-    Kind.SEAT: "This game has expired.",
+    Kind.SEAT: "This game has expired: it was left idle, or it ended and made room for another.",
     Kind.MOVE: "This move's turn has passed, or its game has expired.",
     Kind.INVITATION: "This invitation has been used, or its game has expired.",
 }
+_GAME_GONE = "This game is gone"
+_FORGOTTEN = (
+    "This server knows no such game. It has probably been restarted, which ends all its games. "
+    "If not, the link was copied wrongly."
+)
+_MISCOPIED = "This link is cut short, or has something added. Copy it again, whole."
 
 
 class Lobby:
@@ -36,7 +42,8 @@ class Lobby:
         # One now, so that a bad game is refused before anything is served.
         sample = open_world()
         self.game = game_of(sample)
-        self.title = next((info.title for info in sample.declared(SceneInfo)), "Game")
+        self.name = next((info.title for info in sample.declared(SceneInfo)), "Game")
+        self.title = self.game.title or self.name
         self.max_games, self.idle_seconds = max_games, idle_seconds
         self._open_world, self._clock = open_world, clock
         self._lock, self._mint, self._numbers = threading.Lock(), Mint(), itertools.count(1)
@@ -51,7 +58,8 @@ class Lobby:
         computers = frozenset(others if opponent is Opponent.COMPUTER else ())
         log = MatchLog(next(self._numbers))
         log.info("started")
-        match = Match(after_computers(logged(start(self._open_world()), log), computers), computers)
+        turn, marks = play_on(logged(start(self._open_world()), log), None, computers)
+        match = Match(turn, computers, marks=marks)
         with self._lock:
             # Asked again, since another request may have taken the room meanwhile.
             if spare := self._spare_match():
@@ -75,13 +83,27 @@ class Lobby:
         with self._lock:
             return self._find(Kind.INVITATION, token).invitations[token]
 
-    def join(self, token: str) -> SeatView:
-        """Exchange an invitation, which its sender has seen, for a seat that nobody has."""
+    def claimed(self, token: str, claim: str | None) -> SeatView | None:
+        """The seat that this invitation gave to whoever has this claim, if it did."""
         with self._lock:
+            return self._claimed(token, claim)
+
+    def join(self, token: str, claim: str | None = None) -> SeatView:
+        """Exchange an invitation, which its sender has seen, for a seat that nobody has.
+
+        A claim is a secret of the guest's. Asking again with it gives the same seat.
+        """
+        with self._lock:
+            if view := self._claimed(token, claim):
+                return view
             match = self._find(Kind.INVITATION, token)
             del self._by_token[token]
             self._touch(match)
-            return self._seat(match, (match.invitations.pop(token),))
+            view = self._seat(match, (match.invitations.pop(token),))
+            if claim:
+                match.claims[f"{token}/{claim}"] = view.token
+                self._by_token[f"{token}/{claim}"] = match
+            return view
 
     def play(self, token: str) -> SeatView:
         with self._lock:
@@ -91,25 +113,32 @@ class Lobby:
                 del self._by_token[match.moves.pop()]
             self._touch(match)
         try:
-            following = after_computers(move(), match.computers)
+            following, marks = play_on(turn, move, match.computers)
         except Exception:
             match.broken = True
             raise
         with self._lock:
             if match not in self._matches:
-                raise Refusal(HTTPStatus.GONE, _GONE[Kind.SEAT])
-            match.turn = following
+                raise _gone(Kind.SEAT)
+            match.turn, match.marks = following, marks
             self._touch(match)
             self._offer_moves(match)
             mover = next(key for key, seats in match.seats.items() if turn.player in seats)
             return view_of(match, mover)
 
+    def _claimed(self, token: str, claim: str | None) -> SeatView | None:
+        if claim and (match := self._by_token.get(key := f"{token}/{claim}")):
+            return view_of(self._find(Kind.SEAT, match.claims[key]), match.claims[key])
+        return None
+
     def _find(self, kind: Kind, token: str) -> Match:
         self._expire()
+        if len(token) != LETTERS:
+            raise Refusal(HTTPStatus.NOT_FOUND, _MISCOPIED)
         if not self._mint.issued(kind, token):
-            raise Refusal(HTTPStatus.NOT_FOUND, "This server has given out no such link.")
+            raise Refusal(HTTPStatus.NOT_FOUND, _FORGOTTEN, heading=_GAME_GONE)
         if (match := self._by_token.get(token)) is None:
-            raise Refusal(HTTPStatus.GONE, _GONE[kind])
+            raise _gone(kind)
         if match.broken:
             raise Refusal(HTTPStatus.GONE, "This game was stopped by a fault in its rules.")
         return match
@@ -156,3 +185,9 @@ class Lobby:
         token = self._issue(Kind.SEAT, match)
         match.seats[token] = tuple(seats)
         return view_of(match, token)
+
+
+def _gone(kind: Kind) -> Refusal:
+    return Refusal(
+        HTTPStatus.GONE, _GONE[kind], heading=_GAME_GONE if kind is Kind.SEAT else "Sorry"
+    )

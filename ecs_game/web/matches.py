@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from ecs_game.turns import Display, Turn
-from ecs_game.turns.display import Cell
+from ecs_game.turns import Display, Move, Turn
+from ecs_game.turns.display import Cell, changed_cells
 
 
 class Opponent(StrEnum):
@@ -33,10 +33,14 @@ class Match:
     """For each token, the seat that it offers."""
     moves: list[str] = field(default_factory=list)
     """A token for each of the turn's moves, or none while one is being played."""
+    claims: dict[str, str] = field(default_factory=dict)
+    """For each used invitation together with its guest's claim, the token of the seat it gave."""
+    marks: dict[Cell, str] = field(default_factory=dict)
+    """The cells that have just changed, and the seat that changed each."""
 
     @property
     def tokens(self) -> list[str]:
-        return [*self.seats, *self.invitations, *self.moves]
+        return [*self.seats, *self.invitations, *self.moves, *self.claims]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Link:
     label: str
     token: str
     cell: Cell | None = None
+    effect: str = ""
+    change: float | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,7 @@ class SeatView:
     winner: str | None
     moves: list[Link]
     invitations: list[Link]
+    marks: dict[Cell, str]
 
 
 def view_of(match: Match, token: str) -> SeatView:
@@ -74,15 +81,36 @@ def view_of(match: Match, token: str) -> SeatView:
         turn.status,
         turn.player,
         turn.winner,
-        [Link(str(move.label), secret, move.cell) for move, secret in own],
+        [
+            Link(str(move.label), secret, move.cell, str(move.effect), move.change)
+            for move, secret in own
+        ],
         [Link(seat, secret) for secret, seat in invitations],
+        match.marks,
     )
 
 
-def after_computers(turn: Turn, computers: frozenset[str]) -> Turn:
+def play_on(
+    turn: Turn, move: Move | None, computers: frozenset[str]
+) -> tuple[Turn, dict[Cell, str]]:
+    """The turn after a move and the computers' replies, and the marks of the replies if any."""
+    own: dict[Cell, str] = {}
+    if move:
+        turn, own = _marked(turn, move)
+    if turn.player not in computers:
+        return turn, own
+    replies: dict[Cell, str] = {}
     while turn.player in computers:
-        turn = turn.suggest()()
-    return turn
+        turn, marks = _marked(turn, turn.suggest())
+        replies |= marks
+    return turn, replies
+
+
+def _marked(turn: Turn, move: Move) -> tuple[Turn, dict[Cell, str]]:
+    # From the displays, since a move's own label or cell may be its player's secret.
+    following = move()
+    cells = changed_cells(turn.display, following.display)
+    return following, dict.fromkeys(cells, str(turn.player))
 
 
 class MatchLog(logging.LoggerAdapter[logging.Logger]):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -10,9 +11,10 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ecs_game.turns.colours import NOBODYS, seat_colours
+from ecs_game.turns import wording
+from ecs_game.turns.colours import NOBODYS, change_colour, seat_colours
 from ecs_game.turns.display import arrange, each_cell
-from ecs_game.web import bodies
+from ecs_game.web import bodies, claims
 from ecs_game.web.lobby import Lobby
 from ecs_game.web.matches import SeatView
 from ecs_game.web.refusals import Refusal
@@ -38,6 +40,15 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(
+    nobodys=NOBODYS,
+    arrange=arrange,
+    each_cell=each_cell,
+    change_colour=change_colour,
+    wording=wording,
+)
+# Not `request.url.hostname`, which in older Starlettes raises on a malformed Host header.
+_LOCAL_ROOT = re.compile(r"\w+://(127\.0\.0\.1|localhost|\[::1\])[:/]", re.IGNORECASE)
 
 
 class Replies:
@@ -53,9 +64,15 @@ class Replies:
         start = {"method": "POST", "href": f"{self._root}games", "fields": fields}
         return self._either("front", {"help": self._lobby.game.help, "start": start})
 
-    def invitation(self, token: str, seat: str) -> Response:
+    def invitation(self, token: str, seat: str, taken: bool = False) -> Response:
         join = {"method": "POST", "href": self._uri(Kind.INVITATION, token)}
-        return self._either("invitation", {"seat": seat, "join": join})
+        claim = claims.shown(self._request) or claims.new()
+        response = self._either(
+            "invitation", {"seat": seat, "join": join}, claim=claim, taken=taken
+        )
+        if self._as_page:
+            claims.keep(claim, token, self._request, response)
+        return response
 
     def seat(self, view: SeatView) -> Response:
         tag = f'"{view.version}{"p" if self._as_page else ""}"'
@@ -74,7 +91,9 @@ class Replies:
 
     def refusal(self, refusal: Refusal) -> Response:
         told = {"error": str(refusal), "home": self._root}
-        return self._either("refusal", told, refusal.status, refusal.headers)
+        return self._either(
+            "refusal", told, refusal.status, refusal.headers, heading=refusal.heading
+        )
 
     def _uri(self, kind: Kind, token: str) -> str:
         return f"{self._root}{kind}/{token}"
@@ -89,7 +108,13 @@ class Replies:
             "winner": view.winner,
             "display": dataclasses.asdict(view.display) | {"text": str(view.display)},
             "moves": [
-                {"label": move.label, "cell": move.cell, "href": self._uri(Kind.MOVE, move.token)}
+                {
+                    "label": move.label,
+                    "cell": move.cell,
+                    "href": self._uri(Kind.MOVE, move.token),
+                    "effect": move.effect,
+                    "change": move.change,
+                }
                 for move in view.moves
             ],
             "invitations": [
@@ -106,7 +131,8 @@ class Replies:
         headers: Mapping[str, str] | None = None,
         **context: Any,
     ) -> Response:
-        data, headers = {"game": self._lobby.title} | data, {**_HEADERS, **(headers or {})}
+        data = {"game": self._lobby.name, "title": self._lobby.title} | data
+        headers = {**_HEADERS, **(headers or {})}
         if not self._as_page:
             text = json.dumps(data, default=_plain_value)
             return Response(text + "\n", status, headers, "application/json")
@@ -115,10 +141,7 @@ class Replies:
             data=data,
             game=self._lobby.game,
             colours=seat_colours(self._lobby.game.seats),
-            nobodys=NOBODYS,
-            arrange=arrange,
-            each_cell=each_cell,
-            is_local=self._request.url.hostname in ("127.0.0.1", "localhost", "::1"),
+            is_local=bool(_LOCAL_ROOT.match(self._root)),
         )
         return Response(page.encode(errors="replace"), status, headers, "text/html")
 

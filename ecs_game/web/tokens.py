@@ -8,6 +8,7 @@ from enum import StrEnum
 _RANDOM_BYTES = 18
 _RANDOM_LETTERS = 24
 _SIGNATURE_BYTES = 9
+LETTERS = 36
 
 
 class Kind(StrEnum):

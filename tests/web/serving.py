@@ -17,9 +17,9 @@ def tictactoe():
 
 
 @contextmanager
-def serving(open_world=tictactoe, max_games=500, idle_seconds=3600, **options):
-    """The URL of a server on a free port."""
-    server = Server(Lobby(open_world, max_games, idle_seconds, **options), "127.0.0.1", 0)
+def serving(open_world=tictactoe, max_games=500, idle_seconds=3600, port=0, **options):
+    """The URL of a server on a free port, or the one given."""
+    server = Server(Lobby(open_world, max_games, idle_seconds, **options), "127.0.0.1", port)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -1,7 +1,14 @@
+"""The pages as players use them, in one Chromium."""
+
+import re
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ecs_game import load_scene
 from tests.programs import require
+from tests.web.serving import get, hrefs, post, serving
 
 QUIET = [
     "--disable-gpu",
@@ -23,8 +30,64 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@pytest.fixture(scope="module")
+def scriptless(browser):
+    """Somebody else, with cookies of their own."""
+    return browser.new_page(java_script_enabled=False)
+
+
+@pytest.fixture
+def page(tab):
+    errors = []
+
+    def note(error):
+        errors.append(error)
+
+    tab.on("pageerror", note)
+    tab.set_viewport_size({"width": 1100, "height": 700})
+    yield tab
+    tab.remove_listener("pageerror", note)
+    tab.goto("about:blank")
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.context.set_offline(False)
+    assert errors == []
+
+
+@pytest.fixture(scope="module")
+def duel():
+    with serving(lambda: load_scene("duel", seed=1)) as url:
+        yield url
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    button(page, name).click()
+
+
+def headline(page):
+    return page.get_by_role("heading", level=1)
+
+
+def seat_after(url, *labels, opponent="self"):
+    """The state of a new game after these moves."""
+    state = post(f"{url}games", {"opponent": opponent}).json
+    for label in labels:
+        state = post(next(m["href"] for m in state["moves"] if m["label"] == label)).json
+    return state
+
+
+def middle(locator):
+    locator.hover()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_two_people_play_by_invitation(browser, url):
@@ -35,20 +98,23 @@ def test_two_people_play_by_invitation(browser, url):
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: complaints.append(message.text))
     host.goto(url)
+    expect(host).to_have_title("Tic-tac-toe")
     press(host, "Invite a friend")
     link = host.get_by_label("Send this link to whoever plays O")
     guest.goto(link.input_value())
     press(guest, "Take the seat")
     expect(link).to_have_count(0)
+    expect(guest.get_by_text("address is your seat")).to_be_visible()
 
     # Neither page is reloaded: each click waits for the other's move to appear.
-    expect(guest.get_by_text("Waiting for X")).to_be_visible()
+    expect(guest.get_by_text("Waiting for X").first).to_be_visible()
     expect(guest.get_by_role("button")).to_have_count(0)
     squares = ["top left", "top", "centre", "left", "bottom right"]
     for page, square in zip([host, guest] * 3, squares, strict=False):
         press(page, square)
-    for page in (host, guest):
-        expect(page.get_by_role("status")).to_have_text("X wins")
+    for page, verdict in (host, "You win"), (guest, "You lose"):
+        expect(headline(page)).to_have_text(verdict)
+        expect(page.get_by_role("status")).to_have_text(f"{verdict} X wins.")
         expect(page.locator(".lit")).to_have_text(["X", "X", "X"])
 
     assert complaints == []
@@ -58,23 +124,183 @@ def test_two_people_play_by_invitation(browser, url):
     guest.close()
 
 
-def test_a_double_click_plays_once_and_shows_no_error(browser, url):
-    page = browser.new_page()
+def test_a_guest_keeps_the_seat_through_a_lost_reply_and_nobody_else_gains_it(
+    page, scriptless, url
+):
+    invitation, guest = seat_after(url, opponent="friend")["invitations"][0]["href"], scriptless
+    page.goto(invitation)
+    guest.goto(invitation)
+    # The first click of a double click reaches the server, and the second discards its reply.
+    guest.request.post(invitation)
+    press(guest, "Take the seat")
+    expect(guest.get_by_text("Waiting for X")).to_be_visible()
+    seat = guest.url
+    guest.go_back()
+    guest.get_by_role("button").click()
+    expect(guest).to_have_url(seat)
+    guest.goto(f"{invitation}/")
+    press(guest, "Back to your game")
+    expect(guest).to_have_url(seat)
+
+    press(page, "Take the seat")
+    expect(page.get_by_text("This invitation has been used")).to_be_visible()
+
+
+@pytest.mark.parametrize("counted", [True, False], ids=["mouse", "touch"])
+def test_a_double_click_plays_one_turn(page, duel, counted):
+    # The Knight steps east, and then the Archer could heal him on that very cell.
+    state = seat_after(duel, opponent="computer")
+    page.goto(state["self"])
+    place, posts = middle(button(page, "step east")), []
+    page.route("**/moves/*", lambda route: (posts.append(route), route.continue_()))
+    # Times of our own, so that a busy machine cannot stretch the double click.
+    page.evaluate("Object.defineProperty(Event.prototype, 'timeStamp', { get: () => window.now })")
+    page.evaluate("window.now = 0")
+    page.mouse.click(*place)
+    expect(page.locator(".notes")).to_contain_text("Turn 3 of")
+    page.evaluate(f"window.now = {700 if counted else 200}")
+    page.mouse.down(click_count=2 if counted else 1)
+    page.mouse.up(click_count=2 if counted else 1)
+    assert page.locator(".chosen").count() == 0 and len(posts) == 1
+
+    page.evaluate("window.now = 2000")
+    page.mouse.click(*place)
+    expect(page.locator(".notes")).to_contain_text("Archer heals Knight, to no effect.")
+
+
+def test_a_new_page_takes_no_click_at_first(page, url):
     page.goto(url)
-    press(page, "Share this screen")
-    centre = page.get_by_role("button", name="centre")
-    page.wait_for_url("**/seats/*")
-    with page.expect_response(lambda response: response.status == 410):
-        centre.evaluate("button => { button.click(); button.click(); }")
+    hit = """time => {
+        document.body.style.animationName = "none"; getComputedStyle(document.body).animationName;
+        document.body.style.animationName = "";
+        document.body.getAnimations()[0].currentTime = time;
+        return getComputedStyle(document.querySelector("button")).pointerEvents }"""
+    assert [page.evaluate(hit, time) for time in (300, 500)] == ["none", "auto"]
+
+
+def test_the_page_works_without_scripts(scriptless, url):
+    scriptless.goto(url)
+    press(scriptless, "Play the computer")
+    press(scriptless, "top left")
+    expect(scriptless.locator(".mark")).to_have_text(["X", "O"])
+
+
+SKIRMISHING = ["step east"] * 4 + ["attack Oak"]
+
+
+def test_a_phone_shows_the_board_with_what_just_happened_in_readable_letters(page, duel):
+    page.goto(seat_after(duel, *SKIRMISHING, opponent="computer")["self"])
+    expect(page.locator(".notes p")).to_have_count(5)
+    measure = """each => each.map(e => [
+        parseFloat(getComputedStyle(e).fontSize),
+        e.getBoundingClientRect().width <= e.closest(".cell").getBoundingClientRect().width])"""
+    for width, height in (390, 720), (320, 568):
+        page.set_viewport_size({"width": width, "height": height})
+        for part in (".board", ".notes"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        for part, least in (".caption span", 11), (".number", 13), (".change", 11):
+            sizes, fits = zip(*page.locator(part).evaluate_all(measure), strict=True)
+            assert min(sizes) >= least and all(fits), part
+    # The computer has stepped: from one cell, to another.
+    expect(page.locator(".changed")).to_have_count(2)
+    expect(page.get_by_label("just changed by blue")).to_have_count(1)
+
+
+def test_attacks_heals_idle_moves_and_hovering_each_look_different(page, duel):
+    state = seat_after(duel, opponent="self")
+    while {(m["change"] > 0) - (m["change"] < 0) for m in state["moves"] if m["effect"]} != {
+        -1,
+        0,
+        1,
+    }:
+        attacks = [m for m in state["moves"] if re.match("attack [^OP]", m["label"])]
+        forward = "step east" if state["player"] == "red" else "step west"
+        steps = [m for m in state["moves"] if m["label"] == forward]
+        state = post((attacks or steps or state["moves"])[0]["href"]).json
+    page.goto(state["self"])
+
+    def style(cell, name):
+        return cell.evaluate(f"cell => getComputedStyle(cell).{name}")
+
+    cells = [
+        page.locator(".board").get_by_role("button", name=effect).first
+        for effect in ("(deals ", "(heals ", "(no effect)")
+    ]
+    assert [cell.locator(".change").inner_text()[0] for cell in cells] == ["-", "+", "0"]
+    rings, ground = {style(cell, "boxShadow") for cell in cells}, style(cells[0], "background")
+    cells[0].hover()
+    assert len(rings | {style(cells[0], "boxShadow")}) == 4
+    assert style(cells[0], "background") == ground != style(page.locator(".lit"), "background")
+
+
+def test_after_a_restart_an_open_game_says_that_it_is_gone_and_why(page):
+    with serving() as url:
+        page.goto(seat_after(url)["self"])
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    with serving(port=urlsplit(url).port):
+        expect(headline(page)).to_have_text("This game is gone")
+        expect(page.locator("main")).to_contain_text("restarted")
+        expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_move_made_offline_is_sent_later_and_the_board_stays_put(page, url):
+    page.goto(seat_after(url)["self"])
+    board = page.locator(".board").bounding_box()
+    page.context.set_offline(True)
+    press(page, "centre")
+    expect(page.get_by_role("alert")).to_contain_text("Still trying to send “centre”")
     press(page, "top")
-    expect(page.locator(".mark")).to_have_text(["O", "X"])
+    assert page.locator(".board").bounding_box() == board
+    page.context.set_offline(False)
+    expect(page.get_by_role("img")).to_have_accessible_name(re.compile("row 2, column 2: X"))
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_stalled_move_is_reported_soon_and_sent_again_but_played_once(browser, url):
+    state, page, stalled = seat_after(url), browser.new_page(), []
+    page.clock.install()
+    page.route(
+        "**/seats/*",
+        lambda route: (
+            stalled.append(route) if route.request.resource_type == "fetch" else route.continue_()
+        ),
+    )
+    page.route("**/moves/*", lambda route: stalled.append(route), times=1)
+    page.goto(state["self"])
+    # A poll has stalled already, and the move does not wait for it.
+    with page.expect_request("**/moves/*", timeout=7000):
+        press(page, "top left")
+    page.clock.fast_forward(1500)
+    assert "Still trying to send “top left”" in page.get_by_role("alert").inner_text()
+    # The server did get it, and only the reply is lost.
+    post(hrefs(state)[0])
+    page.unroute("**/seats/*")
+    with page.expect_response(lambda response: response.status == 410):
+        page.clock.fast_forward(8000)
+    expect(headline(page)).to_have_text("O to move")
+    assert len(get(state["self"]).json["display"]["pieces"]) == 1
     page.close()
 
 
-def test_the_page_works_without_scripts(browser, url):
-    page = browser.new_page(java_script_enabled=False)
-    page.goto(url)
-    press(page, "Play the computer")
-    press(page, "top left")
-    expect(page.locator(".mark")).to_have_text(["X", "O"])
-    page.close()
+def test_the_keyboard_keeps_its_place_and_a_held_key_plays_once(page, duel):
+    page.goto(seat_after(duel, opponent="computer")["self"])
+    move = page.locator(".move", has_text="heal Archer")
+    move.focus()
+    page.keyboard.down("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Turn 3 of")
+    expect(move).to_be_focused()
+    page.wait_for_timeout(500)
+    page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    assert page.locator(".chosen").count() == 0
+    expect(page.locator(".notes")).to_contain_text("Turn 3 of")
+
+
+def test_a_tie_says_why_and_the_focus_stays_on_the_last_square(page, url):
+    squares = ["centre", "top left", "top", "bottom", "left", "right", "top right", "bottom left"]
+    page.goto(seat_after(url, *squares)["self"])
+    button(page, "bottom right").press("Enter")
+    expect(headline(page)).to_have_text("It is a tie")
+    expect(page.locator(".notes")).to_contain_text("The board is full")
+    expect(page.get_by_role("img", name="row 3, column 3: X")).to_be_focused()

@@ -173,3 +173,55 @@ def test_numpy_numbers_reach_the_client_as_numbers():
         assert "width: 50.0%" in get(state["self"], page=True).text
     (piece,) = state["display"]["pieces"]
     assert (piece["cell"], piece["bar"], piece["lit"]) == ([0, 0], 0.5, True)
+
+
+def test_a_guest_without_cookies_may_send_the_form_twice_but_no_other_form_works(url):
+    host = post(f"{url}games").json
+    invitation = host["invitations"][0]["href"]
+    guests, others = (
+        "claim=" + re.search(r'name="claim" value="(\w+)"', get(invitation, page=True).text)[1]
+        for _ in range(2)
+    )
+    with ThreadPoolExecutor(4) as pool:
+        (seat,) = set(pool.map(lambda form: post(invitation, form).json["self"], [guests] * 4))
+    assert get(seat).json["seats"] == ["O"]
+    for wrong in (others, "claim=", guests[:-1], ""):
+        assert post(invitation, wrong).status == 410
+        assert get(invitation, page=True, headers={"Cookie": wrong}).status == 410
+    assert guests[6:] not in get(host["self"]).text + get(host["self"], page=True).text
+
+
+def test_a_claim_goes_to_one_invitation_only_and_ends_with_its_game():
+    with serving(lambda: counting(goal=1), max_games=1) as url:
+        host = post(f"{url}games").json
+        invitation = host["invitations"][0]["href"]
+        cookie, *terms = get(invitation, page=True).headers["Set-Cookie"].split("; ")
+        assert {"HttpOnly", f"Path=/invitations/{token_of(invitation)}"} <= set(terms)
+        assert post(invitation, headers={"Cookie": cookie}).status == 201
+        post(hrefs(host)[0])
+        post(f"{url}games")
+        assert post(invitation, headers={"Cookie": cookie}).status == 410
+
+
+def test_every_uri_may_end_in_a_slash(url):
+    state = post(f"{url}games/").json
+    uris = state["invitations"][0]["href"], hrefs(state)[0]
+    assert [post(f"{uri}/").status for uri in uris] == [201, 200]
+    assert get(f"{state['self']}/").json["self"] == state["self"]
+
+
+def test_a_link_cut_short_is_not_blamed_on_a_restart(url):
+    reply = get(post(f"{url}games").json["self"][:-3])
+    assert reply.status == 404 and "cut short" in reply.json["error"]
+
+
+def test_programs_keep_the_games_name_beside_its_title(url):
+    front = get(url).json
+    assert (front["game"], front["title"]) == ("Tictactoe", "Tic-tac-toe")
+
+
+def test_a_move_that_the_display_hides_is_not_marked_for_the_other_seat():
+    offers = [Offer("hide here", Add(1), cell=(0, 0))]
+    with serving(lambda: counting(offers=lambda _: offers, display=lambda _: Display(2, 1))) as url:
+        state = post(f"{url}games", {"opponent": "computer", "seat": "b"}).json
+        assert "changed" not in get(state["self"], page=True).text

@@ -2,46 +2,91 @@
 "use strict";
 
 const POLL_MILLISECONDS = 500;
+const WARN_MILLISECONDS = 1500;
+const RETRY_MILLISECONDS = 8000;
 const main = () => document.querySelector("main");
+const notice = document.getElementById("connection");
 
-// One request at a time, so that a slow answer never replaces a newer one.
-let queue = Promise.resolve();
-const inTurn = (task) => (queue = queue.then(task).then(() => connected(true), () => connected(false)));
+// The button of the move that the server has yet to answer.
+let chosen = null;
+// Ends the present request or pause, so that a move never waits behind a poll.
+let interrupt = () => {};
 
-function connected(is) {
-  document.getElementById("connection").hidden = is;
+function warn() {
+  const text = chosen
+    ? `No answer yet. Still trying to send “${chosen.dataset.label}”…`
+    : "The server is not answering. Still trying…";
+  // A screen reader would read it out again.
+  if (notice.textContent !== text) notice.textContent = text;
+  notice.hidden = false;
+}
+
+function replaceMain(fresh) {
+  const focused = main().contains(document.activeElement) && document.activeElement;
+  main().replaceWith(fresh);
+  if (focused) {
+    const places = [...fresh.querySelectorAll("[data-place]")];
+    const same = places.find((each) => each.dataset.place === focused.dataset.place);
+    const next = same ?? fresh.querySelector(".move, .button") ?? fresh.querySelector("h1");
+    next.focus({ preventScroll: true });
+  }
+  const news = fresh.querySelectorAll("h1, h1 + p, .notes p, .story p");
+  document.getElementById("spoken").textContent = [...news].map((each) => each.innerText).join(" ");
 }
 
 async function show(response) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const fresh = page.querySelector("main");
+  const fresh = page.querySelector("main.game, main.refusal");
   if (!fresh) throw new Error("not a page of this game");
-  main().replaceWith(fresh);
+  replaceMain(fresh);
   document.title = page.title;
 }
 
-async function refresh() {
+async function refresh(signal) {
   const headers = { Accept: "text/html", "If-None-Match": main().dataset.tag };
-  const response = await fetch(location.pathname, { headers });
+  const response = await fetch(location.pathname, { headers, signal });
   if (response.status !== 304) await show(response);
 }
 
-async function play(address) {
-  const response = await fetch(address, { method: "POST", headers: { Accept: "text/html" } });
-  // 410: a second click, or another tab, has played this turn already.
-  await (response.status === 410 ? refresh() : show(response));
+// A move's address works once, so sending it again can never play twice.
+async function play(signal) {
+  const headers = { Accept: "text/html" };
+  const response = await fetch(chosen.formAction, { method: "POST", headers, signal });
+  // 410: an earlier try, or another tab, has played this turn already.
+  await (response.status === 410 ? refresh(signal) : show(response));
+  chosen = null;
 }
 
-async function poll() {
-  if (!main().hasAttribute("data-live")) return;
-  await inTurn(refresh);
-  setTimeout(poll, POLL_MILLISECONDS);
+async function exchange() {
+  const request = new AbortController();
+  const sending = chosen;
+  interrupt = () => request.abort();
+  const timers = [setTimeout(warn, WARN_MILLISECONDS), setTimeout(interrupt, RETRY_MILLISECONDS)];
+  try {
+    await (sending ? play : refresh)(request.signal);
+    notice.hidden = true;
+  } catch {
+    if (chosen === sending) warn();
+  }
+  timers.forEach(clearTimeout);
+  if (chosen && !sending) return;
+  await new Promise((resume) => {
+    interrupt = resume;
+    setTimeout(resume, POLL_MILLISECONDS);
+  });
+}
+
+// One request at a time, so that a slow answer never replaces a newer one.
+async function keepUp() {
+  while (main().hasAttribute("data-live")) await exchange();
 }
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  const address = event.submitter.formAction;
-  inTurn(() => play(address));
+  if (chosen) return;
+  chosen = event.submitter;
+  chosen.classList.add("chosen");
+  interrupt();
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -57,4 +102,4 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-poll();
+keepUp();
