@@ -1,6 +1,7 @@
 """The melee's first 240 ticks, deaths and splats included: the engine against plain esper."""
 
 import argparse
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -58,6 +59,8 @@ def main() -> None:
     parser.add_argument("units", type=int, nargs="*", default=[40, 1_000, 10_000])
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
+    # A small battle would go on for many seconds before every system had been compiled.
+    os.environ["ECS_GAME_COMPILE"] = "always"
     print(f"{'units':>8} {'esper ms':>10} {'engine ms':>10} {'ratio':>7} {'with armour':>12}")
     for units in arguments.units:
         plain, engine, armour = compare(units, arguments.rounds)

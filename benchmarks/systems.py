@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import random
 import statistics
 import time
@@ -203,7 +204,10 @@ def in_esper(system: Callable[[float], None], count: int) -> Callable[[int], Non
 
 
 def microseconds_a_tick(ticks: int, rounds: int, *runners: Callable[[int], None]) -> list[float]:
-    """Medians. They run by turns, so that a busy moment falls on all alike."""
+    """Medians, which leave out the round that compiles.
+
+    They run by turns, so that a busy moment falls on all alike.
+    """
     samples: list[list[float]] = [[] for _ in runners]
     for _ in range(rounds):
         for run, times in zip(runners, samples, strict=True):
@@ -229,10 +233,10 @@ def main() -> None:
     options = parser.parse_args()
     # Otherwise esper, which makes many objects, would pay for scanning the heap.
     gc.disable()
+    os.environ["ECS_GAME_COMPILE"] = "always"
     print(f"{'system':<18}{'entities':>9}{'esper µs':>12}{'engine µs':>11}{'times as fast':>15}")
     for name in options.systems:
         ours, theirs = SYSTEMS[name]
-        engine(ours, 1_000).tick(100)  # Until it has compiled.
         for count in options.entities:
             world = engine(ours, count)
             # Holes are closed once in about 25 ticks, and a round must include that.

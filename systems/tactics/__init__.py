@@ -1,8 +1,8 @@
 """Playing each `Fighter`, and ending the battle."""
 
 from ecs_game import Phase, World, compiled
-from ecs_game.components import Neutral
-from ecs_game.systems.tactics import acting, orders, targets, walking
+from ecs_game.components import Health, Neutral
+from ecs_game.systems.tactics import acting, few, orders, targets, walking
 from ecs_game.systems.tactics.ending import clear_dead, judge
 
 __all__ = ["plugin"]
@@ -16,7 +16,8 @@ def plugin(world: World) -> None:
 
 def fight(world: World) -> None:
     """Set every fighter's velocity, and send the attacks and heals of those who are ready."""
-    if targets.choose(world):
+    choose = few.choose if len(world.rows(Health)) <= few.MOST else targets.choose
+    if choose(world):
         _play(world)
         if len(world.rows(Neutral)):
             acting.strike_props(world, *targets.props_of_the_idle(world))

@@ -6,6 +6,7 @@ a file is also written to it, and each `test_*` function is called once its bloc
 
 import importlib
 import inspect
+import linecache
 import sys
 import types
 
@@ -39,7 +40,11 @@ def run_page(request, tmp_path, monkeypatch):
                 before = dict(vars(module))
                 module.__file__ = str(folder / (block.file or "example.py"))
                 # Padded, so that a traceback gives the page's own line numbers.
-                exec(compile("\n" * (block.line - 1) + block.code, page, "exec"), vars(module))
+                source = "\n" * (block.line - 1) + block.code
+                # As a notebook does, so that `@compiled` finds the source.
+                lines = len(source), None, source.splitlines(keepends=True), str(page)
+                monkeypatch.setitem(linecache.cache, str(page), lines)
+                exec(compile(source, page, "exec"), vars(module))
                 for name, test in list(vars(module).items()):
                     if name.startswith("test_") and test is not before.get(name):
                         test(*(fixture(each) for each in inspect.signature(test).parameters))

@@ -32,6 +32,8 @@ def compiled(function: F) -> F:
     def call(*arguments: Any, **named: Any) -> Any:
         if id(sys._getframe(1).f_code) in INLINED:
             return mark.python(*arguments, **named)
+        if len(arguments) == 1 and not named and hasattr(world := arguments[0], "_compiled"):
+            return world._compiled.call(mark, world, arguments)
         if named:
             bound = inspect.signature(function).bind(*arguments, **named)
             bound.apply_defaults()

@@ -8,6 +8,7 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from types import CodeType
 from typing import Any
 
 from ecs_game.core.compiler.kinds import NONE, Kind, Path, Simple
@@ -42,7 +43,7 @@ class Slot(IntEnum):
     FOREIGN = 13
     """Whether Python has queued changes, of which the marks know nothing."""
     LOGGED = 14
-    """Whether machine code has logged a change that is still to be queued."""
+    """Whether machine code has logged a change, or sent an event, since Python last took them."""
     ROOM = 15
     """Two slots: the address of the room for drafts, and how many slots of it are left."""
     FIRST_FREE = 17
@@ -113,6 +114,8 @@ class Program:
     has_loop: bool = False
     result: Kind = NONE
     result_slot: int = 0
+    load: Callable[..., bool] | None = None
+    """See `loading`."""
     entry: Callable[[int], None] | None = None
     """The machine code, once there is some."""
 
@@ -133,13 +136,31 @@ def memo_place(keys: Sequence[int]) -> int:
 
 
 def fetcher(path: Path) -> Callable[[Caller], Any]:
-    """A function that follows a path. It is made from text, since it runs for every call."""
-    names: dict[str, Any] = {f"key{index}": key for index, (_, key) in enumerate(path)}
-    text = "caller"
-    for index, (step, key) in enumerate(path):
-        text = _STEPS[step].format(text, key=f"key{index}", name=key)
-    function: Callable[[Caller], Any] = eval(f"lambda caller: {text}", names)
+    """A function that follows a path."""
+    names: dict[str, Any] = {}
+    function: Callable[[Caller], Any] = eval(_lambda(path_as_text(path, names)), names)
     return function
+
+
+@functools.lru_cache(maxsize=1024)
+def _lambda(text: str) -> CodeType:
+    return compile(f"lambda caller: {text}", "<path>", "eval")
+
+
+def path_as_text(path: Path, names: dict[str, Any]) -> str:
+    """An expression that starts from `caller`. What else it needs is put in `names`."""
+
+    def name_for(value: object) -> str:
+        names[name := f"key{len(names)}"] = value
+        return name
+
+    text = "caller"
+    for step, key in path:
+        if step == "call":
+            text = f"{name_for(key[0])}({', '.join([text, *map(name_for, key[1:])])})"
+        else:
+            text = _STEPS[step].format(text, key=name_for(key), name=key)
+    return text
 
 
 _STEPS = {
@@ -150,5 +171,4 @@ _STEPS = {
     "caller": "{}.{name}",
     "attribute": "{}.{name}",
     "item": "{}[{key}]",
-    "call": "{key}[0]({}, *{key}[1:])",
 }

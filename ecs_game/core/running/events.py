@@ -82,6 +82,12 @@ class Events:
         channel = self._channels.get(kind)
         return channel.unread(reader) if channel and channel.chunks else []
 
+    def any_unread(self, kind: type, reader: str | None) -> bool:
+        channel = self._channels.get(kind)
+        if not (channel and channel.chunks):
+            return False
+        return channel.cursors.get(reader or "", 0) < channel.expired + len(channel.chunks)
+
     def read(self, kind: type, reader: str | None) -> list[Any]:
         try:
             channel = self._channels[kind]

@@ -42,28 +42,49 @@ class Packer:
         self.schema, self.vocabulary = schema, vocabulary
         letters = "".join("d" if isinstance(f, FloatField) else "q" for f in schema.fields)
         self.record = struct.Struct(letters)
+        self._symbols, self._flags, self._optional = (
+            [index for index, field in enumerate(schema.fields) if isinstance(field, sort)]
+            for sort in (SymbolField, BoolField, OptionalIntField)
+        )
+        self._is_real = [letter == "d" for letter in letters]
 
     def pack(self, instance: object) -> bytes:
-        parts = []
-        for field in self.schema.fields:
-            value = getattr(instance, field.name)
-            if isinstance(field, SymbolField):
-                value = self.vocabulary.code(value)
-            parts.append(NO_VALUE if value is None else value)
+        parts = [getattr(instance, name) for name in self.schema.names]
+        for index in self._symbols:
+            parts[index] = self.vocabulary.code(parts[index])
+        for index in self._optional:
+            if parts[index] is None:
+                parts[index] = NO_VALUE
         return self.record.pack(*parts)
 
     def unpack(self, memory: Any, offset: int = 0) -> Any:
-        values = []
-        parts = self.record.unpack_from(memory, offset)
-        for field, part in zip(self.schema.fields, parts, strict=True):
-            if isinstance(field, SymbolField):
-                part = self.vocabulary.values[part]
-            elif isinstance(field, BoolField):
-                part = bool(part)
-            elif isinstance(field, OptionalIntField) and part == NO_VALUE:
-                part = None
-            values.append(part)
-        return self.schema.build(values)
+        return self.schema.build(self.values(memory, offset))
+
+    def values(self, memory: Any, offset: int) -> list[Any]:
+        values = list(self.record.unpack_from(memory, offset))
+        for index in self._symbols:
+            values[index] = self.vocabulary.values[values[index]]
+        for index in self._flags:
+            values[index] = bool(values[index])
+        for index in self._optional:
+            if values[index] == NO_VALUE:
+                values[index] = None
+        return values
+
+    def columns(self, whole: Array, real: Array, start: int = 0) -> list[Any]:
+        """An array for each field, or one symbol for all. It takes the records turned on their side."""
+        found = [(real if each else whole)[n] for n, each in enumerate(self._is_real, start)]
+        for index in self._flags:
+            found[index] = found[index] != 0
+        for index in self._symbols:
+            codes, words = found[index], self.vocabulary.values
+            if np.count_nonzero(codes != codes[0]):
+                found[index] = self.schema.fields[index].to_array(
+                    [words[c] for c in codes.tolist()]
+                )
+            else:
+                found[index] = words[codes[0]]
+        return found
 
     def pack_batch(self, batch: Batch[Any]) -> bytes:
         records = np.empty((len(batch), len(self.schema.fields)), np.int64)
@@ -74,23 +95,15 @@ class Packer:
             records[:, index] = array.view(np.int64) if isinstance(field, FloatField) else array
         return records.tobytes()
 
-    def unpack_batch(self, records: Array, alike: bool = False) -> Batch[Any]:
-        """A batch that shares these records. With `alike`, one symbol may stand for all."""
-        arrays, words = {}, self.vocabulary.values
-        for index, field in enumerate(self.schema.fields):
-            array = records[:, index]
-            if isinstance(field, FloatField):
-                array = array.view(np.float64)
-            elif isinstance(field, BoolField):
-                array = array != 0
-            elif isinstance(field, SymbolField):
-                if not np.count_nonzero(array != array[0]):
-                    one = field.to_array([words[array[0]]])
-                    array = one.reshape(()) if alike else one.repeat(len(array))
-                else:
-                    array = field.to_array([words[code] for code in array.tolist()])
-            arrays[field.name] = array
-        return Batch(self.schema, arrays, len(records))
+    def unpack_batch(self, records: Array) -> Batch[Any]:
+        whole = records.T.copy()
+        arrays = self.columns(whole, whole.view(np.float64))
+        for index in self._symbols:
+            if not isinstance(arrays[index], np.ndarray):
+                one = self.schema.fields[index].to_array([arrays[index]])
+                arrays[index] = one.repeat(len(records))
+        named = zip(self.schema.names, map(read_only, arrays), strict=True)
+        return Batch(self.schema, dict(named), len(records))
 
 
 class Packed:
@@ -112,8 +125,6 @@ class Packed:
         if self._batch is None:
             shape = self.count, len(self.packer.schema.fields)
             self._batch = self.packer.unpack_batch(np.ndarray(shape, np.int64, self.records))
-            arrays = vars(self._batch)
-            arrays.update({name: read_only(array.copy()) for name, array in arrays.items()})
         return self._batch
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from ecs_game.core.arrays import Array
 from ecs_game.core.compiler.calling.crossing import Crossing, Slots, offsets
 from ecs_game.core.compiler.calling.frame import Frame, address_of
-from ecs_game.core.compiler.calling.logs import queue_logs
+from ecs_game.core.compiler.calling.loading import loader
+from ecs_game.core.compiler.calling.logs import Logs
 from ecs_game.core.compiler.calling.tracebacks import traceback_through
-from ecs_game.core.compiler.kinds import UNSET, Instance, is_made
+from ecs_game.core.compiler.kinds import NONE, UNSET, Instance, is_made
 from ecs_game.core.compiler.program import BINDING, Caller, Input, Program, Slot, fetcher
 from ecs_game.core.running.packing import Packed, packed
 from ecs_game.core.schema.component import Schema
@@ -34,16 +35,20 @@ class Binding:
             self._ints[slot] = self.vocabulary.code(word)
         inputs = program.inputs.values()
         loaders = [(each.fetch, crossing.writer(each.kind), each.slot, each) for each in inputs]
-        self._given = [loader for loader in loaders if not is_made(loader[3].path)]
+        self._given = [each for each in loaders if not is_made(each[3].path)]
+        self._load = loader(program)
+        self._writers = [write for _, write, _, _ in self._given]
         self._made = [
-            loader
-            for loader in loaders
-            if is_made(loader[3].path) and not isinstance(loader[3].kind, Instance)
+            each
+            for each in loaders
+            if is_made(each[3].path) and not isinstance(each[3].kind, Instance)
         ]
         self._assigned = [self._assigner(each) for each in inputs if each.assigned]
         self._outboxes = [(crossing.packer(s), slot) for s, slot in program.outboxes.items()]
         self._callbacks: dict[int, Callable[[Binding], None]] = {}
-        self._result = crossing.reader(program.result)
+        self._result = None if program.result == NONE else crossing.reader(program.result)
+        self._logs = Logs(program, crossing)
+        self._stamps = program.changes_entities or any(k[0] == "marks" for k in program.addresses)
         self._table: Any = None
         self._version = -1
         self._pointed_at: list[Any] = [None]
@@ -54,27 +59,14 @@ class Binding:
 
     def load(self) -> bool:
         """Copy the inputs in. False if the program was made for other kinds or constants."""
-        caller, slots = self.caller, self._slots
-        try:
-            if not self.program.unchanged() or len(caller.arguments) != self.program.arguments:
-                return False
-        except (KeyError, AttributeError, ValueError):
-            return False
-        for fetch, write, slot, _ in self._given:
-            try:
-                value = fetch(caller)
-            except (LookupError, AttributeError):
-                value = UNSET
-            if not write(slots, slot, value):
-                return False
-        return True
+        return self._load(self.caller, self._slots, self._writers)
 
     def run(self) -> Any:
         """Call the machine code, after `load`."""
         ints, entities = self._ints, self.caller.state.entities
         if (table := entities.table).version != self._version or table is not self._table:
             self._follow(table)
-        if self._pointed_at[1:] or self.program.changes_entities:
+        if self._stamps:
             if ints[_STAMP] == _LAST_STAMP:
                 self._point_at(table)
             ints[_STAMP] += 1
@@ -83,10 +75,11 @@ class Binding:
         ints[_CALLBACK], self.busy = id(answer), True
         try:
             self.program.entry(self.frame.address)  # type: ignore[misc]
-            return self._result(self._slots, self.program.result_slot)
+            return self._result and self._result(self._slots, self.program.result_slot)
         finally:
             self.busy = False
-            self._hand_over()
+            if ints[_LOGGED] or self._assigned:
+                self._hand_over()
             if self._crossing.arrays:
                 self._crossing.arrays = {}
             if self.frame.rooms_used:
@@ -157,15 +150,15 @@ class Binding:
     def _hand_over(self) -> None:
         """Make the world what it would be by now if the function were running as Python."""
         ints = self._ints
+        logged, ints[_LOGGED] = ints[_LOGGED], 0
         if self._outboxes:
             self._send()
         for flag, assign in self._assigned:
             if ints[flag]:
                 ints[flag] = 0
                 assign()
-        if ints[_LOGGED]:
-            ints[_LOGGED] = 0
-            queue_logs(self.program, self._crossing)
+        if logged and self.program.logs:
+            self._logs.queue(self.caller.state.entities.changes)
 
     def _send(self) -> None:
         ints = self._ints

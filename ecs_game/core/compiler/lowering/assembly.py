@@ -125,6 +125,11 @@ class Assembly:
         self._entry.lines.append(f"{(name := self.name())} = alloca [{slots} x i64]")
         return name
 
+    def flag(self) -> str:
+        """The address of a number on the stack that is 0 when the call begins."""
+        self._entry.lines.append(f"store i64 0, ptr {(address := self.local(1))}")
+        return address
+
     def text(self, slots: int) -> str:
         lines = [f"define void @run(ptr dereferenceable({8 * slots}) %frame) nounwind {{"]
         for block in self._blocks:

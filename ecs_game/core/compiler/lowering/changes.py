@@ -193,8 +193,10 @@ def _add_in_python(world: Any, seconds: float | None, entity: int, *components: 
 
 def _have_rivals(caller: Caller, kinds: tuple[Any, ...]) -> bool:
     """Whether one of them excludes a class, or is excluded by one."""
-    table = caller.state.entities.table
-    return any(table.pool(kind).rivals or kind.__schema__.excludes for kind in kinds)
+    for kind in kinds:
+        if caller.state.entities.table.pool(kind).rivals or kind.__schema__.excludes:
+            return True
+    return False
 
 
 def remove(b: Builder, entity: Value, kind: Value) -> Value:

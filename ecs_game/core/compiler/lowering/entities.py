@@ -13,6 +13,7 @@ from ecs_game.core.compiler.kinds import (
     WORLD,
     Array,
     Known,
+    List,
     Value,
     Walk,
     known,
@@ -20,7 +21,7 @@ from ecs_game.core.compiler.kinds import (
 )
 from ecs_game.core.compiler.lowering import instances, records, sequences
 from ecs_game.core.compiler.lowering.arithmetic import whole
-from ecs_game.core.compiler.lowering.assembly import TABLE
+from ecs_game.core.compiler.lowering.assembly import FRAME, TABLE
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
 from ecs_game.core.compiler.lowering.operators import truth
 from ecs_game.core.compiler.program import BINDING, Caller, Slot
@@ -138,15 +139,39 @@ def query(
         return Value(Walk(functools.partial(_scan, b, needed, barred), item, skips=True))
 
     # Inside a loop, or shuffled, it goes over a list of the rows: a scan would be paid each time.
-    def in_order() -> Value:
+    def in_python() -> Value:
         return instances.steady(b, (("call", (_rows, needed, barred)),))
 
     def mixed() -> Value:
         given = Value(BINDING), known(needed), known(barred), known(b.stream)
         return b.ask(_shuffled_rows, *given, result=Array(np.dtype(np.int64), 1))
 
-    rows = sequences.walk(b, b.choose(truth(b, shuffle), mixed, in_order))
+    if isinstance(shuffle.kind, Known):
+        rows = sequences.walk(b, mixed() if shuffle.kind.value else _listed_once(b, needed, barred))
+    else:
+        rows = sequences.walk(b, b.choose(truth(b, shuffle), mixed, in_python))
     return Value(Walk(rows.seek, lambda at, turn: item(rows.item(at, turn).only, turn)))
+
+
+def _listed_once(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...]) -> Value:
+    """The rows that match, which are looked for the first time that the call gets here."""
+    is_listed, rows = b.flag(), Value(List(INT), (b.slot(b.program.buffer(1)),))
+
+    def list_them() -> None:
+        b.store("i64", "1", is_listed, FRAME)
+        sequences.clear(b, rows)
+        before, head, start = b.block, b.new_block(), b.name()
+        b.jump(head)
+        b.block = head
+        found, row = _scan(b, needed, barred, start)
+        b.block, ended = b.fork(found)
+        sequences.push(b, rows.only, ("i64",), (row,))
+        b.phi(head, "i64", [(before, "0"), (b.block, b.op(f"add i64 {row}, 1"))], start)
+        b.jump(head)
+        b.block = ended
+
+    b.when(b.op(f"icmp eq i64 {b.load('i64', is_listed, FRAME)}, 0"), list_them)
+    return rows
 
 
 def _rows(caller: Caller, needed: tuple[type, ...], barred: tuple[type, ...]) -> Ints:

@@ -20,7 +20,7 @@ from ecs_game.core.compiler.kinds import (
 )
 from ecs_game.core.compiler.lowering import changes, entities, instances, records
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
-from ecs_game.core.compiler.lowering.sequences import push
+from ecs_game.core.compiler.lowering.sequences import clear, push
 from ecs_game.core.compiler.program import BINDING, Caller, Slot
 from ecs_game.core.errors import suggestion
 
@@ -32,14 +32,29 @@ def send(b: Builder, event: Value) -> Value:
     if schema not in outboxes:
         outboxes[schema] = b.program.buffer(len(record.parts))
     push(b, b.slot(outboxes[schema]), record.kind.parts, record.parts)
+    b.write(Value(INT, ("1",)), Slot.LOGGED)
     return Value(NONE)
 
 
 def read(b: Builder, kind: Value) -> Value:
     schema = records.columns_of(entities.class_in(kind), "@event")
     slot = b.program.buffer(len(schema.fields))
-    b.ask(operator.methodcaller("read", schema, b.stream is not None, slot), Value(BINDING))
-    return Value(List(Record(schema)), (b.slot(slot),))
+    events, intercepting = Value(List(Record(schema)), (b.slot(slot),)), b.stream is not None
+    outboxes = b.program.outboxes
+
+    def may_be_any(caller: Caller) -> bool:
+        if schema in outboxes:
+            return True
+        reader = None if intercepting else caller.ticker.reader_name()
+        return caller.state.events.any_unread(schema.kind, reader)
+
+    fill = operator.methodcaller("read", schema, intercepting, slot)
+    b.choose(
+        instances.at(b, (("call", (may_be_any,)),), bool).only,
+        lambda: b.ask(fill, Value(BINDING)),
+        lambda: clear(b, events),
+    )
+    return events
 
 
 def _ids_from_python(name: str, b: Builder, given: Value, /) -> Value:
