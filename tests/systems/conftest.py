@@ -1,17 +1,7 @@
 import pytest
 
-RULES = [
-    "combat",
-    "explosions",
-    "healing",
-    "interception",
-    "motion",
-    "orders",
-    "recorded_cases",
-    "tactics",
-    "terrain",
-    "timers",
-]
+RULES = {"combat", "explosions", "healing", "interception", "motion", "orders", "recorded_cases"}
+RULES |= {"tactics", "terrain", "timers"}
 
 
 def pytest_generate_tests(metafunc):

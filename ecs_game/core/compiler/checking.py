@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ecs_game.core.compiler.reading import Source
 
 _PLAIN = "move this part to a system without @compiled"
+NO_NEW_TEXT = "text cannot be built, except in print and raise; use fixed names or an enum"
 
 _REFUSED: dict[type[ast.AST] | tuple[type[ast.AST], ...], str] = {
     (ast.Try, ast.TryStar): "try is not supported; test first, as with world.has",
@@ -14,7 +15,11 @@ _REFUSED: dict[type[ast.AST] | tuple[type[ast.AST], ...], str] = {
         "a dict cannot be made; keep the values in a component, or in an array of a resource"
     ),
     (ast.Set, ast.SetComp): "a set cannot be made; use a tuple or a list",
-    (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef): (
+    ast.Lambda: (
+        "a lambda is not supported; in place of key=, compare tuples, "
+        "as in min((distance, other) for ...)"
+    ),
+    (ast.FunctionDef, ast.AsyncFunctionDef): (
         "a function cannot be defined inside it; define it outside, with @compiled"
     ),
     ast.ClassDef: "a class cannot be defined inside it; define it outside",
@@ -29,7 +34,7 @@ _REFUSED: dict[type[ast.AST] | tuple[type[ast.AST], ...], str] = {
     (ast.MatchClass, ast.MatchMapping, ast.MatchSequence): (
         "a case can match only values; use if for a pattern"
     ),
-    ast.JoinedStr: "text cannot be built, except in print and raise; use fixed names or an enum",
+    ast.JoinedStr: NO_NEW_TEXT,
     ast.Starred: "* is not supported; name each value",
 }
 

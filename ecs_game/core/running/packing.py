@@ -72,7 +72,7 @@ class Packer:
         return values
 
     def columns(self, whole: Array, real: Array, start: int = 0) -> list[Any]:
-        """An array for each field, or one symbol for all. It takes the records turned on their side."""
+        """An array for each field, or one symbol for all, from the transposed records."""
         found = [(real if each else whole)[n] for n, each in enumerate(self._is_real, start)]
         for index in self._flags:
             found[index] = found[index] != 0

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
+from ecs_game.core.compiler.checking import NO_NEW_TEXT
 from ecs_game.core.compiler.kinds import (
     BOOL,
     FLOAT,
@@ -26,6 +27,7 @@ from ecs_game.core.compiler.kinds import (
     items_of,
     known,
     tuple_of,
+    widened,
 )
 from ecs_game.core.compiler.lowering import (
     arithmetic,
@@ -195,6 +197,8 @@ class Expressions:
             return arithmetic.folded(self.b, function, left, right)
         if any(isinstance(side.kind, Array) for side in (left, right)):
             raise UnsupportedError("arithmetic takes numbers, not arrays; write a loop")
+        if any(widened(side.kind) == symbols.TEXT for side in (left, right)):
+            raise UnsupportedError(NO_NEW_TEXT)
         if isinstance(node, ast.AugAssign):
             # Only for the wording of the error.
             in_place = getattr(operator, f"i{function.__name__.rstrip('_')}")
