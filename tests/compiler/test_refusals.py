@@ -72,7 +72,7 @@ REFUSED = {
     "helper(1)": "helper is a plain function; decorate it with @compiled",
     "spot.x = random.random()": "draw from world.rng, so that a run repeats",
     "spot.x = np.sum(world[Weather].counts)": "sum is not supported",
-    "spot.x = world.rng.poisson(3)": "poisson is not supported on",
+    "spot.x = world.rng.choice([1, 2])": "draw with random, uniform, normal or integers",
     "spot.x = twice(1, 2)": "twice() too many positional arguments",
     "x = entity(1)": "cannot be called",
     "x = beast.name.upper()": "upper is not supported on",
@@ -87,8 +87,7 @@ REFUSED = {
     "x = range(spot.x)": "a whole number is needed here, not a float; use int()",
     "x = spot + 1": "a number is needed here",
     "for x in entity: pass": "a loop cannot go over",
-    "for x in zip(world.query(Spot), range(3)): pass": "zip cannot take a query",
-    "x = world.query(Spot)": "an iterator cannot be kept; loop over it where it is made",
+    "x = zip(range(2), range(3))": "an iterator cannot be kept; loop over it where it is made",
     "x = world[Weather].counts * 2": "arithmetic takes numbers, not arrays; write a loop",
     "world[Weather].counts[1:] = 0": "a slice cannot be assigned; write a loop",
     "x = world[Weather].counts[::2]": "a slice cannot have a step",
@@ -126,6 +125,14 @@ def test_a_refusal_in_a_helper_names_its_caller_too(tmp_path):
     message = refusal(system)
     assert "cannot compile again: again calls itself; use a loop" in message
     assert message.endswith(f"called from {tmp_path / 'written.py'}, line {first}")
+
+
+def test_zip_cannot_take_a_query():
+    def system(world):
+        for _ in zip(world.query(Beast), range(3), strict=False):
+            pass
+
+    assert "zip cannot take a query; use enumerate" in refusal(system)
 
 
 def test_a_function_needs_a_def_whose_source_can_be_read():

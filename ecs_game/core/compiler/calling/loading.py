@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ecs_game.core.compiler.kinds import BOOL, FLOAT, INT, UNSET, Instance, Known, is_made
+from ecs_game.core.compiler.kinds import BOOL, FLOAT, INT, UNSET, Instance, Kind, Known, is_made
 from ecs_game.core.compiler.program import Input, Program, path_as_text
 
 Load = Callable[..., bool]
@@ -29,7 +29,7 @@ _INPUT = """
     elif not writers[{index}](slots, {slot}, value):
         return False
 """
-_USUAL = {
+_USUAL: dict[Kind, tuple[str, str]] = {
     BOOL: ("type(value) is bool", "slots.ints[{}] = value"),
     INT: ("type(value) is int and abs(value) < 2**62", "slots.ints[{}] = value"),
     FLOAT: ("type(value) is float", "slots.reals[{}] = value"),

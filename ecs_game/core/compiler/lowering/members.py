@@ -95,6 +95,8 @@ def attribute(b: Builder, owner: Value, name: str, inline: Inline) -> Value:
     if name in methods or (name == "extend" and isinstance(kind, List)):
         return Value(Method(kind, name), owner.parts)
     mend = suggestion(name, methods) or ("; write a loop" if isinstance(kind, Array) else "")
+    if kind == STREAM:
+        mend = "; draw with random, uniform, normal or integers, as in items[rng.integers(3)]"
     raise UnsupportedError(f"{name} is not supported on {kind}{mend}")
 
 
