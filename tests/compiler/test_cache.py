@@ -135,3 +135,22 @@ def test_a_misspelt_setting_is_refused(monkeypatch):
     monkeypatch.setenv("ECS_GAME_COMPILE", "sometimes")
     with pytest.raises(ValueError, match="must be never, always or auto, not 'sometimes'"):
         World().add_system(advance)
+
+
+@compiled
+def drench(world):
+    if forms.Weather in world:
+        for _, spot in world.query(Spot):
+            spot.y += world[forms.Weather].rain
+
+
+def test_a_loop_that_waited_for_a_resource_is_compiled_once_that_is_there(monkeypatch):
+    monkeypatch.delenv("ECS_GAME_COMPILE")
+    world = World()
+    world.add_system(drench)
+    world.spawn_many(3000, Spot())
+    world.tick()
+    world[forms.Weather] = forms.Weather(rain=2)
+    world.tick()
+    assert drench.__compiled__.programs[0].entry
+    assert world.get(1, Spot).y == 2

@@ -75,7 +75,7 @@ class Runtime:
         binding, state, caller = use.binding, self._state, use.caller
         if (binding and binding.busy) or self._ticker.previewing or state.context.active:
             return compiled.python(*arguments)
-        if not use.is_native and binding and not self._pays(compiled, use):
+        if binding and use.mode == "never":
             return self._interpret(compiled, arguments)
         caller.world, caller.arguments = world, arguments
         try:
