@@ -19,6 +19,10 @@ from ecs_game.core.errors import suggestion
 NO_VALUE = -(2**63)
 """What the array of an `int | None` field holds for None. It is never an entity."""
 
+# The usual classes come first, since an abstract one is slow to ask.
+_WHOLE = int, np.integer, numbers.Integral
+_REAL = int, float, np.integer, numbers.Real
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -134,12 +138,14 @@ class FloatField(NumberField):
         if self.convert:
             value = self.convert(value)
         if type(value) is not float:
-            if isinstance(value, bool) or not isinstance(value, int | numbers.Real):
+            if type(value) is bool or not isinstance(value, _REAL):
                 raise self._wrong_type("a number", value)
             try:
                 value = float(value)
             except OverflowError:
                 value = math.inf
+            if self.low <= value <= self.high:
+                return value  # type: ignore[no-any-return]
         if not math.isfinite(value):
             raise ValueError(f"{self} must be a finite number, not {value}")
         self._within_limits(value)
@@ -162,10 +168,14 @@ class IntField(NumberField):
         if self.convert:
             value = self.convert(value)
         if type(value) is not int:
-            whole_float = isinstance(value, float) and value.is_integer()
-            if isinstance(value, bool) or not (whole_float or isinstance(value, numbers.Integral)):
+            is_whole = isinstance(value, _WHOLE) or (
+                isinstance(value, float) and value.is_integer()
+            )
+            if type(value) is bool or not is_whole:
                 raise self._wrong_type("a whole number", value)
             value = int(value)
+            if self.low <= value <= self.high:
+                return value  # type: ignore[no-any-return]
         if not NO_VALUE < value < -NO_VALUE:
             raise ValueError(f"{self} must fit in 64 bits")
         self._within_limits(value)

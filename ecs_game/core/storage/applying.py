@@ -17,7 +17,7 @@ def spawn_many(table: Table, objects: Objects, rows: slice, components: list[Inc
     for component in components:
         pool = table.pools[component.kind]
         pool.write(rows, component.values)
-        bits |= pool.bit
+        bits |= pool.bits
     table.bits[rows] = bits
     for component in components:
         if component.objects:
@@ -31,7 +31,7 @@ def add_one(table: Table, objects: Objects, row: int, components: list[Incoming]
         if component.brought and pool.present[row]:
             continue
         pool.write_one(row, component.values)
-        table.bits_at[row] |= pool.bit
+        table.bits_at[row] |= pool.bits
         if component.objects:
             objects.put(row, pool, component.objects[0])
         elif table.is_entered[row]:
@@ -47,7 +47,7 @@ def add_many(table: Table, objects: Objects, given: Ints, components: list[Incom
             values = [v[lacking] if isinstance(v, np.ndarray) and v.ndim else v for v in values]
             plain = plain and [plain[index] for index in np.flatnonzero(lacking).tolist()]
         pool.write(rows, values)
-        table.bits[rows] |= pool.bit
+        table.bits[rows] |= pool.bits
         if plain:
             for row, value in zip(rows.tolist(), plain, strict=True):
                 objects.put(row, pool, value)

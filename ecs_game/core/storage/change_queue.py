@@ -45,25 +45,23 @@ class ChangeQueue:
         self._queue: list[Change] = []
         self._doomed = Doomed(table)
         self._forecast, self._sharing = Forecast(self._queue), Sharing(table, objects)
-        self._bundles: dict[tuple[type, ...], Bundle] = {}
+        self._bundles: dict[tuple[type, ...], Bundle | None] = {}
+        """None for a combination that has been spawned only once."""
 
     # Asking for changes
 
     def spawn_values(self, components: tuple[object, ...]) -> int:
-        """As `spawn`, from the user's own objects, and several times as quick the second time."""
-        bundle = self._bundles.get(kinds := tuple(map(type, components)))
+        """As `spawn`, from the user's own objects, and several times as quick once it is usual."""
+        bundle = self._bundles.get(kinds := (*map(type, components),))
         if bundle is None:
             return self._spawn_and_learn(kinds, components)
         if bundle.brought:
             components += tuple([make() for make in bundle.brought])
-        values = []
-        for place, name, check in bundle.fields:
-            values.append(check(getattr(components[place], name)))  # Quicker.
         table, objects, sharing = self._table, self._objects, self._sharing
-        for place, _ in bundle.plain:
-            value = components[place]
-            if objects.owners.last_of(value) in objects.held or id(value) in sharing.given:
-                sharing.check(value, -1, self._will_have)
+        checked = bundle.check(bundle, components, objects, sharing.given)
+        if checked[0]:
+            for place, _ in bundle.plain:
+                sharing.check(components[place], -1, self._will_have)
         if table.count + self.reserved >= MAX_ENTITIES:
             self.require_room(1)
         row, entity = table.size + self.reserved, table.next_id + self.reserved
@@ -71,7 +69,7 @@ class ChangeQueue:
             try:
                 self.pending = True
                 self.reserved += 1
-                self._queue.append((bundle.write, row, (components, values), bundle.pools, True))
+                self._queue.append((bundle.write, row, checked, bundle.pools, True))
                 for place, kind in bundle.plain:
                     sharing.given[id(components[place])] = row, kind
                 if not self.deferring:
@@ -84,7 +82,7 @@ class ChangeQueue:
             if self._queries.in_use:
                 self._queries.interrupt()
             table.append_one()
-            bundle.write(table, objects, row, (components, values))
+            bundle.write(table, objects, row, checked)
             table.version += 1
         except BaseException:
             self.interrupted = True
@@ -349,8 +347,8 @@ class ChangeQueue:
         if all(each.kind is not ChildOf for each in incoming):
             if len(self._bundles) >= _MOST_BUNDLES:
                 self._bundles.clear()
-                self._table.writers.clear()
-            self._bundles[kinds] = Bundle(self._table, incoming)
+            pools = tuple([self._table.pools[each.kind] for each in incoming])
+            self._bundles[kinds] = Bundle(pools, len(kinds)) if kinds in self._bundles else None
         return entity
 
     def _despawn_many(self, entities: Ints) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_game.core.arrays import Ints
 from ecs_game.core.storage.family import Family
 from ecs_game.core.storage.objects import Objects
-from ecs_game.core.storage.table import Table
+from ecs_game.core.storage.table import OWN_BITS, Table
 
 _FEW = 5
 """Up to this many are despawned sooner one by one than by NumPy."""
@@ -42,7 +42,8 @@ class Doomed:
         """Despawn them, and return their ids."""
         table, singles, arrays = self._table, self.singles, self.arrays
         self.singles, self.arrays = {}, []
-        if not arrays and len(singles) <= _FEW:
+        # Among many classes, NumPy's way has a call for each.
+        if not arrays and len(singles) <= max(_FEW, len(table.pools) - OWN_BITS):
             for row, entity in singles.items():
                 if table.is_entered[row]:
                     objects.drop(row, entity)

@@ -192,7 +192,7 @@ class Entities:
             pool = table.pool(kind)
             rows = table.row_index.rows_of(np.fromiter(values, np.int64, len(values)))
             pool.mask[rows] = True
-            table.bits[rows] |= pool.bit
+            table.bits[rows] |= pool.bits
             for row, value in zip(rows.tolist(), values.values(), strict=True):
                 entities.objects.put(row, pool, value)
         return entities

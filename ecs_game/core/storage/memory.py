@@ -44,6 +44,13 @@ def close_up(array: Array, size: int, kept: Ints) -> Array:
     return array
 
 
+def wipe(array: Array) -> None:
+    if len(array) >= _MANY_ROWS and (used := _few_in_use(array)) is not None:
+        array[used] = 0
+    else:
+        array.view(np.uint8).fill(0)
+
+
 def _few_in_use(array: Array) -> Ints | None:
     # By bits, since -0.0 counts as zero.
     bits = array.view(f"u{array.itemsize}") != 0

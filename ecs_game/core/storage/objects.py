@@ -3,7 +3,6 @@
 An entity is entered in esper, whole, when something first needs it as an object.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 from ecs_game.core.arrays import Ints
@@ -17,7 +16,7 @@ from ecs_game.core.storage.table import Table
 class Objects:
     def __init__(self, table: Table, context: EsperContext) -> None:
         self._table, self._context = table, context
-        self.held = context.entities
+        self.held, self.hold = context.entities, context.enter
         self._latest = 0
         self.retired = False
         """True once a restore has replaced these objects."""
@@ -33,24 +32,16 @@ class Objects:
             held: Held = {}
             for pool in table.pools_at(row):
                 if pool.schema and pool.present[row]:
-                    held[pool.kind] = _view(pool, row, None)
-            self._context.enter(entity, held)
-            table.is_entered[row] = True
+                    held[pool.kind] = self.view(pool, row)
+            try:
+                table.is_entered[row] = True
+                self.hold(entity, held)
+            except BaseException:
+                # Ctrl-C in a mere query must leave the world whole.
+                table.is_entered[row] = True
+                self.hold(entity, held)
+                raise
         return entity
-
-    def enter_new(
-        self, row: int, components: Sequence[Any], plain: list[tuple[int, type]], pools: list[Pool]
-    ) -> None:
-        """Hold a new entity: these of its components, and views of these pools."""
-        table = self._table
-        entity, held = table.id_at[row], {}
-        for place, kind in plain:
-            held[kind] = value = components[place]
-            self.owners.give(value, entity)
-        for pool in pools:
-            held[pool.kind] = _view(pool, row, None)
-        self._context.enter(entity, held)
-        table.is_entered[row] = True
 
     def enter_all(self, rows: Ints) -> None:
         for row in rows[~self._table.entered[rows]].tolist():
@@ -62,16 +53,17 @@ class Objects:
         if pool.kind in self.held[entity]:
             self.take(entity, pool.kind)
         if pool.schema:
-            value = _view(pool, row, value)
+            value = self.view(pool, row, value)
         else:
-            self.owners.give(value, entity)
+            page, spot = self.owners.cell(value)
+            page[spot] = entity
         self._context.put(entity, pool.kind, value)
 
     def show(self, row: int, pool: Pool) -> None:
         """Give an entered entity the view of a column component it has gained."""
         entity = self._table.id_at[row]
         if pool.kind not in self.held[entity]:
-            self._context.put(entity, pool.kind, _view(pool, row, None))
+            self._context.put(entity, pool.kind, self.view(pool, row))
 
     def take(self, entity: int, kind: type) -> None:
         value = self._context.take(entity, kind)
@@ -79,11 +71,12 @@ class Objects:
             value._row = STALE_ROW
 
     def drop(self, row: int, entity: int) -> None:
-        pools = self._table.pools
-        for kind, value in self._context.drop(entity).items():
-            if pools[kind].schema:
-                value._row = STALE_ROW
-        self._table.is_entered[row] = False
+        table = self._table
+        held = self._context.drop(entity)
+        for kind in held:
+            if table.pools[kind].schema:
+                held[kind]._row = STALE_ROW
+        table.is_entered[row] = False
 
     def follow_rows(self) -> None:
         """Point every view at its entity's row again, after the rows have moved."""
@@ -94,17 +87,16 @@ class Objects:
                 for row, entity in zip(rows.tolist(), table.ids[rows].tolist(), strict=True):
                     held[entity][pool.kind]._row = row
 
-
-def _view(pool: Pool, row: int, adopted: Any) -> object:
-    assert pool.schema
-    if type(adopted) is pool.kind:
-        # Esper code may have kept the instance it passed in, and expects that to stay live.
-        view: Any = adopted
-        for field in pool.fields:
-            del view.__dict__[field.name]
-        view.__class__ = pool.schema.view_class
-    else:
-        # Nothing was passed in, or it is the view of another row by now.
-        view = object.__new__(pool.schema.view_class)
-    view._cells, view._row = pool.cells, row
-    return view
+    def view(self, pool: Pool, row: int, adopted: Any = None) -> object:
+        assert pool.schema
+        if type(adopted) is pool.kind:
+            # Esper code may have kept the instance it passed in, and expects that to stay live.
+            view: Any = adopted
+            for field in pool.fields:
+                del view.__dict__[field.name]
+            view.__class__ = pool.schema.view_class
+        else:
+            # Nothing was passed in, or it is the view of another row by now.
+            view = object.__new__(pool.schema.view_class)
+        view._cells, view._row = pool.cells, row
+        return view

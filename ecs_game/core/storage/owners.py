@@ -4,7 +4,8 @@ from array import array
 
 _SPACING = object.__basicsize__
 """No two live objects are closer in memory than this."""
-_PAGE = 256
+_PAGE_BITS = 12
+_IN_PAGE = (1 << _PAGE_BITS) - 1
 
 
 class Owners:
@@ -17,16 +18,14 @@ class Owners:
     def __init__(self) -> None:
         self._pages: dict[int, array[int]] = {}
 
-    def last_of(self, value: object) -> int:
-        """The entity that was last given an object at this address, or 0. It may have lost it."""
-        slot = id(value) // _SPACING
-        page = self._pages.get(slot // _PAGE)
-        return page[slot % _PAGE] if page else 0
+    def cell(self, value: object) -> tuple["array[int]", int]:
+        """Where the entity is noted that was last given an object at this address, or else 0.
 
-    def give(self, value: object, entity: int) -> None:
-        slot = id(value) // _SPACING
+        It may have lost that object since.
+        """
+        address = id(value)
         try:
-            self._pages[slot // _PAGE][slot % _PAGE] = entity
+            return self._pages[address >> _PAGE_BITS], (address & _IN_PAGE) // _SPACING
         except KeyError:
-            self._pages[slot // _PAGE] = array("q", [0]) * _PAGE
-            self.give(value, entity)
+            self._pages[address >> _PAGE_BITS] = array("q", [0]) * (_IN_PAGE // _SPACING + 1)
+            return self.cell(value)

@@ -12,22 +12,30 @@ from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.schema.views import Cells
 from ecs_game.core.storage import memory
 
+_RARE = 32
+"""A class on fewer than one row in so many is moved sooner by its own rows than by all."""
+
 
 class Pool:
     """A plain class has a mask and no columns. Rows start zeroed, and removal zeroes them again."""
 
-    def __init__(self, kind: type, capacity: int, bit: int = 0, common: bool = False) -> None:
+    __slots__ = (
+        "bits", "cells", "columns", "fields", "kind", "mask", "present", "rivals", "schema",
+        "symbols", "version", "writers",
+    )  # fmt: skip
+
+    def __init__(self, kind: type, capacity: int, bits: int = 0, common: bool = False) -> None:
         # Fresh pages are slow to fill, so they pay only for a class that few rows may have.
         zeros = np.zeros if common else memory.zeros
         self.kind = kind
-        self.bit = bit
+        self.bits = bits
         """Its mark in `Table.bits`."""
         self.rivals: list[Pool] = []
         """The pools that exclude this one, or that it excludes."""
         self.schema = schema_of(kind)
         self.fields = self.schema.fields if self.schema else ()
-        self.mask: Bools = zeros(capacity, bool)
-        self.columns = {field.name: zeros(capacity, field.dtype) for field in self.fields}
+        self.mask: Bools = memory.zeros(capacity, bool)
+        self.columns = {field.name: memory.zeros(capacity, field.dtype) for field in self.fields}
         self.symbols = {
             field.name: Symbols(field) for field in self.fields if isinstance(field, SymbolField)
         }
@@ -37,12 +45,25 @@ class Pool:
         self._share_columns()
 
     def reshape(self, change: Callable[[Array], Array]) -> None:
-        """Put each array through `change`, which alters them all or replaces them all."""
+        """Replace each array by what `change` makes of it."""
         self.mask = change(self.mask)
         for name, column in self.columns.items():
             self.columns[name] = change(column)
-        if self.present.obj is not self.mask:
-            self._share_columns()
+        self._share_columns()
+
+    def close_up(self, size: int, kept: Ints) -> None:
+        """Move the `kept` rows of the first `size` to the front."""
+        arrays = self.mask, *self.columns.values()
+        if np.count_nonzero(self.mask[:size]) > size // _RARE:
+            for array in arrays:
+                memory.close_up(array, size, kept)
+        else:
+            places = kept.searchsorted(rows := self.mask[:size].nonzero()[0])
+            for array in arrays:
+                values = array[rows]
+                memory.wipe(array[:size])
+                array[places] = values
+        self.version += 1
 
     def retire(self) -> None:
         """Make every view stale at once."""
@@ -77,10 +98,10 @@ class Pool:
         self.writers: list[Any] = []
         """For each field, what takes a checked value at a row."""
         for index, field in enumerate(self.fields):
-            memory, symbols = self.columns[field.name].data, self.symbols.get(field.name)
+            cells, symbols = self.columns[field.name].data, self.symbols.get(field.name)
             is_coded = symbols or isinstance(field, OptionalIntField)
-            self.writers.append(_Coder(memory, symbols) if is_coded else memory)
-            setattr(self.cells, f"column_{index}", memory)
+            self.writers.append(_Coder(cells, symbols) if is_coded else cells)
+            setattr(self.cells, f"column_{index}", cells)
             setattr(self.cells, f"symbols_{index}", symbols)
 
 

@@ -30,7 +30,8 @@ class Sharing:
             )
 
     def _place_of(self, value: object) -> tuple[int, type] | None:
-        if held := self._held.get(entity := self._owners.last_of(value)):
+        page, spot = self._owners.cell(value)
+        if held := self._held.get(entity := page[spot]):
             for kind, each in held.items():
                 if each is value:
                     return self._table.row_index.row_of(entity), kind

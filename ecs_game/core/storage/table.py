@@ -4,8 +4,8 @@ Despawning leaves a hole, and holes are closed together once there are enough of
 despawn costs the same in any size of world, and the order of rows never depends on history.
 """
 
+import functools
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,19 @@ from ecs_game.core.storage.row_index import RowIndex
 
 MAX_ENTITIES = 5_000_000
 _SMALLEST_CAPACITY = 16
+_FEW_ROWS = 1024
+"""Up to this the table grows in long strides: each costs more than the memory is worth."""
 _HOLES_AN_ARRAY = 4
 """Closing holes has a fixed cost for each array, which a small world should seldom pay."""
 _OWN_ARRAYS = 24
 """The table's own share of that cost, counted in arrays."""
-_BITS = 62
+OWN_BITS = 31
+"""So many classes have a bit each. A later one has two of as many more, and shares them."""
+_MARKS = [1 << bit for bit in range(OWN_BITS)] + [
+    (1 << bit | 1 << (bit + gap) % OWN_BITS) << OWN_BITS
+    for gap in range(1, OWN_BITS // 2 + 1)
+    for bit in range(OWN_BITS)
+]
 _UNKNOWN = -1
 _SPARE_VALUES = 1024
 _INT64 = np.dtype(np.int64)
@@ -55,8 +63,6 @@ class Table:
         self._pools_with: dict[int, tuple[Pool, ...]] = {}
         self.few_holes = _HOLES_AN_ARRAY * _OWN_ARRAYS
         """Holes are closed when there are more than this and a quarter of the rows."""
-        self.writers: dict[object, list[Any]] = {}
-        """Lists of the pools' writers, kept for others until the arrays move."""
         self.columns: dict[object, Array] = {}
         """What `column` has handed out since the number of rows last changed."""
         self.loans = memory.Loans()
@@ -70,7 +76,7 @@ class Table:
             pass
         require_class(kind)
         warn_of_lookalikes(kind, self.pools)
-        pool = Pool(kind, len(self.ids), 1 << len(self.pools) % _BITS, common)
+        pool = Pool(kind, len(self.ids), _MARKS[len(self.pools) % len(_MARKS)], common)
         excluded = pool.schema.excludes if pool.schema else ()
         for other in self.pools.values():
             if other.kind in excluded or (other.schema and kind in other.schema.excludes):
@@ -168,7 +174,7 @@ class Table:
                 bits |= each
         else:
             bits = int(np.bitwise_or.reduce(self.bits[rows]))
-        unsure = bits == _UNKNOWN or len(self.pools) > _BITS
+        unsure = bits == _UNKNOWN or len(self.pools) > OWN_BITS
         for pool in self._pools_with.get(bits) or self._pools_matching(bits):
             if not unsure or np.count_nonzero(pool.mask[rows]):
                 pool.mask[rows] = False
@@ -180,7 +186,9 @@ class Table:
         return ids
 
     def vacate_one(self, row: int, entity: int) -> None:
-        self.row_index.forget_one(entity)
+        index = self.row_index
+        slot = entity - index.shift if entity > index.last_old else index.old_slot(entity)
+        index.row_at[slot] = -1
         for pool in self._pools_with.get(self.bits_at[row]) or self.pools_at(row):
             if pool.present[row]:
                 pool.present[row] = False
@@ -190,10 +198,13 @@ class Table:
     def close_holes(self) -> None:
         size, count = self.size, self.count
         kept = self.alive.mask[:size].nonzero()[0]
-        self._reshape(lambda array: memory.close_up(array, size, kept))
+        self.columns.clear()
+        for pool in self.pools.values():
+            pool.close_up(size, kept)
+        for array in self.ids, self.entered, self.bits:
+            memory.close_up(array, size, kept)
+        self.alive.close_up(size, kept)
         self.size = count
-        for pool in (self.alive, *self.pools.values()):
-            pool.version += 1
         if count < len(self.ids) // 4:
             self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
         self.reindex()
@@ -207,7 +218,7 @@ class Table:
                     self.version += 1
 
     def _pools_matching(self, bits: int) -> tuple[Pool, ...]:
-        pools = (self.alive, *[pool for pool in self.pools.values() if pool.bit & bits])
+        pools = (self.alive, *[p for p in self.pools.values() if p.bits & bits == p.bits])
         if len(self._pools_with) > 4096:
             self._pools_with.clear()
         if bits != _UNKNOWN:
@@ -217,13 +228,13 @@ class Table:
     def _work_out_bits(self) -> None:
         bits = np.zeros(self.size, np.int64)
         for pool in self.pools.values():
-            bits[pool.mask[: self.size].nonzero()[0]] |= pool.bit
+            bits[pool.mask[: self.size].nonzero()[0]] |= pool.bits
         self.bits[: self.size] = bits
 
     def _make_room(self, count: int) -> None:
         start, end = self.size, self.size + count
         if end >= len(self.ids):
-            self._reallocate(max(end + end // 8 + 1, start + start // 2))
+            self._reallocate(max(end + end // 8 + 1, start + start // 2, min(8 * start, _FEW_ROWS)))
         in_index = self.row_index.make_room(self.next_id + count)
         self._room_until = min(in_index, self.next_id + len(self.ids) - 1 - start)
 
@@ -234,11 +245,8 @@ class Table:
 
     def _reallocate(self, capacity: int) -> None:
         self.loans.lock()
-        self._reshape(lambda array: memory.resized(array, self.size, capacity))
-
-    def _reshape(self, change: Callable[[Array], Array]) -> None:
         self.columns.clear()
-        self.writers.clear()
+        change = functools.partial(memory.resized, size=self.size, capacity=capacity)
         self.ids, self.entered, self.bits = map(change, (self.ids, self.entered, self.bits))
         self._share_arrays()
         for pool in (self.alive, *self.pools.values()):
