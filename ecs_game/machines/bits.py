@@ -12,9 +12,6 @@ Bits: TypeAlias = Any
 """An int in a small world, where `&`, `|` and `^` are far quicker than NumPy's. Else bytes."""
 
 _FEW_ROWS = 8192
-_FEW_BITS = 16
-_UNPACKED = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
-"""Each byte as eight bools."""
 _PADDING = np.zeros(8, np.uint8)
 _TWOS, _FOURS, _EIGHTS, _ONES = (np.uint64(2**64 // each) for each in (3, 5, 17, 255))
 
@@ -25,7 +22,7 @@ _PLACES = np.argsort(_SEQUENCE << np.arange(64, dtype=np.uint64) >> np.uint64(58
 
 def packed(mask: Bools) -> Bits:
     """The set of the rows where a mask is True."""
-    bits = np.packbits(mask, bitorder="little")
+    bits = np.packbits(mask, None, "little")
     return int.from_bytes(bits.tobytes(), "little") if len(mask) <= _FEW_ROWS else bits
 
 
@@ -52,15 +49,34 @@ def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
     if type(bits) is not int:
         return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
-    if bits.bit_count() > _FEW_BITS:
-        data = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), np.uint8)
-        rows: Ints = _UNPACKED.take(data).view(bool).nonzero()[0]
-        return rows
-    found = []
-    while bits:
-        found.append(row := bits.bit_length() - 1)
-        bits ^= 1 << row
-    return np.array(found[::-1], np.int64)
+    return numbered_rows([bits])[1]
+
+
+def rows_in_each(sets: list[Bits]) -> list[Ints]:
+    if not sets or type(sets[0]) is not int:
+        return list(map(rows_in, sets))
+    places, shift = _places(sets)
+    rows, parts, end = places & (1 << shift) - 1, [], 0
+    for bits in sets:
+        parts.append(rows[end : (end := end + bits.bit_count())])
+    return parts
+
+
+def numbered_rows(sets: list[Bits]) -> tuple[Ints, Ints]:
+    """The rows of all the sets in turn, and before that, which set each is from."""
+    if type(sets[-1]) is not int:
+        parts = list(map(rows_in, sets))
+        return np.arange(len(sets)).repeat(list(map(len, parts))), np.concatenate(parts)
+    places, shift = _places(sets)
+    return places >> shift, places & (1 << shift) - 1
+
+
+def _places(sets: list[int]) -> tuple[Ints, int]:
+    """Where the bits are, with the sets laid end to end at `1 << shift` bits each."""
+    shift = max(3, (max(sets).bit_length() - 1).bit_length())
+    size = 1 << shift - 3
+    data = np.frombuffer(b"".join([bits.to_bytes(size, "little") for bits in sets]), np.uint8)
+    return np.unpackbits(data, None, None, "little").view(bool).nonzero()[0], shift
 
 
 @compiled

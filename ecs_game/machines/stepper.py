@@ -8,10 +8,12 @@ from ecs_game import Batch, Ints, World
 from ecs_game.components import StateChanged
 from ecs_game.core.arrays import Array
 from ecs_game.core.schema.component import schema_of
-from ecs_game.machines.bits import Bits, any_in, packed, packed_by_code, rows_in
+from ecs_game.machines.bits import Bits, any_in, numbered_rows, packed, packed_by_code, rows_in_each
 from ecs_game.machines.conditions import Named
 from ecs_game.machines.guards import Moment
 from ecs_game.machines.table import Table
+
+_CHANGES: Any = schema_of(StateChanged)
 
 
 class Stepper:
@@ -31,6 +33,7 @@ class Stepper:
         )
         ways = machine.transitions
         self._ways = [(code[source], guard, code[target]) for source, guard, target in ways]
+        self._targets = np.array([code[way.target] for way in ways], np.int32)
         self._olds = np.fromiter((way.source for way in ways), object)
         self._news = np.fromiter((way.target for way in ways), object)
         conditions = [each for way in ways for each in way.guard._conditions()]
@@ -38,57 +41,58 @@ class Stepper:
 
     def __call__(self, world: World) -> None:
         moment = Moment(world, {kind: world.read_batch(kind) for kind in self._events}, {})
-        if not len(world.rows(self._owner, without=self._without)):
+        if not any_in(running := self._running(world)):
             return
-        occupants = self._occupants(world, codes := self._read_codes(world))
+        live = world.column(self._field).codes
+        # A narrow copy, since it is read once for each state.
+        occupants = self._occupants(running, codes := live.astype(self._codes.dtype))
         if self._during:
-            for code, behave in self._during.items():
-                if code in occupants:
-                    behave(world, rows_in(occupants[code]))
+            busy = {code: occupants[code] for code in self._during if code in occupants}
+            for code, rows in zip(busy, rows_in_each([*busy.values()]), strict=True):
+                self._during[code](world, rows)
             # A behaviour may have written to the state, which is ordinary data.
-            if (now := self._read_codes(world)).tobytes() != codes.tobytes():
-                occupants = self._occupants(world, now)
+            live = world.column(self._field).codes
+            if (now := live.astype(codes.dtype)).tobytes() != codes.tobytes():
+                occupants = self._occupants(self._running(world), now)
         # All are chosen before any is taken, so that every guard sees the same world.
         if chosen := self._choose(moment, occupants):
-            self._take(world, chosen)
+            self._take(world, chosen, live)
 
-    def _read_codes(self, world: World) -> Array:
-        """A narrow copy of the state's column, since it is read once for each state."""
-        codes: Array = world.column(self._field).codes.astype(self._codes.dtype)
-        return codes
+    def _running(self, world: World) -> Bits:
+        return packed(world.mask(self._owner, without=self._without))
 
-    def _occupants(self, world: World, codes: Array) -> dict[int, Bits]:
+    def _occupants(self, running: Bits, codes: Array) -> dict[int, Bits]:
         """The rows in each state that has any."""
-        running = packed(world.mask(self._owner, without=self._without))
         sets = enumerate(packed_by_code(codes, self._codes), 1)
         return {code: bits for code, coded in sets if any_in(bits := running & coded)}
 
-    def _choose(self, moment: Moment, waiting: dict[int, Bits]) -> dict[int, Ints]:
+    def _choose(self, moment: Moment, waiting: dict[int, Bits]) -> dict[int, Bits]:
         """The rows that take each transition, by its place in the table."""
         chosen = {}
         for way, (source, guard, target) in enumerate(self._ways):
             if source in waiting and any_in(going := guard._select(moment, waiting[source])):
                 waiting[source] = waiting[source] ^ going
                 if target != source:
-                    chosen[way] = rows_in(going)
+                    chosen[way] = going
         return chosen
 
-    def _take(self, world: World, chosen: dict[int, Ints]) -> None:
-        codes = world.column(self._field).codes
-        for way, rows in chosen.items():
-            source, _, target = self._ways[way]
-            if source in self._on_exit:
-                self._on_exit[source](world, rows)
-            codes[rows] = target
-            if target in self._on_enter:
-                self._on_enter[target](world, rows)
-        world.send(self._changes(world, chosen))
-
-    def _changes(self, world: World, chosen: dict[int, Ints]) -> Batch[StateChanged]:
+    def _take(self, world: World, chosen: dict[int, Bits], codes: Array) -> None:
+        which, rows = numbered_rows([*chosen.values()])
+        ways = np.array([*chosen])[which]
+        if self._on_exit or self._on_enter:
+            ends = which.searchsorted(np.arange(len(chosen)), "right").tolist()
+            for way, start, end in zip(chosen, [0, *ends], ends, strict=False):
+                self._take_one(world, way, rows[start:end], codes)
+        else:
+            codes[rows] = self._targets[ways]
         # Not by `batch`, which would check each state again, at more than the cost of the step.
-        ways = np.array(list(chosen)).repeat(list(map(len, chosen.values())))
-        entities = world.entities(np.concatenate(list(chosen.values())))
-        arrays = {"entity": entities, "old": self._olds[ways], "new": self._news[ways]}
-        schema = schema_of(StateChanged)
-        assert schema
-        return Batch(schema, arrays, len(ways))
+        arrays = {"entity": world.entities(rows), "old": self._olds[ways], "new": self._news[ways]}
+        world.send(Batch(_CHANGES, arrays, len(ways)))
+
+    def _take_one(self, world: World, way: int, rows: Ints, codes: Array) -> None:
+        source, _, target = self._ways[way]
+        if source in self._on_exit:
+            self._on_exit[source](world, rows)
+        codes[rows] = target
+        if target in self._on_enter:
+            self._on_enter[target](world, rows)

@@ -8,11 +8,15 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from ecs_game.core.compiler import kernels
 from ecs_game.core.compiler.interpreting import INLINED, Compiled, take_note
 from ecs_game.core.compiler.reading import keep_lines
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_RAW = frozenset({np.ndarray, int, float, bool})
 
 
 def compiled(function: F) -> F:
@@ -40,6 +44,8 @@ def compiled(function: F) -> F:
             if bound.kwargs:
                 return mark.python(*arguments, **named)
             arguments = bound.args
+        if arguments and type(arguments[0]) is np.ndarray and _RAW.issuperset(map(type, arguments)):
+            return kernel()(*arguments)
         world = None
         for argument in arguments:
             if hasattr(argument, "_compiled"):

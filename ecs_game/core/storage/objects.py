@@ -73,9 +73,10 @@ class Objects:
     def drop(self, row: int, entity: int) -> None:
         table = self._table
         held = self._context.drop(entity)
-        for kind in held:
-            if table.pools[kind].schema:
-                held[kind]._row = STALE_ROW
+        if table.bits_at[row] & table.column_bits:
+            for kind in held:
+                if table.pools[kind].schema:
+                    held[kind]._row = STALE_ROW
         table.is_entered[row] = False
 
     def follow_rows(self) -> None:

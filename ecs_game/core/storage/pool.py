@@ -34,8 +34,8 @@ class Pool:
         """The pools that exclude this one, or that it excludes."""
         self.schema = schema_of(kind)
         self.fields = self.schema.fields if self.schema else ()
-        self.mask: Bools = memory.zeros(capacity, bool)
-        self.columns = {field.name: memory.zeros(capacity, field.dtype) for field in self.fields}
+        self.mask: Bools = zeros(capacity, bool)
+        self.columns = {field.name: zeros(capacity, field.dtype) for field in self.fields}
         self.symbols = {
             field.name: Symbols(field) for field in self.fields if isinstance(field, SymbolField)
         }

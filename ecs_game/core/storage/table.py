@@ -60,6 +60,8 @@ class Table:
         self.pools: dict[type, Pool] = {}
         self.bits: Ints = np.zeros(capacity, np.int64)
         """For each row, the bits of the pools that it may be in, so that it need not try all."""
+        self.column_bits = 0
+        """The bits of all the pools whose components are views."""
         self._pools_with: dict[int, tuple[Pool, ...]] = {}
         self.few_holes = _HOLES_AN_ARRAY * _OWN_ARRAYS
         """Holes are closed when there are more than this and a quarter of the rows."""
@@ -83,6 +85,7 @@ class Table:
                 pool.rivals.append(other)
                 other.rivals.append(pool)
         self._pools_with.clear()
+        self.column_bits |= pool.bits if pool.schema else 0
         self.few_holes += _HOLES_AN_ARRAY * (1 + len(pool.fields))
         self.pools[kind] = pool
         return pool
