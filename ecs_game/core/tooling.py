@@ -76,8 +76,9 @@ def after_each_system(world: World, watch: Callable[[System], None]) -> Iterator
 @contextmanager
 def spare_randomness(world: World) -> Iterator[None]:
     """Keep draws from `world.rng` out of the state, or the frame rate would change the digest."""
-    streams, world._state.streams = world._state.streams, Streams(world.seed)
+    streams = world._state.streams
     try:
+        world._state.streams = Streams(world.seed)
         yield
     finally:
         world._state.streams = streams

@@ -12,6 +12,7 @@ import numpy as np
 from ecs_game.core.arrays import Array, Bools, Floats, Ints
 from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
+from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.running import proposing
 from ecs_game.core.running.following import Follower
 from ecs_game.core.running.installing import install
@@ -433,6 +434,9 @@ class World:
         try:
             with esper_block(context, self._state.entities):
                 yield
+        except BaseException as error:
+            end_cut_blocks(error)
+            raise
         finally:
             self._setup.follow_processors(context, self._ticker.installing)
 

@@ -118,9 +118,16 @@ def collect(
         for name in row:
             if name not in series:
                 series[name] = [0 if name in gauge.factions else None] * len(series[TICK])
-        latest = row[TICK] = world.ticks
-        for name, column in series.items():
-            column.append(row.get(name))
+        row[TICK], length = world.ticks, len(series[TICK])
+        try:
+            for name, column in series.items():
+                column.append(row.get(name))
+            latest = row[TICK]
+        except BaseException:
+            # Ctrl-C must not leave columns of different lengths.
+            for column in series.values():
+                del column[length:]
+            raise
 
     tooling.between_ticks(world).append(add_row)
     return series

@@ -1,9 +1,8 @@
 """Putting an event to its interceptors, for good or only to see what they would say."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from ecs_game.core.interrupts import surely
 from ecs_game.core.running import interceptors
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.storage.sandbox import Sandbox
@@ -40,11 +39,29 @@ def put_to(
 
 
 def preview(event: T, world: object, ticker: Ticker) -> T:
+    """The cost follows what the interceptors look at, not the size of the world."""
     copies: dict[int, Any] = {id(world): world}
-    with _without_a_trace(ticker, copies):
-        event = copied(event, copies)
-        propose(event, world, ticker)
-    return event
+    state, events, changes = ticker.state, ticker.state.events, ticker.state.entities.changes
+    real = state.entities, state.held, state.resources, events.taps, ticker.previewing
+    setup, sent, streams = ticker.setup.mark(), events.mark(), state.streams.capture()
+    sandbox, queued = Sandbox(state.entities, copies), changes.mark()
+
+    def pretend() -> T:
+        state.entities, state.held, ticker.previewing = sandbox, {}, True
+        state.resources, events.taps = _Resources(state.resources, copies), []
+        changes.deferring = True
+        propose(trial := copied(event, copies), world, ticker)
+        return trial
+
+    def take_back() -> None:
+        state.entities, state.held, state.resources, events.taps, ticker.previewing = real
+        changes.rewind(queued)
+        sandbox.undo_writes()
+        events.rewind(sent)
+        state.streams.restore(state.streams.seed, streams)
+        ticker.setup.rewind(setup, state.context)
+
+    return surely(pretend, take_back)
 
 
 class _Resources(dict[type, Any]):
@@ -59,23 +76,3 @@ class _Resources(dict[type, Any]):
         if found is self._real.get(kind):
             return copied(self._real[kind], self._copies)
         return found
-
-
-@contextmanager
-def _without_a_trace(ticker: Ticker, copies: dict[int, Any]) -> Iterator[None]:
-    """The cost follows what the block looks at, not the size of the world."""
-    state, events = ticker.state, ticker.state.events
-    real = state.entities, state.held, state.resources, events.taps, ticker.previewing
-    setup, sent, streams = ticker.setup.mark(), events.mark(), state.streams.capture()
-    sandbox = Sandbox(state.entities, copies)
-    try:
-        state.entities, state.held, ticker.previewing = sandbox, {}, True
-        state.resources, events.taps = _Resources(state.resources, copies), []
-        with sandbox.changes.discarded():
-            yield
-    finally:
-        state.entities, state.held, state.resources, events.taps, ticker.previewing = real
-        sandbox.undo_writes()
-        events.rewind(sent)
-        state.streams.restore(state.streams.seed, streams)
-        ticker.setup.rewind(setup, state.context)

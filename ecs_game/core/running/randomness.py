@@ -37,8 +37,8 @@ class Streams:
 
     def __getitem__(self, name: str) -> np.random.Generator:
         if name not in self._streams:
-            stream = self._streams[name] = new_stream(self.seed, name)
-            self._unused[name] = stream.bit_generator.state
+            stream = new_stream(self.seed, name)
+            self._unused[name], self._streams[name] = stream.bit_generator.state, stream
         return self._streams[name]
 
     def items(self) -> Iterable[tuple[str, np.random.Generator]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Ints
+from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.running.interceptors import Interceptor
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.randomness import shuffled
@@ -76,8 +77,8 @@ class Ticker:
         if changes.deferring or changes.interrupted or self.failure or state.context.active:
             self.require_between_ticks("tick")
         events, installing, listeners = state.events, self.installing, self.between_ticks
-        for listen in listeners:
-            listen()
+        if listeners:
+            self._tell_listeners()
         for _ in range(n):
             if self.setup.schedule.edition is not self._planned:
                 self._plan()
@@ -115,6 +116,7 @@ class Ticker:
                 self.installing, changes.deferring = installing, False
             except BaseException as error:
                 culprit, self.failure = self.running, "in a tick"
+                end_cut_blocks(error)
                 self.running = self.intercepting = None
                 self.installing, changes.deferring, self.previewing = installing, False, False
                 place = f"in the system {culprit.name} " if culprit else ""
@@ -123,8 +125,7 @@ class Ticker:
                 error.add_note(self.failure)
                 raise
             if listeners:
-                for listen in listeners:
-                    listen()
+                self._tell_listeners()
 
     def require_idle(self, action: str) -> None:
         if self.intercepting:
@@ -143,6 +144,14 @@ class Ticker:
         changes = self.state.entities.changes
         if changes.interrupted or changes.deferring:
             raise half_changed(action)
+
+    def _tell_listeners(self) -> None:
+        try:
+            for listen in self.between_ticks:
+                listen()
+        except BaseException as error:
+            end_cut_blocks(error)
+            raise
 
     def _plan(self) -> None:
         order, schedule = self.setup.running_order(), self.setup.schedule

@@ -38,9 +38,10 @@ class Symbols:
     def intern(self, checked: object) -> int:
         code = self._codes.get(key := _key(checked))
         if code is None:
-            code = self._codes[key] = len(self.values)
-            self.values.append(checked)
+            # In this order, Ctrl-C leaves at worst a value that no row uses.
             self.derived.clear()
+            self.values.append(checked)
+            code = self._codes[key] = len(self.values) - 1
         return code
 
     def find(self, checked: object) -> int:

@@ -264,42 +264,39 @@ class ChangeQueue:
     @contextmanager
     def together(self) -> Iterator[None]:
         """Queue the changes made inside, and keep none of them if the block raises."""
-        was_deferring, reserved, mark = self.deferring, self.reserved, self._mark()
+        if self.interrupted:
+            raise half_changed("change the entities")
+        was_deferring, reserved, mark = self.deferring, self.reserved, self.mark()
         try:
             self.deferring = True
             yield
         except BaseException:
-            self._rewind(mark)
+            self._forget_since(mark)
             # Ids stay reserved, and become holes: the caller has already seen them.
             self._abandon(reserved)
             raise
         finally:
-            if not was_deferring and self.pending:
+            if self.interrupted:
+                self.discard()
+            elif not was_deferring and self.pending:
                 self.apply()
             self.deferring = was_deferring
 
-    @contextmanager
-    def discarded(self) -> Iterator[None]:
-        """Check the changes made inside, and keep none of them, nor their ids."""
-        before, mark = (self.deferring, self.reserved, self.pending), self._mark()
-        try:
-            self.deferring = True
-            yield
-        finally:
-            self._rewind(mark)
-            self.deferring, self.reserved, self.pending = before
-
-    def _mark(self) -> tuple[Any, ...]:
+    def mark(self) -> tuple[Any, ...]:
         doomed, sharing = self._doomed, self._sharing
         parts = doomed.singles, doomed.arrays, sharing.given, sharing.replaced, self.family.planned
-        return len(self._queue), [part.copy() for part in parts]
+        flags = self.deferring, self.reserved, self.pending
+        return len(self._queue), [part.copy() for part in parts], flags
 
-    def _rewind(self, mark: tuple[Any, ...]) -> None:
-        doomed, sharing = self._doomed, self._sharing
-        doomed.singles, doomed.arrays, sharing.given, sharing.replaced, self.family.planned = mark[
-            1
-        ]
-        del self._queue[mark[0] :]
+    def rewind(self, mark: tuple[Any, ...]) -> None:
+        """Keep none of the changes queued since the mark, nor their ids."""
+        self._forget_since(mark)
+        self.deferring, self.reserved, self.pending = mark[2]
+
+    def _forget_since(self, mark: tuple[Any, ...]) -> None:
+        doomed, sharing, (length, parts, _) = self._doomed, self._sharing, mark
+        doomed.singles, doomed.arrays, sharing.given, sharing.replaced, self.family.planned = parts
+        del self._queue[length:]
         self._forecast.masks.clear()
 
     def _abandon(self, kept: int) -> None:

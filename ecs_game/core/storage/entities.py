@@ -93,11 +93,16 @@ class Entities:
             for new in components
             if is_view_class(type(new)) and (old := held.get(new.__class__, new)) is not new
         ]
-        self.changes.add(entity, incoming, due)
-        for old, values in replaced:
-            row, kind = self.table.row_index.row_of(entity), old.__class__
-            self.objects.put(row, self.table.pools[kind], None)
-            fix_values(old, values, self.component(entity, kind))
+        version = self.table.version
+        try:
+            self.changes.add(entity, incoming, due)
+            for old, values in replaced:
+                row, kind = self.table.row_index.row_of(entity), old.__class__
+                self.objects.put(row, self.table.pools[kind], None)
+                fix_values(old, values, self.component(entity, kind))
+        except BaseException:
+            self.changes.interrupted |= self.table.version != version
+            raise
 
     def has(self, ids: int | Ints, kind: type) -> bool | Bools:
         pool, row_index = self.table.pool(kind), self.table.row_index

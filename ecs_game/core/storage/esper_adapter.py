@@ -5,6 +5,7 @@ current context only while esper code runs, under one lock. So worlds on differe
 meet, and a dropped world leaves nothing behind in esper.
 """
 
+import functools
 import itertools
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -96,6 +97,8 @@ class EsperContext:
     def __init__(self) -> None:
         self.active = False
         """True while esper code runs."""
+        self.is_whole = True
+        """False from when esper code begins until its structural changes have been undone."""
         self.postponing = False
         """True while a later processor is still to run in this tick."""
         self.postponed: set[int] = set()
@@ -156,6 +159,8 @@ class EsperContext:
 
     def clear(self) -> None:
         self.postponing, self.postponed = False, set()
+        self.is_whole, self._journal.before, self._journal.newest = True, {}, 0
+        self._doomed.clear()
         self.entities.clear()
         self._bare.clear()
         dict.clear(self._index)
@@ -201,37 +206,47 @@ class EsperContext:
         with _LOCK:
             previous = _esper.current_world
             self._handlers.follow(_esper.event_registry)
-            _esper._context_map[self._name] = (
-                iter(issue_id, None),
-                self._index,
-                self.entities,
-                self._doomed,
-                *self._caches,
-                self.processors,
-                self._processor_of,
-                self._caches_stale,
-                self._times,
-                self._handlers,
-            )
-            _esper.switch_world(self._name)
-            self._index.ids = _esper._entity_count
-            self._doomed.require_issued = require_issued
-            self._doomed.update(self.postponed)
-            self.active = True
+            leave = functools.partial(self._leave, previous)
             try:
+                _esper._context_map[self._name] = (
+                    iter(issue_id, None),
+                    self._index,
+                    self.entities,
+                    self._doomed,
+                    *self._caches,
+                    self.processors,
+                    self._processor_of,
+                    self._caches_stale,
+                    self._times,
+                    self._handlers,
+                )
+                _esper.switch_world(self._name)
+                self._index.ids = _esper._entity_count
+                self._doomed.require_issued = require_issued
+                self._doomed.update(self.postponed)
+                self.active, self.is_whole = True, False
                 yield wanted
                 self._check_context()
                 if self.postponing:
                     self.postponed.update(set.__iter__(self._doomed))
-            finally:
-                self.active = False
-                del self._index.ids, self._doomed.require_issued
-                # The code may have switched to a context of its own.
-                _esper.switch_world(self._name)
-                self._caches_stale = _esper._cache_dirty
-                _esper.switch_world(previous)
-                _esper.delete_world(self._name)
+                leave()
+            except BaseException:
+                # Not `finally`, so that Ctrl-C while leaving cannot keep esper in this world.
+                leave()
                 self._undo(wanted)
+                raise
+            self._undo(wanted)
+
+    def _leave(self, previous: str) -> None:
+        self.active = False
+        vars(self._index).pop("ids", None)
+        vars(self._doomed).pop("require_issued", None)
+        if self._name in _esper._context_map:
+            # The code may have switched to a context of its own.
+            _esper.switch_world(self._name)
+            self._caches_stale = _esper._cache_dirty
+            _esper.switch_world(previous)
+            _esper.delete_world(self._name)
 
     @contextmanager
     def current_again(self) -> Iterator[None]:
@@ -275,3 +290,4 @@ class EsperContext:
         journal.before.clear()
         journal.newest = 0
         self._doomed.clear()
+        self.is_whole = True

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.schema.component import schema_of
 from ecs_game.core.storage.entities import Entities
 from ecs_game.core.storage.esper_adapter import EsperContext, Held
@@ -22,8 +23,13 @@ def esper_block(context: EsperContext, entities: Entities) -> Iterator[None]:
     if len(context.entities) < entities.table.count:
         entities.objects.enter_all(entities.queries.select((), ()).rows())
     with changes.together():
-        with context.current(lambda: changes.reserve(1), require_issued) as wanted:
-            yield
+        try:
+            with context.current(lambda: changes.reserve(1), require_issued) as wanted:
+                yield
+        except BaseException as error:
+            end_cut_blocks(error)
+            changes.interrupted |= not context.is_whole
+            raise
         _take_up(wanted, entities)
 
 

@@ -94,6 +94,10 @@ class Runtime:
                 state.entities.changes.deferring or not binding.program.changes_entities
             ):
                 return binding.run()
+        except BaseException:
+            # After Ctrl-C its buffers may still hold events and changes.
+            use.binding, use.earlier = None, []
+            raise
         finally:
             caller.world, caller.arguments = None, ()
         return self._interpret(compiled, arguments)
