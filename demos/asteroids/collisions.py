@@ -29,7 +29,7 @@ def collide(world: World) -> None:
     crash = ship[first] & (rock | hostile)[second]
 
     gone: set[int] = set()
-    for index in np.argsort(np.hypot(dx, dy), kind="stable"):
+    for index in np.argsort(dx * dx + dy * dy, kind="stable"):
         pair = world.entities([first[index], second[index]]).tolist()
         if (shot[index] or crash[index]) and gone.isdisjoint(pair):
             gone.update(pair)

@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from ecs_game import Bools, Floats, World
+from ecs_game import Bools, Floats, World, maths
 from ecs_game.components import Position, Timer, TimerFired, Velocity
 from ecs_game.demos.asteroids import foresight, missiles
 from ecs_game.demos.asteroids.foresight import AHEAD, Things
 from ecs_game.demos.asteroids.ship import RADIUS, TURN
 from ecs_game.demos.asteroids.things import Game, Mode, Rock, Saucer, Ship
-from ecs_game.demos.asteroids.vectors import towards, vector
+from ecs_game.demos.asteroids.vectors import length, towards, vector
 
 THINK_SECONDS = 0.1
 _COURSES = np.linspace(0, math.tau, 16, endpoint=False)
 _COMFORT = 30.0
 """A gap between hulls that is wide enough."""
-_CAUTION = np.exp(-1.5 * AHEAD)
+_CAUTION = maths.exp(-1.5 * AHEAD)
 """The further ahead a danger is, the less it counts."""
 _TOLERABLE = 0.05
 _LONGEST_SHOT = 0.9 * missiles.SECONDS
@@ -84,7 +84,7 @@ def _escape(threats: Things, angle: float, velocity: complex) -> float | None:
     if staying < _TOLERABLE:
         return None
     courses = angle + _COURSES
-    near = threats.only(abs(threats.offset) < 550)
+    near = threats.only(length(threats.offset) < 550)
     fleeing = _danger(foresight.clearances(near, foresight.burning_paths(velocity, angle, courses)))
     fleeing += 0.01 * abs(foresight.turn_between(angle, courses))
     return float(courses[fleeing.argmin()]) if fleeing.min() < 0.8 * staying else None
@@ -100,6 +100,8 @@ def _hunt(ship: Ship, targets: Things, velocity: complex) -> None:
     """Turn to whatever can be hit soonest, and go after it if it is out of range."""
     angles, flights = foresight.leads(targets, velocity, THINK_SECONDS)
     turns = abs(foresight.turn_between(ship.angle, angles))
-    best = (np.minimum(flights, 10 + abs(targets.offset) / 100) + 2 * turns / TURN).argmin()
+    best = (np.minimum(flights, 10 + length(targets.offset) / 100) + 2 * turns / TURN).argmin()
     ship.course = float(angles[best])
-    ship.thrust = bool(flights[best] > _LONGEST_SHOT and turns[best] < 0.4 and abs(velocity) < 120)
+    ship.thrust = bool(
+        flights[best] > _LONGEST_SHOT and turns[best] < 0.4 and length(velocity) < 120
+    )

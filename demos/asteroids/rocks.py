@@ -6,7 +6,7 @@ from ecs_game import World
 from ecs_game.components import Position
 from ecs_game.demos.asteroids import delays
 from ecs_game.demos.asteroids.things import CENTRE, FIELD, Game, Rock, Ship
-from ecs_game.demos.asteroids.vectors import any_direction, solid, towards, vector
+from ecs_game.demos.asteroids.vectors import any_direction, solid, towards, turned, vector
 
 POINTS = {64.0: 20, 32.0: 50, 16.0: 100}
 """By radius."""
@@ -24,9 +24,10 @@ def spawn(world: World, place: complex, radius: float, direction: complex) -> in
 def split(world: World, place: complex, radius: float) -> None:
     """Leave the two halves of a rock, if it was big enough. They always draw apart."""
     if radius / 2 in POINTS:
-        direction, parting = any_direction(world), towards(world.rng.uniform(0.5, math.pi / 2))
-        spawn(world, place, radius / 2, direction * parting)
-        spawn(world, place, radius / 2, direction / parting)
+        direction = any_direction(world)
+        parting = towards(0.5 + (math.pi / 2 - 0.5) * world.rng.random())
+        spawn(world, place, radius / 2, turned(direction, parting))
+        spawn(world, place, radius / 2, turned(direction, parting.conjugate()))
 
 
 def spawn_wave(world: World, wave: int, ship: complex) -> None:

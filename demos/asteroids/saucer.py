@@ -2,13 +2,20 @@
 
 import math
 
-import numpy as np
-
 from ecs_game import World
 from ecs_game.components import Position, Timer, TimerFired, Velocity
 from ecs_game.demos.asteroids import delays, missiles
 from ecs_game.demos.asteroids.things import FIELD, Game, Saucer, Ship
-from ecs_game.demos.asteroids.vectors import any_direction, places, shortest, solid, towards, vector
+from ecs_game.demos.asteroids.vectors import (
+    angle_of,
+    any_direction,
+    places,
+    shortest,
+    solid,
+    towards,
+    turned,
+    vector,
+)
 
 RADIUS, SPEED, POINTS = 20.0, 150.0, 200
 AWAY_SECONDS = PRESENT_SECONDS = 7.0
@@ -53,6 +60,7 @@ def _aim(world: World, saucer: int) -> complex:
     It does not lead its target, so a ship that keeps moving is safe.
     """
     offset = shortest(places(world, world.rows(Ship)) - vector(world.get(saucer, Position)))[0]
-    line = towards(float(np.angle(offset)))
-    sideways = (vector(world.get(saucer, Velocity)) / line).imag
-    return line * towards(-math.asin(min(max(sideways / missiles.SPEED, -1), 1)))
+    line = towards(angle_of(offset))
+    sideways = turned(vector(world.get(saucer, Velocity)), line.conjugate()).imag
+    sine = min(max(sideways / missiles.SPEED, -1), 1)
+    return complex(turned(line, complex(math.sqrt(1 - sine * sine), -sine)))

@@ -2,11 +2,11 @@
 
 import math
 
-from ecs_game import World
+from ecs_game import World, maths
 from ecs_game.components import Keys, Timer, TimerFired, Velocity
 from ecs_game.demos.asteroids import delays, missiles
 from ecs_game.demos.asteroids.things import CENTRE, Game, Missile, Mode, Rock, Saucer, Ship
-from ecs_game.demos.asteroids.vectors import solid, towards, vector
+from ecs_game.demos.asteroids.vectors import length, solid, towards, vector
 from ecs_game.neighbours import around
 
 RADIUS, THRUST, TOP_SPEED = 24.0, 120.0, 500.0
@@ -52,9 +52,9 @@ def fly(world: World) -> None:
         moving = vector(velocity)
         if ship.thrust:
             moving += towards(ship.angle) * THRUST * world.dt
-            moving *= TOP_SPEED / max(abs(moving), TOP_SPEED)
+            moving *= TOP_SPEED / max(length(moving), TOP_SPEED)
         else:
-            moving *= COASTING**world.dt
+            moving *= maths.power(COASTING, world.dt)
         velocity.x, velocity.y = moving.real, moving.imag
 
 

@@ -1,13 +1,15 @@
-"""Points and velocities as complex numbers, with which turning is a multiplication."""
+"""Points and velocities as complex numbers, which are added and scaled as they are.
 
-import cmath
+Their own product, `abs` and angle differ from one CPU to the next, so those are written out here.
+"""
+
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_game import Ints, World
+from ecs_game import Ints, World, maths
 from ecs_game.components import Body, Position, Velocity
 from ecs_game.demos.asteroids.things import FIELD
 
@@ -18,12 +20,27 @@ def vector(given: Position | Velocity) -> complex:
     return complex(given.x, given.y)
 
 
-def towards(angle: float) -> complex:
-    return cmath.rect(1.0, angle)
+def towards(angle: Any) -> Any:
+    """The vector of length 1 at an angle. This and the next three take one value or an array."""
+    return maths.cos(angle) + 1j * maths.sin(angle)
+
+
+def turned(given: Any, by: Any) -> Any:
+    """The complex product: turned by the angle of `by`, and stretched by its length."""
+    along = given.real * by.real - given.imag * by.imag
+    return along + 1j * (given.real * by.imag + given.imag * by.real)
+
+
+def length(given: Any) -> Any:
+    return np.sqrt(given.real * given.real + given.imag * given.imag)
+
+
+def angle_of(given: Any) -> Any:
+    return maths.atan2(given.imag, given.real)
 
 
 def any_direction(world: World) -> complex:
-    return towards(world.rng.uniform(0, math.tau))
+    return complex(towards(world.rng.uniform(0, math.tau)))
 
 
 def places(world: World, rows: Ints) -> Vectors:

@@ -1,13 +1,15 @@
 """Whole games: the demonstration, game over and restart, saves, and what is drawn."""
 
 import ast
+import hashlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ecs_game
 from ecs_game import World, load_scene
-from ecs_game.components import KeyPressed, Splat, Timer
+from ecs_game.components import KeyPressed, Position, Splat, Timer, Velocity
 from ecs_game.demos import asteroids
 from ecs_game.demos.asteroids.things import (
     Bonus,
@@ -123,7 +125,7 @@ def test_the_plugin_without_the_scene_does_nothing():
 
 
 def test_it_uses_only_the_public_api():
-    public = {"components", "drawing", "machines", "neighbours", "rules"}
+    public = {"components", "drawing", "machines", "maths", "neighbours", "rules"}
     allowed = {"ecs_game", *(f"ecs_game.{name}" for name in public)}
     for path in Path(asteroids.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
@@ -131,3 +133,12 @@ def test_it_uses_only_the_public_api():
                 assert not node.attr.startswith("_"), (path.name, node.attr)
             elif isinstance(node, ast.ImportFrom) and node.module.startswith(ecs_game.__name__):
                 assert node.module in allowed or node.module.startswith(asteroids.__name__)
+
+
+def test_a_game_gives_these_bits_on_every_machine(scene):
+    world = scene("asteroids")
+    world.tick(1200)
+    rows = world.rows(Position, Velocity)
+    fields = Position.x, Position.y, Velocity.x, Velocity.y
+    state = np.array([world.column(field)[rows] for field in fields], "<f8")
+    assert hashlib.sha256(state.tobytes()).hexdigest()[:16] == "894acf78d2c38682"
