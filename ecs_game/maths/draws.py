@@ -11,6 +11,8 @@ from ecs_game.maths.angles import cos
 from ecs_game.maths.powers import log
 from ecs_game.maths.steps import real, root
 
+_NEGATIVE = "the deviation of a normal draw must be 0 or more"
+
 
 @overload
 def normal(
@@ -29,17 +31,19 @@ def normal(
 ) -> Any:
     """A normal draw from `world.rng`, or an array of `size`, which holds what single draws give."""
     if size is not None or isinstance(mean, np.ndarray) or isinstance(deviation, np.ndarray):
-        shape = np.broadcast(mean, deviation).shape if size is None else np.broadcast_shapes(size)
-        mean, deviation = np.broadcast_to(mean, shape), np.broadcast_to(deviation, shape)
-        negative = bool((deviation < 0).any())
-        draws = rng.random((*shape, 2))
-        standard = _box_muller(draws[..., 0], draws[..., 1])
-    else:
-        negative = deviation < 0
-        standard = _box_muller(rng.random(), rng.random())
-    if negative:
-        raise ValueError("the deviation of a normal draw must be 0 or more")
-    return real(mean) + real(deviation) * standard
+        return _many(rng, mean, deviation, size)
+    if deviation < 0:
+        raise ValueError(_NEGATIVE)
+    return real(mean) + real(deviation) * _box_muller(rng.random(), rng.random())
+
+
+def _many(rng: np.random.Generator, mean: Any, deviation: Any, size: Any) -> Any:
+    shape = np.broadcast(mean, deviation).shape if size is None else np.broadcast_shapes(size)
+    mean, deviation = np.broadcast_to(mean, shape), np.broadcast_to(deviation, shape)
+    if (deviation < 0).any():
+        raise ValueError(_NEGATIVE)
+    draws = rng.random((*shape, 2))
+    return real(mean) + real(deviation) * _box_muller(draws[..., 0], draws[..., 1])
 
 
 @compilable
