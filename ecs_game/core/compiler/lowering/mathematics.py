@@ -36,7 +36,7 @@ _ROUNDINGS: dict[object, str] = {
     math.ceil: "ceil",
     math.trunc: "trunc",
     int: "trunc",
-    round: "roundeven",
+    round: "rint",  # Not roundeven, which the C libraries of Windows and macOS lack.
 }
 _RESULTS: dict[str, Kind] = {
     "isclose": BOOL,
