@@ -7,14 +7,20 @@ from typing import Any
 
 import ecs_game
 from ecs_game import Batch, Snapshot, World
+from ecs_game.core.errors import plain
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.values.copying import copied
 from ecs_game.runs.run import Run
+from ecs_game.saves.platforms import differences_from
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference
 from ecs_game.verify.pictures import Painter
 
 _FOUND = "  {}\n    saved:     {}\n    replayed:  {}"
+_ELSEWHERE = (
+    "\nA likely cause is that it was played on another platform: {}.\n"
+    "There, a plugin's sin, exp or ** may round otherwise. Those of ecs_game.maths do not."
+)
 
 
 class Replay(Run):
@@ -26,6 +32,7 @@ class Replay(Run):
         self._saved = saved = load_run(path, plugins, at_start=True)
         assert saved.log
         world, self._digests = saved.world, saved.log.digests
+        self._elsewhere = differences_from(saved.log.platforms)
         super().__init__(world, saved.end.ticks - world.ticks)
         self.reloads = saved.log.reloads
         """Where `--watch` changed the code: ticks and files. It starts no earlier than the last."""
@@ -91,6 +98,8 @@ class Replay(Run):
             self.mismatch += (
                 f"\nIt was saved by release {self._saved.engine!r}, whose rules may differ."
             )
+        elif self._elsewhere:
+            self.mismatch += _ELSEWHERE.format(plain("; ".join(self._elsewhere)))
 
     def _difference_at_end(self) -> str:
         saved, replayed = self._saved, self.world.snapshot()

@@ -40,6 +40,8 @@ class Header(Record):
     classes: dict[str, Class]
     has_run: bool
     scene: Scene | None = None
+    platforms: list[dict[str, str]] | None = None
+    """Each that has played a part of the run."""
 
 
 class Plugin(Record):

@@ -34,6 +34,8 @@ class Log:
     """By tick, each taken before that tick's inputs."""
     reloads: list[tuple[int, list[str]]] = field(default_factory=list)
     """The ticks at which the code changed, with the files' names. None is after the start."""
+    platforms: list[dict[str, str]] = field(default_factory=list)
+    """Where it was played before it was last loaded."""
 
     @classmethod
     def starting_at(cls, world: World) -> "Log":

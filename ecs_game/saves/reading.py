@@ -65,6 +65,7 @@ def load_run(path: PathLike, plugins: Sequence[PluginLike], *, at_start: bool) -
         if ticks != sorted(ticks) or not all(len(each.events) for each in inputs):
             raise damaged("its inputs are out of order")
         log = Log(start, first[0].setup, inputs, dict(run.digests), run.reloads or [])
+        log.platforms = header.platforms or []
     return SavedRun(
         loaded.world, log, end, run.last_digest, loaded.classes, header.engine, loaded.extended
     )

@@ -15,6 +15,7 @@ from ecs_game.saves.classes import Classes, Names, owners_in
 from ecs_game.saves.encoding import Encoder
 from ecs_game.saves.errors import refusing
 from ecs_game.saves.logs import Log
+from ecs_game.saves.platforms import this_platform
 from ecs_game.saves.setups import setup_of
 from ecs_game.saves.states import read_state, write_events, write_state
 from ecs_game.scenes import SceneInfo
@@ -55,10 +56,11 @@ def _members(world: World, log: Log | None, path: PathLike | None = None) -> dic
     folder = way_to_scene(world, path) if path else None
     scenes = (documents.Scene(s.name, s.title, prefabs, folder) for s in world.declared(SceneInfo))
     scene = next(scenes, None)
-    version = migrations.VERSION
+    version, here = migrations.VERSION, this_platform()
     header = documents.Header(
         documents.FORMAT, version, ecs_game.__version__, names.table, log is not None, scene
     )
+    header.platforms = [*(each for each in (log.platforms if log else ()) if each != here), here]
     parts: dict[str, tuple[Any, bytes]] = {
         "world": write_state(_state(world, names), setup_of(world), names)
     }

@@ -28,6 +28,7 @@ class Trial:
 
     label: str
     advice: str
+    verdict: str = "Not deterministic"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Mismatch:
         labels = ["first run:", f"{self.trial.label}:"]
         ours, theirs = (label.ljust(max(map(len, labels))) for label in labels)
         return (
-            f"Not deterministic: the runs first differ {when}.\n"
+            f"{self.trial.verdict}: the runs first differ {when}.\n"
             f"  {place}\n    {ours}  {first}\n    {theirs}  {second}\n{self.trial.advice}"
         )
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from ecs_game.saves.platforms import vector_features
 from tests.commands import ecs_game
 from tests.saves.files import plugin_file
 
@@ -55,7 +56,8 @@ def values_in(result, place):
 def test_an_honest_plugin_passes_and_idle_systems_are_pointed_out(verify):
     result = verify("print('hello'); place.y = world.rng.random()", "--processes", 1, "--seed", 5)
     assert result.exit_code == 0, result.stdout
-    verdict, idle = result.stdout.splitlines()
+    verdict, idle, portable = result.stdout.splitlines()
+    assert "same with the CPU's vector features off" in portable
     assert verdict.endswith(
         "8 ticks: the same when run twice, rewound, reloaded, and in 1 other process."
     )
@@ -131,3 +133,25 @@ def test_a_save_is_checked_from_where_it_stands(tmp_path):
     ecs_game("run", "switches", "--headless", "--ticks", 20, "--save", save)
     assert ecs_game("verify", save, "--ticks", 5, "--processes", 1).exit_code == 0
     assert ecs_game("verify", save, "--seed", 1).exit_code == 2
+
+
+@pytest.mark.skipif(
+    not {"AVX2", "X86_V3"} & set(vector_features()), reason="this CPU has no FMA to turn off"
+)
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--portable"], 1)])
+def test_arithmetic_that_depends_on_the_cpu_is_named_and_fails_only_if_asked(
+    verify, options, status
+):
+    body = "z = world.rng.random(99) + 1j / 3; place.y = hash(tuple((z * z).real)) % 10**9"
+    result = verify(body, "--processes", 1, *options)
+    assert result.exit_code == status
+    assert "is deterministic over 8 ticks" in result.stdout
+    assert (
+        "Not portable: the runs first differ at tick 3, in the system suspect.act" in result.stdout
+    )
+    assert "also the same" not in result.stdout
+
+
+def test_portability_cannot_be_asked_for_without_another_process(verify):
+    result = verify("pass", "--portable", "--processes", 0)
+    assert (result.exit_code, "--processes must be 1 or more" in result.stderr) == (2, True)

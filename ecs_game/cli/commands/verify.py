@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ecs_game.cli import options, saving, terminal
+from ecs_game.core.errors import InputError
 
 if TYPE_CHECKING:
     from ecs_game.verify.trials import Findings
@@ -24,6 +25,10 @@ Processes = Annotated[
         help="Compare with N other processes. Each halves the chance of missing a set's order.",
     ),
 ]
+Portable = Annotated[
+    bool,
+    typer.Option("--portable", help="Fail, and not only warn, if another CPU gives another run."),
+]
 
 
 def command(
@@ -33,6 +38,7 @@ def command(
     settings: options.Settings = None,
     plugins: options.Plugins = None,
     processes: Processes = 8,
+    portable: Portable = False,
 ) -> None:
     """Check that a scene always runs the same way, and name the system that does not."""
     from ecs_game.runs import outcome_of
@@ -40,6 +46,8 @@ def command(
     from ecs_game.verify.processes import Recipe, compare_processes
     from ecs_game.verify.trials import run_trials
 
+    if portable and not processes:
+        raise InputError("--portable needs another process, so --processes must be 1 or more")
     if is_save(scene):
         saving.refuse_scene_options(scene, seed, settings)
     given = options.plugins_of(plugins)
@@ -50,16 +58,21 @@ def command(
             findings = run_trials(
                 recipe.make_world, ticks, outcome_of, lambda done: show(done, f"tick {done:,}")
             )
-        mismatch = findings.mismatch
+        mismatch, unportable = findings.mismatch, None
         if not mismatch:
             with terminal.progress("Other processes", processes) as show:
-                mismatch = compare_processes(
+                mismatch, unportable = compare_processes(
                     recipe, findings.digests, processes, lambda done: show(done, f"{done} done")
                 )
     if mismatch:
         terminal.say(str(mismatch))
         raise typer.Exit(1)
     _report(scene, findings, processes)
+    if unportable:
+        terminal.say(str(unportable))
+        raise typer.Exit(1 if portable else 0)
+    if processes:
+        terminal.say("  It is also the same with the CPU's vector features off.")
 
 
 def _report(scene: str, findings: "Findings", processes: int) -> None:
