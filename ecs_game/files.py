@@ -1,8 +1,10 @@
 """Writing files so that a failure never costs the user what was there before."""
 
+import itertools
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +24,7 @@ def naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
     except WriteError:
         raise
     except OSError as error:
-        failure = WriteError(f"cannot write {path}: {error.strerror or error}")
+        failure = WriteError(f"cannot write {path}: {_cause(error)}")
         failure.errno = error.errno
         raise failure from error
 
@@ -56,6 +58,23 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, temporary)
-        temporary.replace(target)
+        try:
+            temporary.replace(target)
+        except PermissionError as error:
+            # Windows replaces no file that is open, as in a player or a spreadsheet.
+            kept = temporary.rename(_free_name_beside(target))
+            raise WriteError(
+                f"cannot replace {path}: {_cause(error)}. The new file is {kept}"
+            ) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _free_name_beside(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _cause(error: OSError) -> str:
+    is_held = isinstance(error, PermissionError) and sys.platform == "win32"
+    return f"{error.strerror or error}{' (is it open in another program?)' * is_held}"

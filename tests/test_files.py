@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from ecs_game import InputError
@@ -38,3 +41,18 @@ def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, cause):
 def test_a_missing_extra_gives_a_command_with_a_path_or_url():
     with pytest.raises(InputError, match=r"pip install .*/.*\[web\]|pip install .*\[web\] @ \w"):
         require("a_library_that_is_not_here", "web")
+
+
+def test_a_file_that_another_program_holds_costs_neither_it_nor_the_new_one(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    if os.name != "nt":
+        monkeypatch.setattr(Path, "replace", refuse)
+    (path := tmp_path / "a.txt").write_text("earlier")
+    (tmp_path / "a-2.txt").write_text("another")
+    message = r"cannot replace .*a\.txt: .*The new file is .*a-3\.txt"
+    with path.open(), pytest.raises(InputError, match=message), replacing(path) as temporary:
+        temporary.write_text("new")
+    files = {each.name: each.read_text() for each in tmp_path.iterdir()}
+    assert files == {"a.txt": "earlier", "a-2.txt": "another", "a-3.txt": "new"}

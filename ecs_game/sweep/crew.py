@@ -93,6 +93,7 @@ class _Worker:
                 env=os.environ | {"ECS_GAME_THREADS": "1"},
                 # Out of reach of the terminal's Ctrl-C, even while Python is starting.
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except OSError as error:
             shutil.rmtree(self._scratch, ignore_errors=True)

@@ -15,6 +15,8 @@ Finished = Generator[tuple[Task, Report], None, None]
 
 IN_FLIGHT_A_WORKER = 2
 """One being played and one waiting, so that no worker stands idle."""
+_SECONDS_DEAF = 0.1
+"""On Windows, Ctrl-C does not end a wait, and is noticed only after it."""
 
 
 def cores() -> int:
@@ -34,7 +36,10 @@ def play_in_pool(job: Job, tasks: Iterator[Task], processes: int) -> Finished:
                 future.add_done_callback(finished.put)
             if not in_flight:
                 return
-            future = finished.get()
+            try:
+                future = finished.get(timeout=_SECONDS_DEAF)
+            except queue.Empty:
+                continue
             yield in_flight.pop(future), future.result()
     finally:
         crew.close()

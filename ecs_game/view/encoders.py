@@ -77,9 +77,16 @@ def mp4(path: Path, size: tuple[int, int], fps: int) -> Iterator[AddFrame]:
     output = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart -f mp4"
     command = [ffmpeg(), "-y", "-v", "error", *source.split(), *output.split(), f"file:{path}"]
     with tempfile.TemporaryFile() as log:
-        # In a session of its own, so that Ctrl+C ends the run and still leaves a whole file.
+        # Away from the terminal, so that Ctrl+C ends the run and still leaves a whole file.
+        # On Windows a group of its own escapes Ctrl+C, and a console of its own Ctrl+Break too.
+        flags = (getattr(subprocess, f"CREATE_{x}", 0) for x in ("NEW_PROCESS_GROUP", "NO_WINDOW"))
         encoder = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            creationflags=sum(flags),
         )
 
         def failure() -> OSError:
