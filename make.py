@@ -4,10 +4,13 @@ python3 make.py demo [SCENE] [OPTIONS]   watch the battle, or another scene
 python3 make.py test [PYTEST OPTIONS]    run the tests
 python3 make.py lint                     run ruff, mypy and import-linter
 python3 make.py bench [NAME [OPTIONS]]   run every benchmark, or one
+python3 make.py platforms [PART]         compare with Windows and ARM64, both emulated (slow)
+python3 make.py oldest                   check the demos on the oldest libraries that are allowed
 """
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -37,9 +40,13 @@ BENCHMARKS = [
 def run(*command: object, cwd: Path = ROOT) -> None:
     """Run a command with the environment's programs first on PATH, and stop if it fails."""
     path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
+    # Ctrl-C reaches the command too. It may have files to finish, so it is waited for.
+    interrupts = []
+    usual = signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
     status = subprocess.call(list(map(str, command)), cwd=cwd, env={**os.environ, "PATH": path})
-    if status:
-        sys.exit(status)
+    signal.signal(signal.SIGINT, usual)
+    if status or interrupts:
+        sys.exit(128 - status if status < 0 else status or 130)
 
 
 def usable() -> bool:
@@ -92,13 +99,23 @@ def bench(arguments: list[str]) -> None:
         run(PYTHON, "-m", f"benchmarks.{name}", *arguments[1:])
 
 
+def platforms(arguments: list[str]) -> None:
+    prepare("[dev]")
+    run(PYTHON, "-m", "tests.platforms", *arguments)
+
+
+def oldest(arguments: list[str]) -> None:
+    prepare("[dev]")
+    run(PYTHON, "-m", "tests.platforms.oldest", *arguments)
+
+
 def fail(message: str) -> None:
     print(message, file=sys.stderr)
     sys.exit(2)
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (demo, test, lint, bench)}
+    tasks = {task.__name__: task for task in (demo, test, lint, bench, platforms, oldest)}
     if sys.version_info < (3, 11):  # noqa: UP036 (this is what an older Python runs)
         fail(f"This needs Python 3.11 or later, not {sys.version.split()[0]}.")
     name = sys.argv[1] if sys.argv[1:] else "--help"
