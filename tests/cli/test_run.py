@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -128,8 +127,9 @@ def test_a_plugin_file_given_as_a_name_is_pointed_out(tmp_path, monkeypatch, fil
     assert (done.exit_code, done.stderr.partition("; ")[2]) == (2, f"did you mean {meant}?\n")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals")
 def test_a_terminal_shows_progress_and_ctrl_c_still_gives_the_summary():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = [sys.executable, "-m", "ecs_game", "run", "battle", "--headless"]
     env = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=env) as process:

@@ -14,6 +14,9 @@ _ARM_LIBRARIES = Path("/usr/aarch64-linux-gnu")
 _LINKER = "x86_64-w64-mingw32-ld"
 _DEBIAN = {
     "wine": "wine wine64",
+    "xvfb-run": "xvfb",
+    "xauth": "xauth",
+    Path("/usr/lib/x86_64-linux-gnu/libGL.so.1"): "libgl1 libgl1-mesa-dri",
     _LINKER: "binutils-mingw-w64-x86-64",
     "qemu-aarch64": "qemu-user",
     _ARM_LIBRARIES / "lib/ld-linux-aarch64.so.1": "libc6-arm64-cross",
@@ -81,7 +84,9 @@ class Windows(Emulator):
 
     def __init__(self):
         super().__init__()
-        self.command = ["wine", self.prefix / "python.exe"]
+        # Windows always has a screen.
+        screen = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"
+        self.command = [*screen, "wine", self.prefix / "python.exe"]
         self.environment |= {
             "WINEPREFIX": str(self.home / "wine"),
             "WINEDEBUG": "-all",
