@@ -105,7 +105,7 @@ class Windows(Emulator):
             _run(_LINKER, "--shared", "--entry=0", "--output", library, exports)
         self._install_wheels("--requirements", self.project / "pyproject.toml", "--extra", "dev")
         offline = "--no-deps", "--no-index", "--no-build-isolation", "--no-warn-script-location"
-        if self.python("-m", "pip", "--isolated", "install", "--quiet", *offline, "-e", "."):
+        if self.python("-m", "pip", "--isolated", "install", "-qq", *offline, "-e", "."):
             sys.exit("The project did not install under Wine.")
 
 
