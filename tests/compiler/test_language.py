@@ -67,6 +67,13 @@ def helpers_and_nested_queries(world):
 
 
 @system
+def spreading_tuples(world):
+    for _, spot in world.query(Spot):
+        ends = spot.x, spot.y
+        spot.x, spot.y = clamp(spot.y, *STEPS[1]), max(*ends) + math.hypot(*Pair(*ends))
+
+
+@system
 def following_ids(world):
     for _, beast in world.query(Beast):
         if beast.friend in world and world.has(beast.friend, Spot):

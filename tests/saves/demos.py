@@ -8,7 +8,14 @@ from ecs_game import World, load_scene
 from ecs_game.scenes import list_scenes
 
 DEMOS = [scene.name for scene in list_scenes() if not scene.installed]
-_TICKS = {"battle": 560, "duel": 900, "flocking": 40, "tictactoe": 800}
+_TICKS = {
+    "battle": 560,
+    "duel": 900,
+    "flocking": 40,
+    "schelling": 26,
+    "wolves": 40,
+    "tictactoe": 800,
+}
 
 
 def length_of(demo):

@@ -12,12 +12,17 @@ from tests.saves import everything
 from tests.saves.demos import DEMOS, length_of
 from tests.saves.recorded import FIXTURES, values_of
 
+_SMALLER = {
+    "schelling": {"size": 12, "residents": 100},
+    "wolves": {"size": 12, "sheep": 60, "wolves": 10},
+}
+
 
 def add_fixture(name, folder=FIXTURES):
     save, record = folder / f"{name}.save", folder / f"{name}.json"
     if save.exists() or record.exists():
         return False
-    world = everything.make() if name == "everything" else load_scene(name)
+    world = everything.make() if name == "everything" else load_scene(name, set=_SMALLER.get(name))
     run, start = Run(world, logged=True), values_of(world)
     inputs = {5: KeyPressed("up"), 9: KeyPressed("space"), 25: KeyReleased("up")}
     for tick in range(length_of(name) if name in DEMOS else 30):

@@ -35,7 +35,7 @@ _REFUSED: dict[type[ast.AST] | tuple[type[ast.AST], ...], str] = {
         "a case can match only values; use if for a pattern"
     ),
     ast.JoinedStr: NO_NEW_TEXT,
-    ast.Starred: "* is not supported; name each value",
+    ast.Starred: "* can only spread a tuple over a call's arguments; name each value",
 }
 
 
@@ -65,5 +65,9 @@ def _compiled_parts(node: ast.AST) -> Iterator[ast.AST]:
         return
     yield node
     for child in ast.iter_child_nodes(node):
-        if child is not getattr(node, "annotation", None) and child is not getattr(node, "msg", 0):
+        if isinstance(node, ast.Call) and isinstance(child, ast.Starred):
+            yield from _compiled_parts(child.value)
+        elif child is not getattr(node, "annotation", None) and child is not getattr(
+            node, "msg", 0
+        ):
             yield from _compiled_parts(child)

@@ -36,6 +36,7 @@ from ecs_game.core.compiler.kinds import (
     Tuple,
     Value,
     common,
+    items_of,
     known,
     tuple_of,
     widened,
@@ -88,14 +89,14 @@ class Calls(Expressions):
         if function is typing.cast:
             return self.value(node.args[1])
         if function in (any, all, sum, list, sorted) or (
-            function in (min, max) and len(node.args) == 1
+            function in (min, max) and [type(each) is ast.Starred for each in node.args] == [False]
         ):
             # Their first argument may be a comprehension, which is a loop and not a value.
             named = {str(each.arg): self.value(each.value) for each in node.keywords}
             given = [*node.args[:1], *map(self.value, node.args[1:])]
             name = function.__name__
             return self.narrow(node, _bound(name, getattr(self, f"_{name}"), *given, **named))
-        arguments = [self.value(each) for each in node.args]
+        arguments = [value for each in node.args for value in self._spread(each)]
         named = {str(each.arg): self.value(each.value) for each in node.keywords}
         if isinstance(callee.kind, Method):
             result = self._method(
@@ -112,6 +113,18 @@ class Calls(Expressions):
             if result.kind != FLOAT and mathematics.is_mathematical(function)
             else result
         )
+
+    def _spread(self, node: ast.expr) -> list[Value]:
+        """The values of one argument, which may be `*cell`."""
+        if not isinstance(node, ast.Starred):
+            return [self.value(node)]
+        value = self.value(node.value)
+        if isinstance(value.kind, Symbol):
+            value = symbols.spelt_out(self.b, value)
+        value = self.b.present(value, iter, value)
+        if not sequences.is_tuple(value):
+            raise UnsupportedError(f"* takes a tuple, not {value.kind}; name each value")
+        return items_of(value)
 
     def _function(self, function: Any, given: list[Value], named: dict[str, Value]) -> Value:
         b, name = self.b, getattr(function, "__name__", repr(function))

@@ -1,0 +1,1 @@
+"""The three standard agent-based models beside Mesa: `python -m benchmarks.models`."""
