@@ -100,6 +100,18 @@ def test_an_event_keeps_the_values_that_a_view_had_when_it_was_sent(world, wrap,
         assert [unwrap(each.value) for each in events] == [Point(1), Point(2)]
 
 
+@pytest.mark.parametrize("keep", [World.snapshot, World.fork])
+def test_a_live_view_that_a_restore_would_turn_into_a_copy_warns(world, keep, recwarn):
+    view = world.get(world.spawn(Point()), Point)
+    world.send(Frozen(view))
+    world[Frozen] = Frozen([copy.copy(view)])
+    keep(world)
+    assert not recwarn
+    world[Frozen].value.append(view)
+    with pytest.warns(UserWarning, match="holds an entity's live Point"):
+        keep(world)
+
+
 def test_the_rest_of_an_event_is_not_copied(world):
     view, items, loose = world.get(world.spawn(Point()), Point), [], Loose()
     world.send(Frozen((view, items, loose)))

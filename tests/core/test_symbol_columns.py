@@ -24,6 +24,12 @@ class Light(Enum):
     GREEN = 3
 
 
+class Side(Enum):
+    NONE = 0
+    LEFT = 1
+    RIGHT = 2
+
+
 @component
 class Status:
     name: str
@@ -32,6 +38,7 @@ class Status:
     light: Light = Light.RED
     weight: float | None = 2.5
     cell: tuple[int, int] = (0, 0)
+    side: Side = Side.LEFT
 
 
 @pytest.fixture
@@ -65,6 +72,10 @@ def plain(result):
         lambda a: pickle.loads(pickle.dumps(a)),
         lambda a: a.fill("new"),
         lambda a: a.sort(),
+        lambda a: (a.take(1), np.take(a, 2), list(a.flat), a[a.argpartition(0)[0]]),
+        lambda a: a.partition([0, 1, 2]),
+        lambda a: np.random.default_rng(1).shuffle(a),
+        lambda a: np.random.RandomState(1).shuffle(a),
         lambda a: a.put([0], ["new"]),
         lambda a: np.put(a, [0], ["new"]),
         lambda a: np.putmask(a, a == "ok", "new"),
@@ -81,12 +92,13 @@ def test_a_text_column_behaves_as_an_array_of_its_values(world, use):
     assert [status.name for _, status in world.query(Status)] == expected.tolist()
 
 
-def test_where_keeps_the_members_of_an_enum_whose_values_are_not_its_codes(world):
+def test_where_keeps_the_members_of_an_enum_whose_values_are_not_its_codes(world, recwarn):
     levels = world.column(Status.level)
     levels[:] = np.where(levels > Level.LOW, Level.LOW, levels)
     assert levels.tolist() == [Level.LOW, Level.OFF, Level.LOW, Level.LOW]
     assert (levels.sum(), levels.astype(int).tolist()) == (3, [1, 0, 1, 1])
     assert (world.column(Status.weight) * 2).tolist() == [5] * 4
+    assert not recwarn
 
 
 def test_two_columns_are_compared_by_value_and_rows_without_the_component_hold_none(world):
@@ -120,6 +132,15 @@ def test_assigning_what_looks_like_codes_warns(world):
     levels = world.column(Status.level)
     with pytest.warns(UserWarning, match="taken as values"):
         levels[:1] = np.array(levels[:1])
+
+
+@pytest.mark.parametrize(("name", "value"), [("name", "cured"), ("side", Side.NONE)])
+def test_so_does_the_default_of_select_which_numpy_takes_unasked(world, recwarn, name, value):
+    column, first = world.column(getattr(Status, name)), np.arange(4) == 0
+    column[:] = np.select([first], [value], column.decode())
+    assert column[0] == value and not recwarn
+    with pytest.warns(UserWarning, match=rf"Status\.{name}: these values hold the column's own"):
+        column[:] = np.select([first], [value], column)
 
 
 def test_a_copy_keeps_its_values_when_the_column_is_renumbered(world):

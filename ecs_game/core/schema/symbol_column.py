@@ -19,6 +19,7 @@ _ON_CODES = {
 _ORDERING = {np.sort, np.argsort, np.unique, np.min, np.max, np.argmin, np.argmax}
 _WRITING = {np.copyto: "dst", np.put: "a", np.putmask: "a", np.place: "arr"}
 _WRITING |= {np.put_along_axis: "arr", np.fill_diagonal: "a"}
+_CODE_AS_TEXT = np.promote_types(np.int32, str)
 
 
 class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
@@ -53,6 +54,9 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
         if function in _ON_CODES and "out" not in named:
             return super().__array_function__(function, types, given, named)
         first = given[0] if given else None
+        if function is np.empty_like and len(given) == 1 and not named:
+            # A shuffle swaps through such an array, by a way that would carry the codes over.
+            return symbol_column(np.zeros_like(self.codes), self._symbols)
         if first is self and function in _ORDERING and "out" not in named:
             return self._by_rank(function, *given[1:], **named)
         if first is self and function is np.isin and len(given) == 2:
@@ -113,6 +117,14 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
         as_codes = np.dtype(dtype).kind in "iu" and not are_numbers
         return (self.codes if as_codes else self.decode()).astype(dtype, *given, **named)
 
+    @property
+    def flat(self) -> Any:
+        return self.reshape(-1)
+
+    def take(self, *given: Any, **named: Any) -> Any:
+        found = super().take(*given, **named)
+        return found if isinstance(found, np.ndarray) else self._symbols.values[found]
+
     def fill(self, value: Any) -> None:
         self[...] = value
 
@@ -124,6 +136,12 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
 
     def argsort(self, *given: Any, **named: Any) -> Any:
         return self._by_rank(np.argsort, *given, **named)
+
+    def partition(self, *given: Any, **named: Any) -> None:
+        self.codes[...] = self._by_rank(np.partition, *given, **named).codes
+
+    def argpartition(self, *given: Any, **named: Any) -> Any:
+        return self._by_rank(np.argpartition, *given, **named)
 
     def argmin(self, *given: Any, **named: Any) -> Any:
         return self._by_rank(np.argmin, *given, **named)
@@ -148,7 +166,7 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
         return found if isinstance(found, np.ndarray) else self._symbols.values[found]
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self._warn_of_codes(value)
+        self._warn_of_codes(index, value)
         self.codes[index] = self._codes_of(value, self._symbols.intern)
 
     def __eq__(self, other: Any) -> Any:
@@ -174,18 +192,33 @@ class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
         values = self.values
         codes = np.array(sorted(range(len(values)), key=lambda c: _order(values[c])), np.int32)
         result = function(codes.argsort()[self.codes], *given, **named)
-        if function in (np.argsort, np.argmin, np.argmax):
+        if function in (np.argsort, np.argpartition, np.argmin, np.argmax):
             return result
         ranks, *counts = result if isinstance(result, tuple) else [result]
         found = symbol_column(np.asarray(codes[ranks]), self._symbols)[()]
         return (found, *counts) if counts else found
 
-    def _warn_of_codes(self, values: Any) -> None:
+    def _warn_of_codes(self, index: Any, values: Any) -> None:
         # np.array, and all that is built on it, takes the codes without asking the column.
-        if type(values) is np.ndarray and values.dtype == self.dtype:
-            field = self._symbols.field
+        if type(values) is not np.ndarray:
+            return
+        field = self._symbols.field
+        if values.dtype == self.dtype:
             if any(member.value != code for code, member in enumerate(field.members, 1)):
                 warn(f"{field}: these integers are taken as values; if codes, assign to .codes")
+        elif _may_hold_codes(values) and self._would_get_own_code(index, values):
+            warn(
+                f"{field}: these values hold the column's own codes, as the default of np.select "
+                "gives them; pass it the column's .decode()"
+            )
+
+    def _would_get_own_code(self, index: Any, values: Array) -> bool:
+        codes, known = self.codes[index], self._symbols.values
+        return np.shape(codes) == values.shape and any(
+            value in (code, str(code)) and value != getattr(known[code], "value", known[code])
+            for value, code in zip(values.ravel().tolist(), codes.ravel().tolist(), strict=True)
+            if type(value) in (int, str)
+        )
 
     def _codes_of(self, values: Any, code: Callable[[object], int]) -> Array:
         if isinstance(values, SymbolColumn) and values._symbols is self._symbols:
@@ -197,6 +230,14 @@ def symbol_column(codes: Array, symbols: Symbols) -> SymbolColumn:
     column = codes.view(SymbolColumn)
     column._table, column._listed = symbols, symbols.values
     return column
+
+
+def _may_hold_codes(values: Array) -> bool:
+    """Whether integers have been put among text, or among members that are not integers."""
+    if values.dtype.kind == "U":
+        return values.itemsize >= _CODE_AS_TEXT.itemsize and bool(np.char.isdigit(values).any())
+    kinds = set(map(type, values.flat)) if values.dtype == object else ()
+    return int in kinds and any(issubclass(k, Enum) and not issubclass(k, int) for k in kinds)
 
 
 def _by_value(function: Any, given: Any, named: Any, target: object) -> Any:

@@ -7,7 +7,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from ecs_game.core.schema.views import is_view_class
+from ecs_game.core.errors import warn
+from ecs_game.core.schema.views import is_live_view_class, is_view_class
 from ecs_game.core.values.building import build, objects_of
 from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.forms import Form, field_names, form_of, slot_names
@@ -19,7 +20,8 @@ Memo: TypeAlias = dict[int, Any]
 
 
 def copied(value: T, memo: Memo | None = None) -> T:
-    made: T = _deep_copies([value], {} if memo is None else memo)[0]
+    memo = {} if memo is None else memo
+    made: T = _deep_copies([value], Walk(Purpose.COPY, copies=memo), memo)[0]
     return made
 
 
@@ -33,7 +35,8 @@ def copied_together(groups: Sequence[Sequence[Any]]) -> list[list[Any]]:
             deep += group
         else:
             memo.update(zip(map(id, group), flat, strict=True))
-    _deep_copies(deep, memo)
+    _deep_copies(deep, walk := Walk(Purpose.COPY, copies=memo), memo)
+    _warn_of_live_views({type(node.value) for node in walk.nodes})
     return [list(map(memo.get, map(id, group), group)) for group in groups]
 
 
@@ -69,8 +72,15 @@ def is_unchangeable(value: object) -> bool:
     return True
 
 
-def _deep_copies(values: list[Any], memo: Memo) -> list[Any]:
-    walk = Walk(Purpose.COPY, copies=memo)
+def _warn_of_live_views(kinds: set[type]) -> None:
+    for name in sorted(kind.__name__ for kind in filter(is_live_view_class, kinds)):
+        warn(
+            f"a plain object holds an entity's live {name}, and a snapshot can hold only a copy, "
+            f"which will not follow the entity; keep the entity's id, or a copy.copy of the {name}"
+        )
+
+
+def _deep_copies(values: list[Any], walk: Walk, memo: Memo) -> list[Any]:
     parts = walk.add(values)
     originals = [node.value for node in walk.nodes]
     if own := [node for node in walk.nodes if node.form is Form.SELF_COPYING]:
