@@ -7,7 +7,18 @@ import numpy as np
 
 from ecs_game import Bools, Floats, Ints, Phase, World, maths
 from ecs_game.alliances import allied
-from ecs_game.components import Body, Dead, Fighter, Health, Neutral, Position, Velocity, Weapon
+from ecs_game.components import (
+    Body,
+    Bounds,
+    Dead,
+    Edge,
+    Fighter,
+    Health,
+    Neutral,
+    Position,
+    Velocity,
+    Weapon,
+)
 from ecs_game.neighbours import overlapping
 from ecs_game.rules import compiled_when_busy, values_or
 
@@ -19,6 +30,7 @@ _ROUNDS = 4
 _WITHIN_RANGE = 0.9
 _GOLDEN_ANGLE = 2.399963229728653
 _NO_WAYS = np.zeros((2, 0))
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 def plugin(world: World) -> None:
@@ -34,11 +46,31 @@ def separate(world: World) -> None:
     if len(first):
         movable = world.mask(Velocity) | world.mask(Body, without=[Neutral])
         x, y = world.column(Position.x), world.column(Position.y)
+        enclosed = _enclosed(world)
         pushing = first, second, _gaps(world, first, second, radius), x, y, radius, movable
         if (done := _push_apart(*pushing, _NO_WAYS, 0)) < _ROUNDS:
             # Two stand on one spot, which is rare. They part in a direction that an id gives.
             angle: Any = world.entities(np.arange(len(x))) * _GOLDEN_ANGLE
             _push_apart(*pushing, np.array([maths.cos(angle), maths.sin(angle)]), done)
+        if len(enclosed):
+            bounds = world[Bounds]
+            x[enclosed] = _inside(x[enclosed], bounds.width, bounds.edge)
+            y[enclosed] = _inside(y[enclosed], bounds.height, bounds.edge)
+
+
+def _enclosed(world: World) -> Ints:
+    """The bodies within closed `Bounds` that have no velocity, so that `motion` ignores them."""
+    if Bounds not in world or (bounds := world[Bounds]).edge is Edge.OPEN:
+        return _NO_ROWS
+    if not len(rows := world.rows(Body, Position, without=[Velocity, Neutral, Dead])):
+        return rows
+    x, y = world.column(Position.x)[rows], world.column(Position.y)[rows]
+    return rows[(x >= 0) & (x <= bounds.width) & (y >= 0) & (y <= bounds.height)]
+
+
+def _inside(places: Floats, length: float, edge: Edge) -> Floats:
+    # Twice, because a tiny negative number wraps to the length itself.
+    return places.clip(0, length) if edge is Edge.STOP else places % length % length
 
 
 def _gaps(world: World, first: Ints, second: Ints, radius: Floats) -> Floats:

@@ -30,6 +30,8 @@ def count(world: World) -> None:
 def _advance(entity: int, timer: Timer, period: float) -> int:
     """Count one tick, and give the number of periods that end in it."""
     elapsed, slack, firings = timer.ticks + 1, _ROUNDING * period, 0
+    if timer.ticks >= period and elapsed + slack >= 2 * period:
+        elapsed = max(period, 1.0)  # It has been shortened, and owes nothing for the past.
     if elapsed + slack >= period:
         if not timer.repeat:
             firings, elapsed = 1, period

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ecs_game import World
-from ecs_game.components import Body, Dead, Fighter, Neutral, Position, Splat
+from ecs_game.components import Body, Bounds, Dead, Fighter, Neutral, Position, Splat
 from ecs_game.neighbours import overlapping
 
 
@@ -30,6 +30,19 @@ def test_splats_and_the_dead_collide_with_nothing(other):
     world.spawn(Position(0, 0), Body()), world.spawn(Position(0.1, 0), *other)
     world.tick()
     assert places(world) == [0, 0.1]
+
+
+@pytest.mark.parametrize(("edge", "pushed_to"), [("stop", 0), ("wrap", 9.5), ("open", -0.5)])
+def test_a_body_without_a_velocity_is_not_pushed_through_an_edge(edge, pushed_to):
+    world = World("motion", "crowding")
+    world[Bounds] = Bounds(10, 10, edge)
+    world.spawn(Position(0.5, 5), Body(1)), world.spawn(Position(1.5, 5), Body(1), Neutral())
+    world.spawn(Position(5, 0.5), Body(1)), world.spawn(Position(5, 1.5), Body(1), Neutral())
+    outside = world.spawn(Position(-20, 5), Body(1))
+    world.tick()
+    assert world.get(1, Position) == Position(pushed_to, 5)
+    assert world.get(3, Position) == Position(5, pushed_to)
+    assert world.get(outside, Position) == Position(-20, 5)
 
 
 def test_a_heap_on_one_point_spreads_out():

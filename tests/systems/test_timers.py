@@ -44,6 +44,17 @@ def test_a_new_period_counts_from_the_last_firing():
     assert firing_ticks(world, 140) == [66, 132]
 
 
+@pytest.mark.parametrize(
+    ("seconds", "ticks"), [(0.2, [1, 3, 5]), (0.05, sorted([*range(1, 6)] * 2))]
+)
+def test_a_timer_that_is_shortened_fires_no_burst_for_the_time_gone_by(seconds, ticks):
+    world = World("timers", hz=10)
+    timer = world.get(world.spawn(Timer(10, repeat=True)), Timer)
+    world.tick(90)
+    timer.seconds = seconds
+    assert firing_ticks(world, 5) == ticks
+
+
 def test_a_timer_can_be_paused_and_reset():
     world = World("timers", hz=10)
     timer = world.get(world.spawn(Timer(1)), Timer)
