@@ -37,6 +37,14 @@ class _LastBlow:
 
     source: int
     target: int
+    action: Action
+
+
+@event
+class _Revived:
+    """Its health was restored after an attack had taken the last, so that attack did not kill."""
+
+    target: int
 
 
 def plugin(world: World) -> None:
@@ -57,7 +65,7 @@ def attacks(world: World) -> None:
             if _stands(world, Action.ATTACK, blow):
                 blows.append(blow)
     for blow in blows:
-        _land(world, blow)
+        _land(world, Action.ATTACK, blow)
 
 
 @compiled
@@ -102,8 +110,12 @@ def damage(world: World) -> None:
             blow = world.propose(Blow(harm.source, harm.target, harm.amount, harm.kind))
             if _stands(world, Action.DAMAGE, blow):
                 blows.append(blow)
+    if len(blows) > 0:
+        for earlier in world.read(_LastBlow):
+            if alive(world, earlier.target):
+                world.send(_Revived(earlier.target))
     for blow in blows:
-        _land(world, blow)
+        _land(world, Action.DAMAGE, blow)
 
 
 @compiled
@@ -116,10 +128,10 @@ def _stands(world: World, action: Action, blow: Blow) -> bool:
 
 
 @compiled
-def _land(world: World, blow: Blow) -> None:
+def _land(world: World, action: Action, blow: Blow) -> None:
     health = world.get(blow.target, Health)
     if blow.source is not None and 0 < health.current <= blow.amount:
-        world.send(_LastBlow(blow.source, blow.target))
+        world.send(_LastBlow(blow.source, blow.target, action))
     health.current = max(health.current - blow.amount, 0.0)
     world.send(Damaged(blow.source, blow.target, blow.amount, blow.kind))
 
@@ -133,8 +145,10 @@ def deaths(world: World) -> None:
             if health.current == 0 and not world.has(entity, Dead):
                 world.add(entity, Dead())
                 world.send(Died(entity))
+    revived = [each.target for each in world.read(_Revived)]
     for blow in world.read(_LastBlow):
-        if world.has(blow.target, Health) and not alive(world, blow.target):
+        undone = blow.action is Action.ATTACK and blow.target in revived
+        if world.has(blow.target, Health) and not (undone or alive(world, blow.target)):
             world.send(Killed(blow.source, blow.target))
 
 

@@ -170,6 +170,19 @@ def test_one_who_is_saved_before_the_deaths_was_not_killed(arena):
     assert (kills, arena.has(cat, Dead)) == ([], False)
 
 
+@pytest.mark.parametrize("poisoner", [77, None])
+def test_an_attack_that_was_survived_takes_no_credit_for_a_later_death(arena, poisoner):
+    attacker, cat = unit(arena, Weapon(500)), unit(arena)
+
+    def nine_lives(world):
+        world.get(cat, Health).current = 1
+
+    arena.add_system(nine_lives, Phase.RESOLVE, after="combat.attacks", before="combat.damage")
+    kills = arena.record(Killed)
+    play(arena, Attack(attacker, cat), Damage(cat, 5, poisoner))
+    assert (kills, arena.has(cat, Dead)) == ([Killed(77, cat)] if poisoner else [], True)
+
+
 def test_recovery_needs_no_healer_but_raises_no_dead_and_mends_no_prop(arena):
     troll, corpse = unit(arena, Stunned(), health=95), unit(arena, health=0)
     tree, refusals = unit(arena, Neutral(), health=5), arena.record(Refused)
