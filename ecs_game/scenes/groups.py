@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ecs_game import ChildOf, InputError, Ints, World
+from ecs_game import InputError, Ints, World
 from ecs_game.components import Bounds, Edge, FactionMember, Position, Terrain
 from ecs_game.core.host import HOST
 from ecs_game.core.running.plugins import modules_in
@@ -13,10 +13,10 @@ from ecs_game.core.running.randomness import new_stream
 from ecs_game.core.schema.batch import batch
 from ecs_game.core.storage.table import MAX_ENTITIES
 from ecs_game.scenes.kinds import Kinds
+from ecs_game.scenes.links import LINKS, Link, read_link, resolve_links
 from ecs_game.scenes.maps.cells import Placement, scattered
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import Whole
-from ecs_game.scenes.parents import Parent, read_parent, resolve_parents
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.values import build, convert, field_values, missing_fields
 
@@ -34,7 +34,7 @@ class Layer:
     fields: dict[type, dict[str, Any]] = field(default_factory=dict)
     keys: dict[str, Any] = field(default_factory=dict)
     places: dict[type | str, Place] = field(default_factory=dict)
-    parent: Parent | None = None
+    links: dict[type, Link] = field(default_factory=dict)
     placement: Placement | None = None
 
 
@@ -44,8 +44,8 @@ class Group:
     count: int
     area: Area | None
     components: list[object]
-    parent: str | None = field(default=None, kw_only=True)
-    """The name of another group."""
+    links: dict[type, str] = field(default_factory=dict, kw_only=True)
+    """For each component that holds an entity, the name of the group to take it from."""
     placement: Placement | None = None
 
     def spawn(self, world: World) -> Ints:
@@ -71,7 +71,6 @@ def plan_groups(
     _check_factions([*prefabs.values(), *(layer for _, layer in layers)])
     prefab_names = Names("prefab", prefabs)
     users: dict[str, list[Layer]] = {name: [] for name in prefabs}
-    parents: dict[str, Parent] = {}
     groups, total, trial = [], len(world), World()
     for name, layer in layers:
         prefab = Layer(layer.place)
@@ -96,8 +95,6 @@ def plan_groups(
         _check_position(group, prefab, layer, world)
         _try_out(trial, group.components, layer.place)
         groups.append(group)
-        if layer.parent:
-            parents[name] = layer.parent
     # Any other plugin may spawn a prefab while the world runs.
     only_built_in = set(world.plugins) <= {*modules_in(HOST.systems), *modules_in(HOST.demos)}
     for name, prefab in prefabs.items():
@@ -105,8 +102,9 @@ def plan_groups(
             _check_settings_matter(prefab, users[name])
         if not users[name] and not any(missing_fields(*each) for each in prefab.fields.items()):
             _try_out(trial, _components(prefab, Layer(prefab.place)), prefab.place)
-    found = resolve_parents({group.name: group.count for group in groups if group.name}, parents)
-    return [replace(group, parent=found.get(group.name)) for group in groups]
+    counts = {group.name: group.count for group in groups if group.name}
+    found = resolve_links(counts, {name: layer.links for name, layer in layers})
+    return [replace(group, links=found[group.name]) for group in groups]
 
 
 def _layers(section: object, place: Place, kinds: Kinds) -> Iterator[tuple[str, Layer]]:
@@ -119,10 +117,8 @@ def _layer(table: object, place: Place, kinds: Kinds) -> Layer:
     for key, value, at in kinds.entries(table, place):
         if key in _GROUP_KEYS:
             layer.keys[key], layer.places[key] = convert(value, _GROUP_KEYS[key], at), at
-        elif kinds[key] is ChildOf:
-            if str(at.key[0]).casefold() != "spawn":
-                raise at.error("can only be given to a group, in [spawn.NAME]")
-            layer.parent = read_parent(value, at)
+        elif kinds[key] in LINKS:
+            layer.links[kinds[key]] = read_link(kinds[key], value, at)
         else:
             kind = kinds[key]
             layer.fields[kind], layer.places[kind] = field_values(kind, value, at), at

@@ -16,11 +16,11 @@ from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
+from ecs_game.scenes.links import link_up
 from ecs_game.scenes.maps import read_map
 from ecs_game.scenes.maps.cells import Placement
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
-from ecs_game.scenes.parents import adopt
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.prefabs import Prefabs
 from ecs_game.scenes.settings import with_settings
@@ -85,7 +85,9 @@ class TomlScene:
 
     def populate(self) -> None:
         spawned = {group.name: group.spawn(self.world) for group in self._groups}
-        adopt(self.world, spawned, [(g.name, g.parent) for g in self._groups if g.parent])
+        for group in self._groups:
+            for kind, other in group.links.items():
+                link_up(self.world, spawned[group.name], kind, spawned[other])
 
 
 def _size_of(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from ecs_game import ChildOf, InputError, World, batch
-from ecs_game.components import Health, Position, Weapon
+from ecs_game.components import Engage, Health, Position, Weapon
 from ecs_game.scenes import load_scene, prefab
 from ecs_game.testing import assert_deterministic
 from tests.scenes.files import SKIRMISH, refusal, written
@@ -88,10 +88,19 @@ def test_children_are_shared_equally_among_the_group_that_they_name(tmp_path):
     assert [link.parent for _, link in world.query(ChildOf)] == [5, 5, 6, 6]
 
 
+@pytest.mark.parametrize(("count", "targets"), [(0, []), (1, [4, 4, 4]), (2, [4, 4, 5])])
+def test_an_order_to_engage_is_shared_among_the_group_that_it_names(tmp_path, count, targets):
+    sappers = '[spawn.sappers]\ncount = 3\nFighter = {}\nEngage = { target = "gates" }\n'
+    gates = f"[spawn.gates]\ncount = {count}\nHealth = {{}}\n"
+    world = load_scene(written(tmp_path, sappers + gates))
+    assert [order.target for _, order in world.query(Engage)] == targets
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (family("ChildOf = { parent = 2 }"), "spawn.arrows.ChildOf: must name a group"),
+        (family("Engage = { target = 2 }"), 'as in Engage = { target = "ships" }'),
         (family('ChildOf = { parent = "archer" }'), "did you mean archers?"),
         (family('ChildOf = { parent = "archers" }'), "a count of 1 cannot be shared equally"),
         (family('ChildOf = { parent = "arrows" }'), "own ancestors: arrows -> arrows"),
