@@ -189,6 +189,22 @@ def test_they_work_together_alike_in_any_order_of_use(book):
     assert (len(digests), bool(kills), len(world.rows(book.Shield)) < 4) == (1, True, True)
 
 
+def test_the_compiled_ones_give_one_result_as_python_and_as_machine_code(book, monkeypatch):
+    digests = set()
+    for mode in "never", "always":
+        monkeypatch.setenv("ECS_GAME_COMPILE", mode)
+        world = World()
+        book.plugin(world, ["combat", *(n for n in NAMES if n not in ("hunting", "inventory"))])
+        book.scene(world)
+        kills = world.record(Killed)
+        for _ in range(8):
+            for red in 1, 5, 9, 13:
+                world.send(Attack(red, red + 2)), world.send(Attack(red + 2, red))
+            world.tick(10)
+        digests.add(world.digest())
+    assert (len(digests), bool(kills)) == (1, True)
+
+
 def test_together_they_repeat_exactly(book):
     assert_deterministic(lambda: together(book, 0), ticks=40)
 
