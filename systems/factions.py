@@ -30,13 +30,16 @@ def refusal(world: World, entity: int) -> Reason | None:
 
 def membership(world: World) -> None:
     """Apply the tick's leaves, then its joins. Not compiled, as it makes new tuples of names."""
+    leaves, joins = world.read(Leave), world.read(Join)
+    if not (leaves or joins):
+        return
     changed: dict[int, set[str]] = {}
-    for leave in world.read(Leave):
+    for leave in leaves:
         if leave.entity in world:
             changed.setdefault(leave.entity, _factions(world, leave.entity)).discard(leave.faction)
         else:
             world.send(Refused(Action.LEAVE, leave.entity, None, Reason.MISSING))
-    for join in world.read(Join):
+    for join in joins:
         if reason := refusal(world, join.entity):
             world.send(Refused(Action.JOIN, join.entity, None, reason))
         else:

@@ -109,7 +109,7 @@ class Program:
     outboxes: dict[Schema, int] = field(default_factory=dict)
     """The buffer of each class of event that it sends."""
     logs: dict[tuple[str, tuple[Any, ...]], int] = field(default_factory=dict)
-    """The buffers of its changes to entities, by action and classes. A record starts with an id."""
+    """The buffers of its changes to entities, by action and classes. A record starts with a row."""
     changes_entities: bool = False
     has_loop: bool = False
     result: Kind = NONE

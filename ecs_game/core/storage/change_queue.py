@@ -10,7 +10,7 @@ from ecs_game.core.arrays import Ints, highest, lowest
 from ecs_game.core.errors import MissingError
 from ecs_game.core.storage import applying
 from ecs_game.core.storage.bundles import Bundle
-from ecs_game.core.storage.doomed import Doomed
+from ecs_game.core.storage.doomed import FEW_DESPAWNS, Doomed
 from ecs_game.core.storage.expiries import Due, Expiries
 from ecs_game.core.storage.family import ChildOf, Family, Links
 from ecs_game.core.storage.forecast import Change, Forecast, Rows
@@ -181,6 +181,20 @@ class ChangeQueue:
         self.reserved += count
         self._abandon(self.reserved - count)
         return self._table.next_id + self.reserved - count
+
+    # From machine code, which has made every check, and runs only while changes are deferred
+
+    def submit_checked(self, change: Change, new_entities: int = 0) -> None:
+        ends_expiry = self.expiries.due and not new_entities
+        timed = ([pool.kind for pool in change[3]], None) if ends_expiry else None
+        self._submit(change, new_entities, None, timed)
+
+    def despawn_rows(self, rows: Ints, ids: Ints) -> None:
+        self.pending = True
+        if len(rows) <= FEW_DESPAWNS:
+            self._doomed.singles.update(zip(rows.tolist(), ids.tolist(), strict=True))
+        else:
+            self._doomed.arrays.append(rows.copy())
 
     # Questions
 

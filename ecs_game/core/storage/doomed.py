@@ -9,7 +9,7 @@ from ecs_game.core.storage.family import Family
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import OWN_BITS, Table
 
-_FEW = 5
+FEW_DESPAWNS = 5
 """Up to this many are despawned sooner one by one than by NumPy."""
 
 
@@ -43,7 +43,7 @@ class Doomed:
         table, singles, arrays = self._table, self.singles, self.arrays
         self.singles, self.arrays = {}, []
         # Among many classes, NumPy's way has a call for each.
-        if not arrays and len(singles) <= max(_FEW, len(table.pools) - OWN_BITS):
+        if not arrays and len(singles) <= max(FEW_DESPAWNS, len(table.pools) - OWN_BITS):
             for row, entity in singles.items():
                 if table.is_entered[row]:
                     objects.drop(row, entity)

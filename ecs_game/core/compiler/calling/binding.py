@@ -158,7 +158,7 @@ class Binding:
                 ints[flag] = 0
                 assign()
         if logged and self.program.logs:
-            self._logs.queue(self.caller.state.entities.changes)
+            self._logs.queue(self.caller.state.entities)
 
     def _send(self) -> None:
         ints = self._ints

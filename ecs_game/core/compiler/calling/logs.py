@@ -1,6 +1,6 @@
 """Queueing the changes to entities that machine code has logged, and has already checked."""
 
-from collections.abc import Callable
+import struct
 from typing import Any
 
 import numpy as np
@@ -8,81 +8,85 @@ import numpy as np
 from ecs_game.core.arrays import Ints
 from ecs_game.core.compiler.calling.crossing import Crossing
 from ecs_game.core.compiler.program import Program
-from ecs_game.core.schema.component import Schema
-from ecs_game.core.storage.change_queue import ChangeQueue
+from ecs_game.core.running.packing import Packer
+from ecs_game.core.schema.fields import SymbolField
+from ecs_game.core.storage import applying
+from ecs_game.core.storage.entities import Entities
 from ecs_game.core.storage.incoming import Incoming
+from ecs_game.core.storage.objects import Objects
+from ecs_game.core.storage.table import Table
 
 _ORDER = ("spawn", "remove", "add", "despawn")
 """Machine code logs only changes that come to the same in this order as in its own."""
-_FEW = 3
-"""Up to this many are queued sooner one by one."""
+_FEW = 12
+"""Up to this many records are written sooner one by one than by NumPy."""
 
 
 class Logs:
     def __init__(self, program: Program, crossing: Crossing) -> None:
-        self._frame, self._packer = crossing.frame, crossing.packer
-        in_order = sorted(program.logs.items(), key=lambda log: _ORDER.index(log[0][0]))
-        self._spawns = [(kinds, at) for (action, kinds), at in in_order if action == "spawn"]
-        self._others: list[tuple[Callable[..., None], Any, int]] = [
-            (getattr(Logs, f"_{action}"), kinds, at)
-            for (action, kinds), at in in_order[len(self._spawns) :]
+        self._frame = crossing.frame
+        self._logs: list[tuple[str, Any, int]] = []
+        for (action, kinds), slot in sorted(program.logs.items(), key=_by_action):
+            has_values = action in ("spawn", "add")
+            what = _Components(list(map(crossing.packer, kinds))) if has_values else kinds
+            self._logs.append((action, what, slot))
+
+    def queue(self, entities: Entities) -> None:
+        frame, changes, table = self._frame, entities.changes, entities.table
+        for action, what, slot in self._logs:
+            if not (count := frame.ints[slot + 1]):
+                continue
+            frame.ints[slot + 1] = 0
+            records = frame.buffers[slot][:count].copy()
+            if action == "despawn":
+                changes.despawn_rows(records[:, 0], records[:, 1])
+            elif action == "remove":
+                pool = table.pool(*what)
+                changes.submit_checked((applying.remove, records[:, 0], pool, (pool,), False))
+            else:
+                step = what.write_few if count <= _FEW else what.write_many
+                change = step, records[:, 0], records, tuple(map(table.pool, what.kinds)), True
+                changes.submit_checked(change, count if action == "spawn" else 0)
+
+
+def _by_action(log: tuple[tuple[str, Any], int]) -> int:
+    return _ORDER.index(log[0][0])
+
+
+class _Components:
+    """Writes records that hold a row, and then the fields of some classes."""
+
+    def __init__(self, packers: list[Packer]) -> None:
+        self._packers, self.kinds = packers, [packer.schema.kind for packer in packers]
+        self._record = struct.Struct("q" + "".join(packer.record.format for packer in packers))
+        fields = [(packer, field) for packer in packers for field in packer.schema.fields]
+        self._symbols = [
+            (index, packer.vocabulary.values)
+            for index, (packer, field) in enumerate(fields)
+            if isinstance(field, SymbolField)
         ]
 
-    def queue(self, changes: ChangeQueue) -> None:
-        ints = self._frame.ints
-        if self._spawns:
-            self._spawn(changes)
-        for action, kinds, slot in self._others:
-            if ints[slot + 1]:
-                action(self, changes, kinds, self._take(slot))
+    def write_few(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
+        pools, writers, bits = [table.pools[kind] for kind in self.kinds], [], 0
+        for pool in pools:
+            writers += pool.writers
+            bits |= pool.bits
+            pool.version += 1
+        for row, *values in self._record.iter_unpack(records.data):
+            for index, words in self._symbols:
+                values[index] = words[values[index]]
+            for writer, value in zip(writers, values):  # noqa: B905 (strict would slow it)
+                writer[row] = value
+            table.bits_at[row] |= bits
+            for pool in pools:
+                pool.present[row] = True
+                if table.is_entered[row]:
+                    objects.show(row, pool)
 
-    def _take(self, slot: int) -> Ints:
-        records = self._frame.items(slot)
-        self._frame.ints[slot + 1] = 0
-        return records
-
-    def _spawn(self, changes: ChangeQueue) -> None:
-        ints = self._frame.ints
-        logs = [(schemas, self._take(slot)) for schemas, slot in self._spawns if ints[slot + 1]]
-        if len(logs) > 1:
-            # Their ids are mixed, so they start without components.
-            changes.spawn_many(sum(len(records) for _, records in logs), [])
-            for schemas, records in logs:
-                self._add(changes, schemas, records)
-        elif logs:
-            ((schemas, records),) = logs
-            if len(records) == 1:
-                changes.spawn(self._one(schemas, records))
-            else:
-                changes.spawn_many(len(records), self._many(schemas, records))
-
-    def _add(self, changes: ChangeQueue, schemas: tuple[Schema, ...], records: Ints) -> None:
-        if len(records) == 1:
-            changes.add(records.item(0), self._one(schemas, records))
-        else:
-            changes.add(records[:, 0].copy(), self._many(schemas, records))
-
-    def _remove(self, changes: ChangeQueue, kinds: tuple[type], records: Ints) -> None:
-        changes.remove(records.item(0) if len(records) == 1 else records[:, 0].copy(), *kinds)
-
-    def _despawn(self, changes: ChangeQueue, _: object, records: Ints) -> None:
-        for ids in records[:, 0].tolist() if len(records) <= 4 * _FEW else [records[:, 0].copy()]:
-            changes.despawn(ids)
-
-    def _one(self, schemas: tuple[Schema, ...], record: Ints) -> list[Incoming]:
-        made, start = [], 8
-        for schema in schemas:
-            made.append(Incoming(schema.kind, schema, self._packer(schema).values(record, start)))
-            start += 8 * len(schema.fields)
-        return made
-
-    def _many(self, schemas: tuple[Schema, ...], records: Ints) -> list[Incoming]:
-        made, start = [], 1
-        whole = records.T.copy()
+    def write_many(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
+        whole, start, components = records.T.copy(), 1, []
         real = whole.view(np.float64)
-        for schema in schemas:
-            made.append(
-                Incoming(schema.kind, schema, self._packer(schema).columns(whole, real, start))
-            )
-            start += len(schema.fields)
-        return made
+        for kind, packer in zip(self.kinds, self._packers, strict=True):
+            components.append(Incoming(kind, packer.schema, packer.columns(whole, real, start)))
+            start += len(packer.schema.fields)
+        applying.add_many(table, objects, whole[0], components)

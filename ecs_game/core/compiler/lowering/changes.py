@@ -20,11 +20,11 @@ from ecs_game.core.storage.incoming import Incoming, complete
 from ecs_game.core.storage.table import MAX_ENTITIES
 
 
-def _log(b: Builder, action: str, kinds: tuple[Any, ...], entity: str, *given: Value) -> Value:
-    types = ("i64", *(part for record in given for part in record.kind.parts))
+def _log(b: Builder, action: str, kinds: tuple[Any, ...], row: Any, *given: Value) -> Value:
+    types = ("i64", *(part for value in given for part in value.kind.parts))
     if (action, kinds) not in b.program.logs:
         b.program.logs[action, kinds] = b.program.buffer(len(types))
-    parts = (entity, *(part for record in given for part in record.parts))
+    parts = (row, *(part for value in given for part in value.parts))
     push(b, b.slot(b.program.logs[action, kinds]), types, parts)
     b.write(Value(INT, ("1",)), Slot.LOGGED)
     return Value(NONE)
@@ -110,17 +110,22 @@ def _brought(schemas: list[Schema]) -> list[type] | None:
 
 def spawn(b: Builder, *components: Value) -> Value:
     made, schemas = _components(b, components)
+    required = _brought(schemas)
+    brought = list(map(schema_of, required or ()))
     reserved = b.load("i64", b.slot(Slot.RESERVED), FRAME)
     total = b.op(f"add i64 {reserved}, {b.fixed(Slot.ENTITIES)}")
 
     def log() -> Value:
         entity = b.op(f"add i64 {reserved}, {b.fixed(Slot.NEXT_ID)}")
-        _log(b, "spawn", tuple(schemas), entity, *made)
+        defaults = [records.construct(b, each, [], {}) for each in brought if each]
+        given = [*made, *(records.checked(b, each, "@component") for each in defaults)]
+        row = b.op(f"add i64 {reserved}, {b.fixed(Slot.ROWS)}")
+        _log(b, "spawn", (*schemas, *brought), row, *given)
         b.write(Value(INT, (b.op(f"add i64 {reserved}, 1"),)), Slot.RESERVED)
         return Value(INT, (entity,))
 
     has_room = b.op(f"icmp slt i64 {total}, {MAX_ENTITIES}")
-    is_plain = "false" if _brought(schemas) is None else has_room
+    is_plain = has_room if required is not None and all(brought) else "false"
     return _either(b, is_plain, log, method("spawn"), *made, result=INT)
 
 
@@ -129,7 +134,7 @@ def despawn(b: Builder, entity: Value) -> Value:
 
     def log() -> Value:
         _mark(b, entity, None)
-        return _log(b, "despawn", (), entity.only)
+        return _log(b, "despawn", (), entity.row, entity)
 
     def once() -> Value:
         return b.choose(
@@ -174,8 +179,10 @@ def add(b: Builder, entity: Value, *components: Value, seconds: Value = Value(NO
         kept.append("false")
 
     def log() -> Value:
+        queued_row = b.op(f"add i64 {place}, {b.fixed(Slot.ROWS)}")
+        row = b.select(exists(b, entity), "i64", str(entity.row), queued_row)
         for record in made:
-            _log(b, "add", (record.kind.schema,), entity.only, record)
+            _log(b, "add", (record.kind.schema,), row, record)
         return Value(NONE)
 
     def mark_and_log() -> Value:
@@ -204,7 +211,7 @@ def remove(b: Builder, entity: Value, kind: Value) -> Value:
 
     def log() -> Value:
         _mark(b, entity, removed)
-        return _unless_despawning(b, entity, lambda: _log(b, "remove", (removed,), entity.only))
+        return _unless_despawning(b, entity, lambda: _log(b, "remove", (removed,), entity.row))
 
     is_plain = "false" if removed is ChildOf else _surely_keeps(b, entity, removed)
     return _either(b, is_plain, log, method("remove"), entity, kind)
