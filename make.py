@@ -20,7 +20,9 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 BENCHMARKS = [
+    "systems",
     "melee",
+    "first_run",
     "growth",
     "heaps",
     "peers",

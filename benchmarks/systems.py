@@ -95,9 +95,10 @@ def renew(world: World) -> None:
 @compiled
 def _move_arrays(x: Floats, y: Floats, dx: Floats, dy: Floats, moves: Bools, dt: float) -> None:
     for row in range(len(x)):
-        if moves[row]:
-            x[row] += dx[row] * dt
-            y[row] += dy[row] * dt
+        # Adding -0.0 changes no number, and unlike a branch it compiles to plain vector code.
+        step_x, step_y = dx[row] * dt, dy[row] * dt
+        x[row] += step_x if moves[row] else -0.0
+        y[row] += step_y if moves[row] else -0.0
 
 
 def move_by_hand(world: World) -> None:

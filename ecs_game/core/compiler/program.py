@@ -96,8 +96,8 @@ class Program:
     text: str = ""
     arguments: int = 1
     slots: int = Slot.FIRST_FREE
-    unchanged: Callable[[], bool] = bool
-    """Whether each constant that it was lowered with still has that value."""
+    constants: list[tuple[str, Any, Any, Any]] = field(default_factory=list)
+    """Each that it was lowered with: a test that it is unchanged, its owner, name and value."""
     addresses: dict[tuple[Any, ...], int] = field(default_factory=dict)
     """The slots of `("ids",)`, `("mask", kind)`, `("column", field)` and `("marks", kind)`."""
     words: dict[tuple[type, Any], int] = field(default_factory=dict)
@@ -171,4 +171,5 @@ _STEPS = {
     "caller": "{}.{name}",
     "attribute": "{}.{name}",
     "item": "{}[{key}]",
+    "reciprocal": "(1 / {})",
 }

@@ -31,6 +31,9 @@ class _Channel:
         """How many of the chunks were here when this tick began."""
         self.cursors: dict[str, int] = {}
 
+    def has_unread(self, reader: str | None) -> bool:
+        return reader is None or self.cursors.get(reader, 0) < self.expired + len(self.chunks)
+
     def unread(self, reader: str | None) -> list[Any]:
         """The chunks that a system has not seen; without one, all that have not expired."""
         if reader is None:
@@ -52,7 +55,7 @@ class Recorder:
 
 class Events:
     def __init__(self) -> None:
-        self._channels: dict[type, _Channel] = {}
+        self.channels: dict[type, _Channel] = {}
         self.taps: list[Tap] = []
         self.vocabulary = Vocabulary()
 
@@ -67,37 +70,31 @@ class Events:
         else:
             require_instance(event, "an event")
             event = without_live_views(event)
-        (self._channels.get(kind) or self._open(kind)).chunks.append(event)
+        (self.channels.get(kind) or self._open(kind)).chunks.append(event)
         for tap in self.taps:
             tap(kind, event)
 
     def send_packed(self, events: Packed) -> None:
         kind = events.packer.schema.kind
-        (self._channels.get(kind) or self._open(kind)).chunks.append(events)
+        (self.channels.get(kind) or self._open(kind)).chunks.append(events)
         for tap in self.taps:
             tap(kind, events.batch())
 
     def unread(self, kind: type, reader: str | None) -> list[Any]:
         """As `read`, but the chunks themselves."""
-        channel = self._channels.get(kind)
+        channel = self.channels.get(kind)
         return channel.unread(reader) if channel and channel.chunks else []
-
-    def any_unread(self, kind: type, reader: str | None) -> bool:
-        channel = self._channels.get(kind)
-        if not (channel and channel.chunks):
-            return False
-        return channel.cursors.get(reader or "", 0) < channel.expired + len(channel.chunks)
 
     def read(self, kind: type, reader: str | None) -> list[Any]:
         try:
-            channel = self._channels[kind]
+            channel = self.channels[kind]
         except (KeyError, TypeError):
             channel = self._open(kind)
         return list(each_event(channel.unread(reader))) if channel.chunks else []
 
     def read_batch(self, kind: type, reader: str | None) -> Batch[Any]:
         try:
-            channel = self._channels[kind]
+            channel = self.channels[kind]
         except (KeyError, TypeError):
             channel = self._open(kind)
         if channel.nothing is None:
@@ -108,17 +105,17 @@ class Events:
 
     def record(self, kind: type) -> list[Any]:
         require_class(kind)
-        if kind not in self._channels:
+        if kind not in self.channels:
             self._open(kind)
         self.taps.append(recorder := Recorder(kind))
         return recorder.collected
 
     def begin_tick(self) -> None:
-        for channel in self._channels.values():
+        for channel in self.channels.values():
             channel.old = len(channel.chunks)
 
     def end_tick(self) -> None:
-        for channel in self._channels.values():
+        for channel in self.channels.values():
             if channel.old:
                 del channel.chunks[: channel.old]
                 channel.expired += channel.old
@@ -126,16 +123,16 @@ class Events:
             self.vocabulary = Vocabulary()
 
     def mark(self) -> dict[type, int]:
-        return {kind: len(channel.chunks) for kind, channel in self._channels.items()}
+        return {kind: len(channel.chunks) for kind, channel in self.channels.items()}
 
     def rewind(self, mark: dict[type, int]) -> None:
-        for kind, channel in self._channels.items():
+        for kind, channel in self.channels.items():
             del channel.chunks[mark.get(kind, 0) :]
 
     def capture(self) -> dict[type, Pending]:
         """The live events. Plain ones are not copied here."""
         state = {}
-        for kind, channel in self._channels.items():
+        for kind, channel in self.channels.items():
             if chunks := unpacked(channel.chunks):
                 counts = list(itertools.accumulate(map(size_of, chunks), initial=0))
                 seen = {
@@ -149,7 +146,7 @@ class Events:
         return state
 
     def restore(self, state: dict[type, Pending]) -> None:
-        self._channels = {}
+        self.channels = {}
         for kind, (events, seen) in state.items():
             channel = self._open(kind)
             if isinstance(events, Batch):
@@ -162,8 +159,8 @@ class Events:
 
     def _open(self, kind: type) -> _Channel:
         channel = _Channel(kind)
-        warn_of_lookalikes(kind, self._channels)
-        self._channels[kind] = channel
+        warn_of_lookalikes(kind, self.channels)
+        self.channels[kind] = channel
         return channel
 
 

@@ -1,5 +1,6 @@
 """A program at work in one world. Between calls its frame stays, and only what moved is set."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.compiler import kinds
 from ecs_game.core.compiler.calling.crossing import Crossing, Slots, offsets
 from ecs_game.core.compiler.calling.frame import Frame, address_of
 from ecs_game.core.compiler.calling.loading import loader
@@ -36,8 +38,9 @@ class Binding:
         inputs = program.inputs.values()
         loaders = [(each.fetch, crossing.writer(each.kind), each.slot, each) for each in inputs]
         self._given = [each for each in loaders if not is_made(each[3].path)]
-        self._load = loader(program)
-        self._writers = [write for _, write, _, _ in self._given]
+        writers = [write for _, write, _, _ in self._given]
+        self.load = functools.partial(loader(program), caller, self._slots, writers)
+        """Copies the inputs in. False if the program was made for other kinds or constants."""
         self._made = [
             each
             for each in loaders
@@ -55,11 +58,10 @@ class Binding:
         """The table's ids, which move when any column does, and then the marks."""
         self._symbols: list[tuple[Symbols, list[Any]]] = []
         self._row_index: Any = None
+        self._lent = any(isinstance(k, kinds.Array) for e in inputs for k in kinds.within(e.kind))
+        self._borrows = self._lent
+        """Whether this call may be holding arrays or objects, which Python has given it."""
         self.busy = False
-
-    def load(self) -> bool:
-        """Copy the inputs in. False if the program was made for other kinds or constants."""
-        return self._load(self.caller, self._slots, self._writers)
 
     def run(self) -> Any:
         """Call the machine code, after `load`."""
@@ -80,12 +82,14 @@ class Binding:
             self.busy = False
             if ints[_LOGGED] or self._assigned:
                 self._hand_over()
-            if self._crossing.arrays:
-                self._crossing.arrays = {}
-            if self.frame.rooms_used:
-                self.frame.free_rooms()
-            if self.caller.results:
-                self.caller.results.clear()
+            if self._borrows:
+                self._let_go()
+
+    def _let_go(self) -> None:
+        self._borrows = self._lent
+        self._crossing.arrays = {}
+        self.frame.free_rooms()
+        self.caller.results.clear()
 
     # What callbacks may ask
 
@@ -176,7 +180,7 @@ class Binding:
         return flag, lambda: assign(owner(caller), key, read(slots, target.slot))
 
     def _answer(self) -> None:
-        question = self._ints[_QUESTION]
+        question, self._borrows = self._ints[_QUESTION], True
         try:
             if question not in self._callbacks:
                 self._callbacks[question] = self._prepare(question)
@@ -187,10 +191,10 @@ class Binding:
 
     def _prepare(self, question: int) -> Callable[["Binding"], None]:
         callback, crossing, slots = self.program.callbacks[question], self._crossing, self._slots
-        function, kinds = callback.function, callback.arguments
-        *starts, end = (callback.slot + offset for offset in offsets(kinds))
-        skipped = kinds[:1] == (BINDING,)
-        readers = list(zip(map(crossing.reader, kinds[skipped:]), starts[skipped:], strict=True))
+        function, taken = callback.function, callback.arguments
+        *starts, end = (callback.slot + offset for offset in offsets(taken))
+        skipped = taken[:1] == (BINDING,)
+        readers = list(zip(map(crossing.reader, taken[skipped:]), starts[skipped:], strict=True))
         write = crossing.writer(callback.result)
         kept = None
 

@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from ecs_game.core.compiler.kinds import BOOL, FLOAT, INT, UNSET, Instance, Kind, Known, is_made
+from ecs_game.core.compiler.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NUMBER,
+    UNSET,
+    Instance,
+    Kind,
+    Known,
+    is_made,
+)
 from ecs_game.core.compiler.program import Input, Program, path_as_text
 
 Load = Callable[..., bool]
@@ -12,7 +22,7 @@ Load = Callable[..., bool]
 _SOURCE = """
 def load(caller, slots, writers):
     try:
-        if not unchanged() or len(caller.arguments) != {arguments}:
+        if not ({unchanged}) or len(caller.arguments) != {arguments}:
             return False
     except (KeyError, AttributeError, ValueError):
         return False
@@ -33,6 +43,7 @@ _USUAL: dict[Kind, tuple[str, str]] = {
     BOOL: ("type(value) is bool", "slots.ints[{}] = value"),
     INT: ("type(value) is int and abs(value) < 2**62", "slots.ints[{}] = value"),
     FLOAT: ("type(value) is float", "slots.reals[{}] = value"),
+    NUMBER: ("type(value) is float", "slots.ints[{0}], slots.reals[{0} + 2] = 0, value"),
     UNSET: ("value is UNSET", "pass"),
 }
 
@@ -45,12 +56,25 @@ def given_inputs(program: Program) -> list[Input]:
 def loader(program: Program) -> Load:
     """Its function gives False if the program was made for other kinds or constants."""
     if program.load is None:
-        names: dict[str, Any] = {"UNSET": UNSET, "unchanged": program.unchanged}
+        names: dict[str, Any] = {"UNSET": UNSET}
         inputs = [_load_one(n, each, names) for n, each in enumerate(given_inputs(program))]
-        source = _SOURCE.format(arguments=program.arguments, inputs="".join(inputs))
+        source = _SOURCE.format(
+            unchanged=_unchanged(program, names),
+            arguments=program.arguments,
+            inputs="".join(inputs),
+        )
         exec(compile(source, "<loading>", "exec"), names)
         program.load = names.pop("load")
     return program.load
+
+
+def _unchanged(program: Program, names: dict[str, Any]) -> str:
+    tests = []
+    distinct = {(id(each[1]), each[2]): each for each in program.constants}
+    for index, (test, owner, name, value) in enumerate(distinct.values()):
+        names.update({f"owner{index}": owner, f"value{index}": value})
+        tests.append(test.format(owner=f"owner{index}", name=name, value=f"value{index}"))
+    return " and ".join(tests) or "True"
 
 
 def _load_one(index: int, given: Input, names: dict[str, Any]) -> str:

@@ -2,9 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
 from ecs_game.core.compiler.interpreting import Compiled
 from ecs_game.core.compiler.kinds import WORLD, Instance, Method, Record, Value, Walk, within
@@ -39,7 +37,7 @@ def lower(compiled: Compiled, caller: Caller, proposal: Schema | None = None) ->
         if not lessons.fresh:
             program = b.program
             program.text = b.text(program.slots) + ROW_OF
-            program.unchanged = _unchanged(b.constants)
+            program.constants = b.constants
             for each in (compiled, *b.decorated):
                 each.follow_lowering()
             return program
@@ -77,14 +75,3 @@ def _intercept(b: Builder, function: FunctionType, proposal: Schema) -> None:
     record = b.read(kind := Record(proposal), b.program.reserve(len(kind.parts)))
     b.stream = ""
     calls.intercept(b, functools.partial(inline, b), function, records.new_draft(b, record))
-
-
-def _unchanged(constants: list[tuple[str, Any, Any, Any]]) -> Callable[[], bool]:
-    """One expression that tests them all, since it runs for every call."""
-    names, tests = {}, ["True"]
-    distinct = {(id(each[1]), each[2]): each for each in constants}
-    for index, (test, owner, name, value) in enumerate(distinct.values()):
-        names.update({f"owner{index}": owner, f"value{index}": value})
-        tests.append(test.format(owner=f"owner{index}", name=name, value=f"value{index}"))
-    function: Callable[[], bool] = eval(f"lambda: {' and '.join(tests)}", names)
-    return function

@@ -43,10 +43,11 @@ def read(b: Builder, kind: Value) -> Value:
     outboxes = b.program.outboxes
 
     def may_be_any(caller: Caller) -> bool:
-        if schema in outboxes:
-            return True
+        channel = caller.state.events.channels.get(schema.kind)
+        if not (channel and channel.chunks):
+            return schema in outboxes
         reader = None if intercepting else caller.ticker.reader_name()
-        return caller.state.events.any_unread(schema.kind, reader)
+        return schema in outboxes or channel.has_unread(reader)
 
     fill = operator.methodcaller("read", schema, intercepting, slot)
     b.choose(
@@ -87,7 +88,7 @@ def attribute(b: Builder, name: str) -> Value:
     if name == "rng":
         return instances.steady(b, (("call", (entities.stream_of, b.stream)),))
     if name == "dt":
-        return instances.steady(b, (("call", (_dt,)),))
+        return instances.steady(b, (("caller", "state"), ("attribute", "hz"), ("reciprocal", None)))
     if name in ("ticks", "hz"):
         hint = int if name == "ticks" else int | float
         return instances.steady(b, (("caller", "state"), ("attribute", name)), hint)
@@ -102,10 +103,6 @@ def attribute(b: Builder, name: str) -> Value:
         )
     known_names = [*METHODS, "propose", "rng", "dt", "ticks", "hz"]
     raise UnsupportedError(f"the world has no {name}{suggestion(name, known_names)}")
-
-
-def _dt(caller: Caller) -> float:
-    return 1 / caller.state.hz
 
 
 def count(b: Builder) -> Value:
