@@ -147,14 +147,13 @@ def _lambda(text: str) -> CodeType:
     return compile(f"lambda caller: {text}", "<path>", "eval")
 
 
-def path_as_text(path: Path, names: dict[str, Any]) -> str:
-    """An expression that starts from `caller`. What else it needs is put in `names`."""
+def path_as_text(path: Path, names: dict[str, Any], text: str = "caller") -> str:
+    """An expression that starts from `text`. What else it needs is put in `names`."""
 
     def name_for(value: object) -> str:
         names[name := f"key{len(names)}"] = value
         return name
 
-    text = "caller"
     for step, key in path:
         if step == "call":
             text = f"{name_for(key[0])}({', '.join([text, *map(name_for, key[1:])])})"

@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array
 from ecs_game.core.compiler import kinds
-from ecs_game.core.compiler.calling.crossing import Crossing, Slots, offsets
+from ecs_game.core.compiler.calling.crossing import Crossing, Slots, Writer, offsets
 from ecs_game.core.compiler.calling.frame import Frame, address_of
 from ecs_game.core.compiler.calling.loading import loader
 from ecs_game.core.compiler.calling.logs import Logs
@@ -27,6 +27,18 @@ _CALLBACK, _QUESTION, _ROWS, _ENTITIES, _NEXT_ID, _ROW_INDEX = map(int, list(Slo
 _RESERVED, _STAMP, _FOREIGN, _LOGGED = map(int, list(Slot)[6:10])
 
 
+class _Writers(dict[int, Writer]):
+    """The writer of each input, by its slot. Few are needed, so each is made when it is."""
+
+    def __init__(self, program: Program, crossing: Crossing) -> None:
+        self._program, self._crossing = program, crossing
+
+    def __missing__(self, slot: int) -> Writer:
+        (kind,) = (each.kind for each in self._program.inputs.values() if each.slot == slot)
+        self[slot] = self._crossing.writer(kind)
+        return self[slot]
+
+
 class Binding:
     def __init__(self, program: Program, caller: Caller) -> None:
         self.program, self.caller, self.frame = program, caller, Frame(program)
@@ -36,16 +48,11 @@ class Binding:
         for (_, word), slot in program.words.items():
             self._ints[slot] = self.vocabulary.code(word)
         inputs = program.inputs.values()
-        loaders = [(each.fetch, crossing.writer(each.kind), each.slot, each) for each in inputs]
-        self._given = [each for each in loaders if not is_made(each[3].path)]
-        writers = [write for _, write, _, _ in self._given]
-        self.load = functools.partial(loader(program), caller, self._slots, writers)
+        writers = _Writers(program, crossing)
+        self.load = functools.partial(loader(program), caller, crossing, self._slots, writers)
         """Copies the inputs in. False if the program was made for other kinds or constants."""
-        self._made = [
-            each
-            for each in loaders
-            if is_made(each[3].path) and not isinstance(each[3].kind, Instance)
-        ]
+        self._writers = writers
+        self._made = [e for e in inputs if is_made(e.path) and not isinstance(e.kind, Instance)]
         self._assigned = [self._assigner(each) for each in inputs if each.assigned]
         self._outboxes = [(crossing.packer(s), slot) for s, slot in program.outboxes.items()]
         self._callbacks: dict[int, Callable[[Binding], None]] = {}
@@ -227,13 +234,16 @@ class Binding:
         ints[_FOREIGN] |= changes.count_queued() != mark
         if caller.state.entities.table.version != self._version:
             raise RuntimeError("the entities were changed under a compiled function")
-        inputs = [each for each in self._made if each[3].path[0][1] in caller.results]
-        for fetch, write, slot, target in self._given + inputs:
+        inputs = [each for each in self._made if each.path[0][1] in caller.results]
+        if not self.load():
+            # A constant may have changed, which counts from the next call.
+            inputs += [each for each in self.program.inputs.values() if not is_made(each.path)]
+        for target in inputs:
             try:
-                value = fetch(caller)
+                value = target.fetch(caller)
             except (LookupError, AttributeError):
                 value = UNSET
-            if not write(self._slots, slot, value):
+            if not self._writers[target.slot](self._slots, target.slot, value):
                 raise TypeError(
                     f"{target.path[-1][1]} was {target.kind} when the compiled function began, and "
                     "has become something else; give it an annotation that covers both"

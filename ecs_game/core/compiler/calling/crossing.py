@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import struct
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -164,10 +165,9 @@ class Crossing:
     def _write_array(self, dtype: Any, dimensions: int, slots: Slots, at: int, value: Any) -> bool:
         if type(value) is not np.ndarray or value.dtype != dtype or value.ndim != dimensions:
             return False
-        self.arrays[id(value)], ints = value, slots.ints
-        ints[at], ints[at + 1] = address_of(value), value.flags.writeable
-        for index, number in enumerate(value.shape + value.strides, at + 2):
-            ints[index] = number
+        self.arrays[id(value)] = value
+        parts = address_of(value), value.flags.writeable, *value.shape, *value.strides
+        struct.pack_into(f"{len(parts)}q", slots.ints, 8 * at, *parts)
         return True
 
     def _read_array(self, kind: Array, slots: Slots, at: int) -> NumPyArray:

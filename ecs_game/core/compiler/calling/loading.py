@@ -1,67 +1,77 @@
 """Copying a program's inputs into its frame. It runs for every call, so it is made from text."""
 
+import struct
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from ecs_game.core.compiler.calling.frame import address_of
 from ecs_game.core.compiler.kinds import (
     BOOL,
     FLOAT,
     INT,
     NUMBER,
     UNSET,
+    Array,
     Instance,
     Kind,
     Known,
+    Path,
     is_made,
 )
 from ecs_game.core.compiler.program import Input, Program, path_as_text
 
-Load = Callable[..., bool]
-"""Takes the caller, the slots, and a writer for each of the `given_inputs`."""
-
 _SOURCE = """
-def load(caller, slots, writers):
+def load(caller, crossing, slots, writers):
     try:
         if not ({unchanged}) or len(caller.arguments) != {arguments}:
             return False
     except (KeyError, AttributeError, ValueError):
         return False
+    ints, reals = slots.ints, slots.reals
 {inputs}
     return True
 """
 _INPUT = """
     try:
-        value = {fetch}
+        {value} = {fetch}
     except (LookupError, AttributeError):
-        value = UNSET
+        {value} = UNSET
     if {is_usual}:
         {store}
-    elif not writers[{index}](slots, {slot}, value):
+    elif not writers[{slot}](slots, {slot}, {value}):
         return False
 """
-_USUAL: dict[Kind, tuple[str, str]] = {
-    BOOL: ("type(value) is bool", "slots.ints[{}] = value"),
-    INT: ("type(value) is int and abs(value) < 2**62", "slots.ints[{}] = value"),
-    FLOAT: ("type(value) is float", "slots.reals[{}] = value"),
-    NUMBER: ("type(value) is float", "slots.ints[{0}], slots.reals[{0} + 2] = 0, value"),
-    UNSET: ("value is UNSET", "pass"),
+# By kind: a test for the usual values, and how to store one. The crossing's writer takes the rest.
+_USUAL: dict[Kind | type, tuple[str, str]] = {
+    BOOL: ("type({value}) is bool", "ints[{slot}] = {value}"),
+    INT: ("type({value}) is int and abs({value}) < 2**62", "ints[{slot}] = {value}"),
+    FLOAT: ("type({value}) is float", "reals[{slot}] = {value}"),
+    NUMBER: ("type({value}) is float", "ints[{slot}], reals[{slot} + 2] = 0, {value}"),
+    UNSET: ("{value} is UNSET", "pass"),
+    Known: ("{value} is {kind}.value", "pass"),
+    Instance: ("type({value}) is {kind}.of", "pass"),
+    Array: (
+        "type({value}) is ndarray and {value}.dtype is {kind}.dtype "
+        "and {value}.ndim == {kind}.dimensions",
+        "crossing.arrays[id({value})] = {value}; "
+        "pack_{kind}(ints, 8 * {slot}, address_of({value}), {value}.flags.writeable, "
+        "*{value}.shape, *{value}.strides)",
+    ),
 }
 
 
-def given_inputs(program: Program) -> list[Input]:
-    """Those that are there before the call begins."""
-    return [each for each in program.inputs.values() if not is_made(each.path)]
-
-
-def loader(program: Program) -> Load:
+def loader(program: Program) -> Callable[..., bool]:
     """Its function gives False if the program was made for other kinds or constants."""
     if program.load is None:
-        names: dict[str, Any] = {"UNSET": UNSET}
-        inputs = [_load_one(n, each, names) for n, each in enumerate(given_inputs(program))]
+        names: dict[str, Any] = {"UNSET": UNSET, "ndarray": np.ndarray, "address_of": address_of}
+        loaded: dict[Path, str] = {}
+        given = [each for each in program.inputs.values() if not is_made(each.path)]
         source = _SOURCE.format(
             unchanged=_unchanged(program, names),
             arguments=program.arguments,
-            inputs="".join(inputs),
+            inputs="".join(_load_one(each, names, loaded) for each in given),
         )
         exec(compile(source, "<loading>", "exec"), names)
         program.load = names.pop("load")
@@ -72,26 +82,28 @@ def _unchanged(program: Program, names: dict[str, Any]) -> str:
     tests = []
     distinct = {(id(each[1]), each[2]): each for each in program.constants}
     for index, (test, owner, name, value) in enumerate(distinct.values()):
-        names.update({f"owner{index}": owner, f"value{index}": value})
-        tests.append(test.format(owner=f"owner{index}", name=name, value=f"value{index}"))
+        names.update({f"owner{index}": owner, f"constant{index}": value})
+        tests.append(test.format(owner=f"owner{index}", name=name, value=f"constant{index}"))
     return " and ".join(tests) or "True"
 
 
-def _load_one(index: int, given: Input, names: dict[str, Any]) -> str:
-    kind, fetch = given.kind, path_as_text(given.path, names)
-    if isinstance(kind, Instance):
-        names[f"expected{index}"], is_usual, store = (
-            kind.of,
-            f"type(value) is expected{index}",
-            "pass",
-        )
-    elif isinstance(kind, Known):
-        names[f"expected{index}"], is_usual, store = kind.value, f"value is expected{index}", "pass"
-    else:
-        is_usual, store = _USUAL.get(kind, ("False", "pass"))
-    if kind == UNSET and [step for step, _ in given.path] == ["resource"]:
+def _load_one(given: Input, names: dict[str, Any], loaded: dict[Path, str]) -> str:
+    """`loaded` has the variable that holds each input so far."""
+    kind, path, index = given.kind, given.path, len(loaded)
+    words = {"value": f"value{index}", "kind": f"kind{index}", "slot": given.slot}
+    names[f"kind{index}"] = kind
+    if isinstance(kind, Array):
+        names[f"pack_kind{index}"] = struct.Struct(f"{len(kind.parts)}q").pack_into
+    if path[:-1] in loaded:
+        fetch = path_as_text(path[-1:], names, loaded[path[:-1]])
+    elif kind == UNSET and [step for step, _ in path] == ["resource"]:
         # Raising KeyError would cost more than all the rest.
-        names[f"expected{index}"] = given.path[0][1]
-        fetch = f"caller.state.resources.get(expected{index}, UNSET)"
-    store = store.format(given.slot)
-    return _INPUT.format(fetch=fetch, is_usual=is_usual, store=store, index=index, slot=given.slot)
+        names[f"resource{index}"] = path[0][1]
+        fetch = f"caller.state.resources.get(resource{index}, UNSET)"
+    else:
+        fetch = path_as_text(path, names)
+    loaded[path] = f"value{index}"
+    test, store = _USUAL.get(type(kind)) or _USUAL.get(kind, ("False", "pass"))
+    return _INPUT.format(
+        fetch=fetch, is_usual=test.format(**words), store=store.format(**words), **words
+    )

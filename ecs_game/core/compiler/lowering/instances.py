@@ -178,5 +178,5 @@ def call_in_python(b: Builder, function: Any, given: list[Value], named: dict[st
 
 def fix(b: Builder, path: Path, value: object) -> Value:
     """Make the program one for calls that find this very value at the end of a path."""
-    b.program.inputs[path] = Input(path, Known(value), 0, fetcher(path))
+    b.program.inputs[path] = Input(path, Known(value), b.program.reserve(1), fetcher(path))
     return known(value)
