@@ -36,6 +36,8 @@ BENCHMARKS = [
     "objects",
     "sweeps",
     "endurance",
+    "series",
+    "reloads",
 ]
 
 

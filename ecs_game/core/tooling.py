@@ -54,6 +54,10 @@ def follow_classes(world: World) -> None:
     world._follower.follow_classes(world)
 
 
+def forget_compiled(world: World) -> None:
+    world._compiled.forget()
+
+
 def require_between_ticks(world: World, action: str) -> None:
     world._ticker.require_between_ticks(action)
 

@@ -60,6 +60,7 @@ def reload(world: World, later: Step | None = None, earlier: Step | None = None)
     for recorder in tooling.state(world).events.taps:
         if isinstance(recorder, Recorder):
             recorder.kind = renew(recorder.kind)
+    tooling.forget_compiled(world)
     _forget_classes()
 
 

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ecs_game import InputError, Measure, World
-from ecs_game.components import FactionMember
 from ecs_game.core import tooling
 from ecs_game.core.values.copying import copied
 from ecs_game.runs.summary import survivors
@@ -38,9 +37,7 @@ class Gauge:
         world = self._world
         measures = world.declared(Measure)
         names = [m.name for m in measures] if self._forgiving else measure_names(measures, [TICK])
-        alive = (
-            survivors(world) if FactionMember in tooling.state(world).entities.table.pools else {}
-        )
+        alive = survivors(world)
         if self.counts_entities is None:
             self.counts_entities = not (measures or alive)
         found: dict[str, Reading] = {"entities": len(world)} if self.counts_entities else {}

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_game import World
 from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
+from ecs_game.core import tooling
 from ecs_game.drawing import Controls, GameWindow
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.options import DEFAULT_SECONDS
@@ -30,6 +31,8 @@ def endless_ticks(world: World) -> int | None:
 
 def survivors(world: World) -> dict[str, int]:
     """The living members of each faction, by name. A faction that was wiped out has 0."""
+    if FactionMember not in tooling.state(world).entities.table.pools:
+        return {}
     column = world.column(FactionMember.factions)
     fallen = world.mask(Health) & (world.column(Health.current) <= 0)
     living = world.mask(FactionMember, without=[Dead]) & ~fallen

@@ -1,6 +1,7 @@
 """Following the files of a run as they are edited: new code goes in, and a new scene restarts."""
 
 import ast
+import gc
 import traceback
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
@@ -73,6 +74,8 @@ class Watch:
             error.add_note("To start again instead, save the file once more as it is.")
             raise
         self.run._note_reload(self.edited)
+        # Old code lies in cycles, and Python cannot see how much machine code they hold.
+        gc.collect()
         return Change.RELOADED
 
     def _modules(self) -> list[ModuleType]:

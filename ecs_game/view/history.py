@@ -13,6 +13,8 @@ BUDGET = 256 << 20
 _SECONDS_APART = 0.25
 _SHARE_OF_TIME = 0.1
 """A world that is slow to copy gets its snapshots further apart, to stay within this."""
+_MOST_RELOADS = 16
+"""It reaches back past so many. A snapshot keeps alive the code of its day, machine code too."""
 
 
 class Moment(NamedTuple):
@@ -31,6 +33,8 @@ class History:
         self._moments: deque[Moment] = deque()
         self._inputs: dict[int, Sequence[object]] = {}
         self._not_before = 0.0
+        self._reloads: list[int] = []
+        """The ticks at which the code changed."""
 
     @property
     def first(self) -> int:
@@ -61,6 +65,7 @@ class History:
         while self._moments and self._moments[-1].snapshot.ticks > tick:
             self.nbytes -= self._moments.pop().snapshot.nbytes
         self._inputs = {at: inputs for at, inputs in self._inputs.items() if at < tick}
+        self._reloads = [at for at in self._reloads if at <= tick]
         self.last = tick
 
     def start_again(self, world: World, held: Held) -> None:
@@ -68,6 +73,11 @@ class History:
         self.forget_after(world.ticks)
         if self._moments and self._moments[-1].snapshot.ticks == world.ticks:
             self.nbytes -= self._moments.pop().snapshot.nbytes
+        self._reloads = sorted({*self._reloads, world.ticks})
+        if len(self._reloads) > _MOST_RELOADS:
+            first = self._reloads.pop(0)
+            while self._moments and self._moments[0].snapshot.ticks < first:
+                self.nbytes -= self._moments.popleft().snapshot.nbytes
         if not self.problem:
             self._take_snapshot(world, held)
 

@@ -63,7 +63,10 @@ def _compile(text: str, machine: Any) -> bytes:
     # Checks on every write leave nothing for these to do, and they take time to find that out.
     options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    (manager := passes.getModulePassManager()).run(module, passes)
+    # llvmlite 0.50 never frees it, since a base class hides this method: 70 KB each time.
+    llvm.newpassmanagers.NewPassManager._dispose(manager)  # noqa: SLF001
+    manager.detach()
     code: bytes = machine.emit_object(module)
     return code
 

@@ -51,7 +51,6 @@ class Runtime:
         if not marks.is_compiled(function):
             return
         compiled: Compiled = function.__compiled__
-        self._forget_earlier_editions(compiled)
         use = self._use(compiled)
         use.caller.world, use.caller.arguments = world, (world,)
         try:
@@ -107,13 +106,9 @@ class Runtime:
             self._uses[compiled] = _Use(Caller(self._state, self._setup, self._ticker))
         return self._uses[compiled]
 
-    def _forget_earlier_editions(self, compiled: Compiled) -> None:
-        """Let go of a module that has been loaded again."""
-        scope = compiled.function.__globals__
-        for other in list(self._uses):
-            theirs = other.function.__globals__
-            if theirs is not scope and theirs.get("__file__") == scope.get("__file__"):
-                del self._uses[other]
+    def forget(self) -> None:
+        """Let go of every function and of the columns that it used. The next call binds anew."""
+        self._uses.clear()
 
     def _pays(self, compiled: Compiled, use: _Use) -> bool:
         if use.mode != "auto" or use.binding is None:
