@@ -14,7 +14,7 @@ from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
 from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.running import proposing
-from ecs_game.core.running.following import Follower
+from ecs_game.core.running.following import Follower, renews_a_system
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.interceptors import require_proposal
 from ecs_game.core.running.live_state import LiveState
@@ -59,6 +59,8 @@ def _in_the_recipe(method: Method) -> Method:
         in_a_cell = self._ticker.is_at_rest and any(map(is_from_a_cell, code_in(step)[:1]))
         if in_a_cell and (earlier := repeated(setup.recipe, step)):
             HOST.reload(self, step._replace(system=earlier.system), earlier)
+            return
+        if in_a_cell and step.method == "add_system" and renews_a_system(self, setup, step):
             return
         before = setup.schedule.systems
         method(self, *arguments, **keywords)

@@ -32,9 +32,8 @@ class Journal:
         return self._log.start.ticks
 
     @property
-    def last_tick(self) -> int:
-        """The furthest that the present course has reached."""
-        return self._furthest
+    def reloads(self) -> list[tuple[int, list[str]]]:
+        return self._log.reloads
 
     def log(self) -> Log:
         """The way from the start to the present."""

@@ -1,5 +1,6 @@
 """The one way that front ends tick a world and give it input."""
 
+import itertools
 import os
 
 from ecs_game import Snapshot, World
@@ -28,8 +29,8 @@ class Run:
         self.title = scene_of(world).title
         self.last_tick = None if ticks is None else world.ticks + ticks
         self._journal = Journal(Log.starting_at(world), world) if logged else None
-        self._old_code_until = -1
-        """A snapshot from before this tick may be of a course that other code took."""
+        self._set_aside: Journal | None = None
+        """That of the course since a reload, during a look at the ticks before it."""
 
     @staticmethod
     def resume(
@@ -84,26 +85,31 @@ class Run:
     def rewind(self, snapshot: Snapshot) -> None:
         """Go to a snapshot from this run's present course. The next step goes on from there."""
         self.world.restore(snapshot)
+        self._journal, self._set_aside = self._set_aside or self._journal, None
         if not (journal := self._journal):
             return
-        if snapshot.ticks < self._old_code_until:
-            self._old_code_until = max(self._old_code_until, journal.last_tick + 1)
-        elif journal.reaches(snapshot):
+        if journal.reaches(snapshot):
             journal.rewound()
             return
+        self._set_aside = journal if journal.reloads else None
         self._log_from_here()
+
+    def _note_branch(self) -> None:
+        """The snapshots of later ticks have been dropped, so there is no way back to them."""
+        self._set_aside = None
 
     def _note_reload(self, files: list[str]) -> None:
         """What came before cannot be played again, since the code that played it is gone."""
-        self._old_code_until = self.world.ticks
+        self._set_aside = None
         self._log_from_here((self.world.ticks, files))
 
     def _log_from_here(self, *reloads: tuple[int, list[str]]) -> None:
         if self._journal:
             log, tick = Log.starting_at(self.world), self.world.ticks
-            known = [*self._journal.log().reloads, *reloads][-_RELOADS_NOTED:]
+            known = [*self._journal.reloads, *reloads][-_RELOADS_NOTED:]
             # After a rewind past a reload, the new code is in force from here.
-            log.reloads = [(min(at, tick), files) for at, files in known]
+            moved = [(min(at, tick), files) for at, files in known]
+            log.reloads = [each for each, _ in itertools.groupby(moved)]
             self._journal = Journal(log, self.world)
 
     def save(self, path: str | os.PathLike[str]) -> None:

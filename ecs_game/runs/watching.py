@@ -14,6 +14,7 @@ from ecs_game.core.running.importing import files_of, refreshed
 from ecs_game.drawing.assets import Stamp, stamp_of
 from ecs_game.rebuilding.reloading import ReloadError, reload
 from ecs_game.runs.run import Run
+from ecs_game.runs.summary import scene_of
 from ecs_game.scenes import SceneSource
 
 
@@ -63,7 +64,8 @@ class Watch:
         text = self._read_scene()
         # A world that is left half-ticked has no state to keep.
         if text != self._scene_text or new == self._refused or tooling.failure(self.run.world):
-            self.run, self._scene_text, self._refused = self._start(), text, []
+            self.run, self._refused = self._start(), []
+            self._scene_text = self._read_scene()
             return Change.RESTARTED
         if new == old:
             return None
@@ -86,8 +88,12 @@ class Watch:
         scene = self._scene
         modules = [*self._modules(), *([scene.module] if scene and scene.module else [])]
         return {path for module in modules for path in files_of(module)} | (
-            {scene.path} if scene else set()
+            {scene.path, *self._maps()} if scene else set()
         )
+
+    def _maps(self) -> list[Path]:
+        """Without their images, which are read again with no need to start over."""
+        return [path for path in scene_of(self.run.world).files if path.suffix.lower() != ".png"]
 
     def _read_scene(self) -> object:
         """What has to change for a restart. Beside a plugin, that is only the function `scene`."""
@@ -95,7 +101,7 @@ class Watch:
         if not scene:
             return None
         if not scene.module:
-            return [_text_of(scene.path)]
+            return [_text_of(path) for path in (scene.path, *self._maps())]
         module = refreshed(scene.module, scene.label)
         theirs = {path for each in self._modules() for path in files_of(each)}
         function = getattr(getattr(module, "scene", None), "__code__", None)

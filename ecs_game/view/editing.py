@@ -1,12 +1,13 @@
 """The window under --watch: edits go in as they are saved, and a fault does not close it."""
 
 import os
+import re
 import time
 import traceback
 from typing import Protocol
 
 from ecs_game import InputError, World
-from ecs_game.core.errors import plain, users_frames
+from ecs_game.core.errors import CompileError, plain, users_frames
 from ecs_game.drawing.assets import reload_changed
 from ecs_game.runs import Run
 from ecs_game.runs.watching import Change, Watch
@@ -16,6 +17,7 @@ from ecs_game.view.viewer import Viewer
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_OF_GOOD_NEWS = 2.0
+_ENGINE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "core", "")
 
 
 class Window(Protocol):
@@ -120,9 +122,12 @@ def _lines_of(error: BaseException) -> tuple[str, ...]:
     if isinstance(error, InputError) and isinstance(error.__cause__, SyntaxError):
         error = error.__cause__
     frames = users_frames(error.__traceback__)
-    if isinstance(error, InputError) and not frames:
+    if isinstance(error, CompileError) or (isinstance(error, InputError) and not frames):
         text = "\n".join([str(error), *getattr(error, "__notes__", ())])
     else:
-        text = "".join(traceback.format_exception(type(error), error, frames, chain=False))
-    text = text.replace(f'File "{os.getcwd()}{os.sep}', 'File "')
+        report = traceback.TracebackException(type(error), error, frames)
+        # The engine's own lines would push the user's off the screen.
+        report.stack[:] = [each for each in report.stack if not each.filename.startswith(_ENGINE)]
+        text = "".join(report.format(chain=False))
+    text = re.sub(f'(^|File "){re.escape(os.getcwd() + os.sep)}', r"\1", text)
     return tuple(map(plain, text.expandtabs(4).splitlines()))

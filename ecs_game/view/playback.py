@@ -157,6 +157,7 @@ class Playback:
     def _new_tick(self) -> None:
         if self.rewound:
             self.history.forget_after(self.world.ticks)
+            self.run._note_branch()
         waiting, self._waiting = self._waiting, []
         sent = self._tick(waiting if self.run.interactive else ())
         self.history.note(self.world, self._held, sent)

@@ -1,8 +1,10 @@
-"""A notebook's cells, run here by `exec`. One test at the end has a real kernel."""
+"""A notebook's cells, run here by `exec`. test_notebooks.py has a real kernel."""
 
+import gc
 import linecache
 import sys
 import types
+import weakref
 
 import pytest
 
@@ -25,6 +27,7 @@ def plugin(world):
     world.add_system(earn)
     world.declare(Measure("total", lambda world: int(world.column(Agent.wealth).sum())))
 """
+COMPILED = MODEL.replace("def earn", "@compiled\ndef earn").replace("World, ", "World, compiled, ")
 START = "world = World(plugin); world.spawn_many(3, Agent()); world.tick(2)"
 WEALTH = "world.table(Agent)['Agent.wealth'].tolist()"
 
@@ -82,15 +85,25 @@ def test_a_plugin_that_raises_leaves_the_world_with_its_old_set_up(notebook):
     assert notebook("world.digest() == digest and len(world.systems) == 1")
 
 
-def test_a_function_alone_waits_to_be_given_and_the_world_says_so_once(notebook, recwarn):
+@pytest.mark.parametrize("giving", ["world.use(plugin)", "world.add_system(earn)"])
+def test_a_function_alone_waits_to_be_given_and_the_world_says_so_once(notebook, recwarn, giving):
     notebook.run(MODEL, START, "def earn(world): world.column(Agent.wealth)[:] = 50")
     notebook.run("world.tick(); world.tick()")
     assert [str(each.message)[:38] for each in recwarn] == [
         "this world still runs the earlier earn"
     ]
     assert notebook(WEALTH) == [4] * 3
-    notebook.run("world.use(plugin); world.tick()")
-    assert notebook(WEALTH) == [50] * 3
+    notebook.run(giving, "world.tick()")
+    assert notebook(f"{WEALTH}, len(world.systems)") == ([50] * 3, 1)
+
+
+def test_a_compiled_system_that_was_replaced_is_let_go_with_its_columns(notebook, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "never")
+    notebook.run(COMPILED, START)
+    old = weakref.ref(notebook("earn.__compiled__"))
+    notebook.run(COMPILED, "world.use(plugin)", COMPILED, "world.use(plugin)", "world.tick()")
+    gc.collect()
+    assert (old(), notebook(WEALTH)) == (None, [3] * 3)
 
 
 DIRECT = """

@@ -10,7 +10,7 @@ from PIL import Image
 from ecs_game import InputError, World, view
 from ecs_game.components import Outcome
 from ecs_game.drawing import Look
-from tests.study.test_cells import MODEL, START, WEALTH
+from tests.study.test_cells import COMPILED, START, WEALTH
 from tests.view.toy import SQUARE, toy
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -62,21 +62,22 @@ def test_an_animation_ends_with_the_scene_and_a_huge_one_is_refused_at_once():
     assert (view.animate(world, 10**6, size=(64, 64)).frames, world.ticks) == (2, 3)
 
 
-def test_in_a_real_kernel_a_world_shows_itself_and_follows_its_cells():
+def test_in_a_real_kernel_a_world_shows_itself_and_follows_its_cells(monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
     cells = [
-        MODEL,
-        START,
+        COMPILED,
+        f"{START}; forks = [world.fork()]",
         "world",
         "from ecs_game.view import animate; animate(world.fork(), 2)",
-        MODEL.replace("+= 1", "+= 10"),
-        f"before = {WEALTH}; world.use(plugin); world.tick(); before, {WEALTH}",
-        MODEL.replace("wealth", "money"),
+        COMPILED.replace("+= 1", "+= 10"),
+        f"world.use(plugin); world.tick(); len(forks[0].rows(Agent)), {WEALTH}",
+        COMPILED.replace("wealth", "money"),
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=300).execute()
     _, _, [world], [film], again, [wealth], [refusal] = (cell.outputs for cell in notebook.cells)
     assert Image.open(io.BytesIO(base64.b64decode(world.data["image/png"]))).size == (640, 480)
     assert "data:image/gif" in film.data["text/html"]
-    assert (again, wealth.data["text/plain"]) == ([], "([2, 2, 2], [12, 12, 12])")
+    assert (again, wealth.data["text/plain"]) == ([], "(3, [12, 12, 12])")
     assert "world keeps its old classes" in refusal.text
     assert "Agent.wealth" in refusal.text

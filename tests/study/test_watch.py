@@ -1,13 +1,16 @@
+import gc
 import itertools
 import json
 import os
 import re
+import sys
+import weakref
 
 import pytest
 from PIL import Image
 
 from ecs_game import load_scene
-from ecs_game.components import Position
+from ecs_game.components import Bounds, Position
 from ecs_game.drawing import Images, Texts
 from ecs_game.runs import Replay, Run
 from ecs_game.runs.watching import Watch
@@ -43,6 +46,9 @@ def plugin(world):
     world.declare(Look(draw))
 """
 SCENE = 'tick_limit = "none"\nsize = [99, 99]\n[spawn.boats]\ncount = 2\nBoat = {}\nPosition = {}\n'
+MAP = {"type": "map", "version": "1.10", "orientation": "orthogonal", "infinite": False}
+MAP |= {"tilewidth": 8, "tileheight": 8, "tilesets": [], "nextobjectid": 1, "nextlayerid": 2}
+MAP |= {"renderorder": "right-down", "tiledversion": "1.10"}
 _TIMES = itertools.count(1_000_000_000)
 
 
@@ -99,6 +105,8 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # A snapshot every 15 ticks, however busy the machine is.
+    monkeypatch.setattr("ecs_game.view.history._SHARE_OF_TIME", 1e9)
     return Desk(tmp_path)
 
 
@@ -127,6 +135,28 @@ def test_an_exception_pauses_on_the_last_good_tick_and_mending_goes_on(desk):
     assert (desk.play(2), len(desk.said)) == ((20, 20), 2)
     desk.edit("1 + 0 / (20 - world.ticks)", "5")
     assert desk.play(2) == (22, 30)
+
+
+def test_a_compiled_system_is_replaced_and_one_that_cannot_be_is_refused(desk, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    desk.edit("def sail", "from ecs_game import compiled\n@compiled\ndef sail")
+    desk.play(2)
+    desk.edit("x += 1", "x += len({1: at.x}.popitem())")
+    assert desk.play(1) == (3, 3)
+    assert desk.said[-1].startswith("boats.py, line 15: cannot compile sail")
+    desk.edit("len({1: at.x}.popitem())", "10 // (4 - world.ticks)")
+    assert desk.play(3) == (4, 13)
+    assert re.search(r"Paused at tick 4.*line 15, in sail.*ZeroDivisionError", desk.words)
+
+
+def test_the_history_lets_go_of_code_that_is_many_edits_old(desk, monkeypatch):
+    monkeypatch.setattr("ecs_game.view.history._MOST_RELOADS", 1)
+    old = weakref.ref(sys.modules["boats"].Boat)
+    for speed in 1, 2:
+        desk.play(2)
+        desk.edit(f"x += {speed}", f"x += {speed + 1}")
+    gc.collect()
+    assert (old(), desk.viewer.playback.history.first) == (None, 2)
 
 
 def test_a_look_that_raises_is_shown_too(desk):
@@ -158,16 +188,23 @@ def test_a_replay_says_where_the_code_changed(desk, tmp_path):
     assert "matches the save to its end" in done.stdout
 
 
-@pytest.mark.parametrize("stops", [[0, 29, 20], [0, 44, 35], [40], [10]])
-def test_the_save_replays_after_any_scrub_across_an_edit(desk, tmp_path, monkeypatch, stops):
-    monkeypatch.setattr("ecs_game.view.history._SHARE_OF_TIME", 1e9)
+@pytest.mark.parametrize(
+    ("steps", "edited_at"),
+    [([0, 29, 20], 15), ([0, 44, 50], 30), ([40], 30), ([10], 0), ([20, "on", 0, 50], 15)],
+)
+def test_the_save_replays_after_any_scrub_across_an_edit(desk, tmp_path, steps, edited_at):
     desk.play(30)
     desk.edit("x += 1", "x += 2")
     desk.play(20)
-    for tick in stops:
-        desk.viewer.playback.seek(tick)
+    for step in steps:
+        if step == "on":
+            tap(desk.viewer, "space")
+            desk.play(35)
+        else:
+            desk.viewer.playback.seek(step)
     desk.watch.run.save(tmp_path / "a.save")
     replay = Replay(tmp_path / "a.save", desk.plugin)
+    assert (replay.world.ticks, replay.reloads) == (edited_at, [(edited_at, ["boats.py"])])
     while not replay.over:
         replay.step()
     assert replay.finished
@@ -180,6 +217,23 @@ def test_a_changed_scene_starts_again_and_a_bad_one_does_not(desk):
     assert "did you mean count?" in desk.words
     desk.edit("cuont", "count", desk.scene)
     assert (desk.play(1), len(desk.world)) == ((1, 1), 5)
+
+
+def test_a_changed_map_starts_again(desk, tmp_path):
+    def tiled(width):
+        layer = {"type": "tilelayer", "name": "a", "data": [0] * width, "opacity": 1, "id": 1}
+        size = {"width": width, "height": 1, "x": 0, "y": 0, "visible": True}
+        return json.dumps(MAP | size | {"layers": [layer | size]})
+
+    save(tmp_path / "sea.tmj", tiled(3))
+    desk.edit("size = [99, 99]", 'map = { file = "sea.tmj", cell = 1 }', desk.scene)
+    desk.play(2)
+    save(tmp_path / "sea.tmj", tiled(5))
+    desk.notice()
+    assert (desk.world.ticks, desk.world[Bounds].width) == (0, 5)
+    desk.play(2)
+    desk.edit("x += 1", "x += 2")
+    assert desk.world.ticks == 2
 
 
 def test_in_a_file_with_both_only_an_edit_of_the_scene_function_starts_again(tmp_path):

@@ -70,6 +70,15 @@ def has_outdated_functions(setup: Setup) -> bool:
     return any(_is_redefined(*each) for each in _functions(setup))
 
 
+def renews_a_system(world: object, setup: Setup, step: Step) -> bool:
+    """Reload the world if what is being added is newer code for a system that a plugin added."""
+    new, systems = code_in(step)[0], setup.schedule.systems.values()
+    if not any(each.plugin and redefines(new, each.function) for each in systems):
+        return False
+    HOST.reload(world)
+    return any(each.function is new for each in setup.schedule.systems.values())
+
+
 def _functions(setup: Setup) -> list[Definition]:
     found: list[Any] = [code for step in setup.recipe for code in code_in(step)]
     found += [system.function for system in setup.schedule.systems.values()]
