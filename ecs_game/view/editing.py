@@ -4,6 +4,7 @@ import os
 import re
 import time
 import traceback
+from pathlib import Path
 from typing import Protocol
 
 from ecs_game import InputError, World
@@ -17,7 +18,7 @@ from ecs_game.view.viewer import Viewer
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_OF_GOOD_NEWS = 2.0
-_ENGINE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "core", "")
+_ENGINE = Path(__file__).parents[1]
 
 
 class Window(Protocol):
@@ -127,7 +128,11 @@ def _lines_of(error: BaseException) -> tuple[str, ...]:
     else:
         report = traceback.TracebackException(type(error), error, frames)
         # The engine's own lines would push the user's off the screen.
-        report.stack[:] = [each for each in report.stack if not each.filename.startswith(_ENGINE)]
+        report.stack[:] = [each for each in report.stack if not _is_engines(Path(each.filename))]
         text = "".join(report.format(chain=False))
     text = re.sub(f'(^|File "){re.escape(os.getcwd() + os.sep)}', r"\1", text)
     return tuple(map(plain, text.expandtabs(4).splitlines()))
+
+
+def _is_engines(file: Path) -> bool:
+    return file.is_relative_to(_ENGINE) and not file.is_relative_to(_ENGINE / "demos")
