@@ -1,5 +1,6 @@
 """How a run stands."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def is_model(world: World) -> bool:
 def scene_of(world: World) -> SceneInfo:
     scene = next(iter(world.declared(SceneInfo)), SceneInfo("world", "World"))
     titles = (game.title for game in world.declared(Game) if game.title)
-    return SceneInfo(scene.name, next(titles, scene.title))
+    return dataclasses.replace(scene, title=next(titles, scene.title))
 
 
 def summary(world: World) -> dict[str, Any]:
