@@ -4,6 +4,7 @@ import functools
 import heapq
 import math
 import os
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -24,12 +25,17 @@ _BUCKETS = 64
 _LOOKAHEAD = 32
 _CELLS_WORTH_NUMBA = 50_000
 """Python gets through about this many in the time that Numba takes to start."""
-_cells_done = 0
+_UNNOTICED_CELLS, _UNNOTICED_A_SECOND = 1_500, 20_000
+"""Searches so small and few never add up to it: a game would stop for seconds, for no gain."""
+_cells_done, _last_search = 0.0, 0.0
 
 
 def fast_if_worth_it(loop: F, cells: int) -> F:
     """The loop as plain Python, or compiled if this much more work makes that pay."""
-    global _cells_done
+    global _cells_done, _last_search
+    since, _last_search = (now := time.perf_counter()) - _last_search, now
+    if cells <= _UNNOTICED_CELLS and _cells_done < _CELLS_WORTH_NUMBA:
+        _cells_done = max(_cells_done - since * _UNNOTICED_A_SECOND, 0)
     _cells_done += cells
     pays = _cells_done >= _CELLS_WORTH_NUMBA or os.environ.get("ECS_GAME_COMPILE") == "always"
     return jit(loop) if pays else loop
