@@ -1,7 +1,7 @@
 """The built-in components, events and resources. Data only: the rules are in `systems`."""
 
 from ecs_game.components.appearance import Appearance, Shape
-from ecs_game.components.cameras import Camera
+from ecs_game.components.cameras import Camera, Pace
 from ecs_game.components.endings import OpenEnded, Outcome, TickLimit
 from ecs_game.components.factions import FactionMember, Join, Leave, Neutral
 from ecs_game.components.fighters import Activity, Fighter, Spared
@@ -89,6 +89,7 @@ __all__ = [
     "Offset",
     "OpenEnded",
     "Outcome",
+    "Pace",
     "Position",
     "Quit",
     "Reason",

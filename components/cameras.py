@@ -1,4 +1,6 @@
-"""Choosing what the window shows."""
+"""Choosing what the window shows, and how fast."""
+
+from dataclasses import dataclass
 
 from ecs_game import NonNegative, Positive, component
 
@@ -18,3 +20,16 @@ class Camera:
     """The seconds that the window takes to make up two thirds of a move or a zoom."""
     confined: bool = True
     """Stop at the edges of `Bounds`."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A resource: the window plays this many times as fast. The ticks themselves do not change."""
+
+    speed: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 1 / 64 <= self.speed <= 64:
+            raise ValueError(
+                f"Pace.speed is from 1/64 to 64, not {self.speed!r}; pause with run_when"
+            )

@@ -73,7 +73,7 @@ def frames_shown(
     step = step_at(
         ticks, each_ones([each.rate / hz for each in played]), each_ones(lengths), looping
     )
-    places = step.astype(np.intp)
+    places = np.broadcast_to(step, np.broadcast_shapes(step.shape, codes.shape)).astype(np.intp)
     places += each_ones((lengths.cumsum() - lengths).astype(np.int32))
     shown = np.concatenate([each.frames for each in played], dtype=np.float32).take(places)
     if all(animations.values):

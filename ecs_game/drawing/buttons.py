@@ -31,7 +31,8 @@ def draw_button(screen: "Canvas", button: Button, label: str, colour: Colour) ->
     if enabled and button.name and screen.pointer and button.covers(*screen.pointer):
         fill[:3] += (255 - fill[:3]) * 0.18
     fading = 1.0 if enabled else 0.45
-    screen.rectangles(x, y, width, height, np.round(fill), rounding=6, opacity=fading)
+    if fill[3]:
+        screen.rectangles(x, y, width, height, np.round(fill), rounding=6, opacity=fading)
     if label:
         # A letter is about 0.6 of its size wide.
         size = min(0.42 * height, (width - 12) / (0.6 * len(label)))

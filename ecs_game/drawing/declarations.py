@@ -31,6 +31,8 @@ class Look:
     _: KW_ONLY
     layer: int = Layer.EFFECTS
     replaces: Iterable[type] = ()
+    keep_sprites: bool = False
+    """Whether those entities' Sprites are still drawn, so that it replaces only bars and shots."""
 
     def __post_init__(self) -> None:
         if not callable(self.draw):
@@ -44,9 +46,10 @@ class Look:
         object.__setattr__(self, "replaces", kinds)
 
 
-def replaced_in(world: World) -> list[type]:
-    """The components that take an entity out of the looks that every world has."""
-    return [kind for look in world.declared(Look) for kind in look.replaces]
+def replaced_in(world: World, *, sprites: bool = False) -> list[type]:
+    """The components that take an entity out of the standard look, or out of that of sprites."""
+    looks = [look for look in world.declared(Look) if not (sprites and look.keep_sprites)]
+    return [kind for look in looks for kind in look.replaces]
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,19 @@ class Backdrop:
     """The left, bottom, right and top of what is shown at first, if that is not `Bounds`."""
     smooth: bool = True
     """Where ticks are slower than frames, show things on their way from one to the next."""
+    margins: Area = (0, 0, 0, 0)
+    """Room to show beyond the field's left, bottom, right and top, such as for a game's panels."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.colour, str):
             object.__setattr__(self, "colour", tuple(self.colour))
         rgba(self.colour)
+        margins = tuple(self.margins) if isinstance(self.margins, Iterable) else ()
+        if len(margins) != 4 or not all(0 <= side < math.inf for side in margins):
+            raise ValueError(
+                f"Backdrop.margins is (left, bottom, right, top), from 0 up, not {self.margins}"
+            )
+        object.__setattr__(self, "margins", margins)
         if self.area is not None:
             left, bottom, right, top = self.area
             if not (0 < right - left < math.inf and 0 < top - bottom < math.inf):

@@ -21,7 +21,7 @@ from ecs_game.drawing.sheets import Sheet
 def draw_sprites(world: World, canvas: Canvas) -> None:
     if not any_has(world, Sprite):
         return
-    rows = world.rows(Sprite, Position, without=replaced_in(world))
+    rows = world.rows(Sprite, Position, without=replaced_in(world, sprites=True))
     for layer, of_layer in _Rows(world, rows).split(Sprite.layer):
         canvas.layer = layer
         for by_y, alike in of_layer.split(Sprite.by_y):

@@ -39,6 +39,9 @@ class Camera:
     def framing(cls, world: World, width: int, height: int) -> Self:
         """The whole field, in the room above the status line. A game has all of the picture."""
         left, bottom, right, top = _field(world)
+        beyond = backdrop_of(world).margins
+        left, bottom = left - beyond[0], bottom - beyond[1]
+        right, top = right + beyond[2], top + beyond[3]
         margin, status = (0, 0) if game_window_of(world) else (_MARGIN, STATUS_HEIGHT)
         room = max(width - 2 * margin, 1), max(height - 2 * margin - status, 1)
         scale = _allowed(min(room[0] / (right - left), room[1] / (top - bottom)))

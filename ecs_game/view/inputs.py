@@ -2,6 +2,8 @@
 
 from ecs_game import World
 from ecs_game.components import (
+    BoxSelected,
+    Clicked,
     KeyPressed,
     KeyReleased,
     Keys,
@@ -42,3 +44,14 @@ def enqueue(event: object, waiting: list[object]) -> None:
     if isinstance(event, MouseMoved):
         waiting[:] = [each for each in waiting if not isinstance(each, MouseMoved)]
     waiting.append(event)
+
+
+def in_order(waiting: list[object]) -> int:
+    """How many can go into one tick. Systems read a class at a time, and would lose their order."""
+    classes = set()
+    for count, event in enumerate(waiting):
+        if isinstance(event, KeyPressed | MousePressed | Clicked | BoxSelected):
+            classes.add(type(event))
+        if len(classes) > 1:
+            return count
+    return len(waiting)

@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from ecs_game import World
-from ecs_game.components import Quit
+from ecs_game.components import Pace, Quit
 from ecs_game.core import tooling
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sounds import Cue
 from ecs_game.runs import Run
 from ecs_game.view import inputs
-from ecs_game.view.camera import backdrop_of
+from ecs_game.view.camera import backdrop_of, game_window_of
 from ecs_game.view.history import History
 from ecs_game.view.smoothing import Trail
 from ecs_game.view.timings import Timings
@@ -100,9 +100,10 @@ class Playback:
             self._owed, self.trail = 0.0, None
             return
         elapsed = min(seconds, _LONGEST_FRAME)
-        self._owed += elapsed * self.world.hz * self.speed
+        rate = self.world.hz * self.speed * (self.world[Pace].speed if Pace in self.world else 1)
+        self._owed += elapsed * rate
         start, deadline = self.world.ticks, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
-        slow = self.world.hz * self.speed < _SMOOTH_ENOUGH and backdrop_of(self.world).smooth
+        slow = rate < _SMOOTH_ENOUGH and backdrop_of(self.world).smooth
         while self._owed >= 1 and not (self.stopped or self.quit):
             self.trail = Trail(self.world) if slow else None
             self._new_tick()
@@ -158,7 +159,8 @@ class Playback:
         if self.rewound:
             self.history.forget_after(self.world.ticks)
             self.run._note_branch()
-        waiting, self._waiting = self._waiting, []
+        due = inputs.in_order(self._waiting) if game_window_of(self.world) else len(self._waiting)
+        waiting, self._waiting = self._waiting[:due], self._waiting[due:]
         sent = self._tick(waiting if self.run.interactive else ())
         self.history.note(self.world, self._held, sent)
         self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ecs_game import World
 from ecs_game.components import Terrain, Tiles
-from ecs_game.drawing import Canvas, Sheet
+from ecs_game.drawing import Canvas, Look, Sheet
 
 _NOTHING = "#00000000"
 _WALL, _MOAT, _ROAD, _OPEN, _ROUGH = "#77808f", "#2b527d", "#3b4350", "#1c2430", "#4a412c"
@@ -21,7 +21,7 @@ class MapLook:
         self._layers: list[NDArray[Any]] = []
 
     def draw(self, world: World, canvas: Canvas) -> None:
-        if Terrain not in world:
+        if Terrain not in world or any(Terrain in look.replaces for look in world.declared(Look)):
             return
         terrain = world[Terrain]
         if terrain.stamp != self._stamp:

@@ -53,6 +53,20 @@ def test_a_look_can_replace_sprites(world):
     assert paint(world).marks == []
 
 
+def test_a_look_that_keeps_sprites_replaces_only_the_health_bar(world):
+    world.spawn(Position(), Sprite("a.png"), Health(5))
+    world.declare(Look(lambda world, canvas: None, replaces=[Health], keep_sprites=True))
+    assert [type(marks) for marks in paint(world).marks] == [Images]
+
+
+def test_animations_of_one_length_can_share_one_start(world):
+    sheet = Sheet("a.png", cell=(4, 4), animations={"first": [0, 1], "second": [2, 3]})
+    world.declare(
+        Look(lambda _, canvas: canvas.images(sheet, 0, 0, 1, animation=["second", "first"]))
+    )
+    assert frames_over(world, 3) == [[2, 3, 2], [0, 1, 0]]
+
+
 def test_animations_go_by_the_tick_and_each_from_its_own_start(world):
     world.declare(Sheet("a.png", cell=(4, 4), animations={"walk": [1, 2], "die": [3, 2, 0]}))
     world.declare(Sheet("b.png", cell=(4, 4), animations={"walk": [0, 3]}, fps=5))

@@ -184,3 +184,15 @@ def test_outside_a_game_f11_and_f12_reach_the_world_and_so_does_a_claimed_escape
 def test_a_bad_game_window_is_refused_where_it_is_made(options, message):
     with pytest.raises(ValueError, match=message):
         GameWindow(**options)
+
+
+def test_keys_and_clicks_within_one_frame_reach_a_game_in_the_order_that_they_were_made():
+    world, heard = toy(claims=True), []
+    world.declare(GameWindow())
+    world.add_system(lambda w: heard.extend([*w.read(KeyPressed), *w.read(MousePressed)]))
+    viewer = viewing(world)
+    for key in "12":
+        tap(viewer, key)
+        click(viewer, 600, 400)
+    play(viewer, 4)
+    assert [getattr(event, "key", "click") for event in heard] == ["1", "click", "2", "click"]

@@ -5,8 +5,8 @@ import math
 import pytest
 
 from ecs_game import World, load_scene
-from ecs_game.components import Bounds, Camera, Edge, MouseMoved, Position, Velocity
-from ecs_game.drawing import Backdrop, Controls, Look, Shapes, paint
+from ecs_game.components import Bounds, Camera, Edge, MouseMoved, Pace, Position, Velocity
+from ecs_game.drawing import Backdrop, Controls, GameWindow, Look, Shapes, paint
 from tests.view.users import drag, play, tap, viewing
 
 
@@ -108,3 +108,22 @@ def test_the_newborn_are_where_they_are_and_a_failing_look_leaves_the_world_as_i
     with pytest.raises(ZeroDivisionError):
         viewer.frame()
     assert world.get(second, Position).x == 72
+
+
+def test_a_world_sets_the_pace_of_its_window():
+    viewer = viewing(world := World())
+    world[Pace] = Pace(3)
+    play(viewer, 2)
+    assert world.ticks == 6
+    with pytest.raises(ValueError, match="pause with run_when"):
+        Pace(0)
+
+
+def test_margins_are_shown_beyond_the_field():
+    world = World()
+    world[Bounds] = Bounds(12, 6)
+    world.declare(GameWindow())
+    world.declare(Backdrop(margins=(1, 4, 3, 0)))
+    assert viewing(world).camera.area == (-1, -4, 15, 6)
+    with pytest.raises(ValueError, match="left, bottom, right, top"):
+        Backdrop(margins=2)
