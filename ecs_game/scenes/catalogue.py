@@ -40,6 +40,7 @@ class SceneSource:
     """The installed plugin that it comes with, if any."""
     function: Callable[..., object] | None = None
     """The scene itself, if it was given as a function."""
+    is_demo: bool = False
 
 
 def find_scene(name_or_path: SceneLike) -> SceneSource:
@@ -72,7 +73,7 @@ def built_in(wanted: str | None = None) -> Iterator[SceneSource]:
     package = importlib.import_module(HOST.demos)
     for path in _toml_files([Path(folder) for folder in package.__path__]):
         if wanted in (None, scene_key(path.stem)):
-            yield SceneSource(path.stem, path, path.name)
+            yield SceneSource(path.stem, path, path.name, is_demo=True)
     for name in plugins.modules_in(HOST.demos):
         if wanted in (None, scene_key(name)):
             module = importlib.import_module(f"{HOST.demos}.{name}")

@@ -96,7 +96,7 @@ def plan_groups(
         _try_out(trial, group.components, layer.place)
         groups.append(group)
     # Any other plugin may spawn a prefab while the world runs.
-    only_built_in = set(world.plugins) <= {*modules_in(HOST.systems), *modules_in(HOST.demos)}
+    only_built_in = set(world.plugins) <= {*modules_in(HOST.systems), *HOST.released_demos}
     for name, prefab in prefabs.items():
         if only_built_in or users[name]:
             _check_settings_matter(prefab, users[name])

@@ -11,7 +11,7 @@ from ecs_game import World
 from ecs_game.components import Bounds, Edge, Terrain
 from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
-from ecs_game.core.running.plugins import PluginLike, available, installed
+from ecs_game.core.running.plugins import PluginLike, available, built_in, installed
 from ecs_game.core.schema.fields import Positive
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
@@ -63,7 +63,11 @@ class TomlScene:
         self.description: str = options.get("description") or self.title
         self.world = world = new_world(options, plugins, seed, place)
         for name in options.get("plugins", ()):
-            _use(world, name, source.path.parent, given["plugins"][1])
+            if source.is_demo and name not in (*HOST.released_systems, *HOST.released_demos):
+                # By its module, since an installed plugin may have taken the name.
+                world.use(built_in(name) or name)
+            else:
+                _use(world, name, source.path.parent, given["plugins"][1])
         self.files: list[Path] = []
         placed: list[Placement] = []
         if "map" in given:

@@ -48,6 +48,7 @@ FIGHT = "combat.deaths", "explosions.burst", "tactics.clear_dead"
 ACTION = {
     "asteroids": ([], 400, 70, ("asteroids.collide", "asteroids.raid")),
     "battle": ([], 590, 15, FIGHT),
+    "defence": (["--set", "hz=5"], 70, 12, ("defence.fire", "defence.fly", "defence.march")),
     "duel": (["--set", "hz=1"], 0, 200, ("combat.deaths", "healing.heals")),
     "siege": ([], 600, 30, FIGHT),
     "skirmish": ([], 200, 70, FIGHT),

@@ -105,6 +105,14 @@ def test_an_installed_plugin_and_its_scene_keep_their_names(install):
     assert listed == {"skirmish": True, "ecs_game:skirmish": False}
 
 
+def test_a_demo_finds_its_own_plugin_when_an_installed_one_has_its_name(install):
+    install("defence", "guard", {"guard.py": MINE})
+    assert [s.name for s in World("defence").systems] == ["defence.climb"]
+    world = load_scene("defence")
+    world.tick()
+    assert "defence.march" in [s.name for s in world.systems]
+
+
 def test_a_file_without_a_suffix_keeps_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert find_scene("skirmish").path.suffix == ".toml"

@@ -1,0 +1,15 @@
+"""Makes the game's art and sounds: `python -m ecs_game.demos.defence.workshop`."""
+
+from pathlib import Path
+
+from ecs_game.demos.defence.workshop import bits, buildings, creatures, ground, sounds
+from ecs_game.demos.defence.workshop.brush import save_sheet
+
+
+def make(folder: Path) -> None:
+    (art := folder / "art").mkdir(exist_ok=True)
+    save_sheet(art / "things.json", creatures.animations() | buildings.animations())
+    save_sheet(art / "bits.json", bits.animations())
+    ground.sheet().save(art / "ground.png")
+    bits.logo().save(art / "logo.png")
+    sounds.write(folder / "sounds")
