@@ -210,4 +210,4 @@ def test_together_they_repeat_exactly(book):
 
 
 def test_together_they_pass_verify(book):
-    assert ecs_game("verify", book.__file__, "--ticks", "40").exit_code == 0
+    assert ecs_game("verify", book.__file__, "--ticks", 40, "--processes", 2).exit_code == 0

@@ -1,8 +1,10 @@
 """`ecs-game verify`, and what only another process shows."""
 
+import datetime
 import os
 import re
 import sys
+import time
 
 import pytest
 
@@ -80,8 +82,9 @@ def test_state_from_outside_the_world_is_named(verify, body):
 
 
 def test_the_order_of_a_set_of_only_two_strings_is_named(verify):
-    result = verify("place.y = len(next(iter({'fire', 'ice'})))")
-    assert values_in(result, "entity 2, Position.y") == {"3.0", "4.0"}
+    # Hash seeds 1 and 2 order these two differently, so one of them is unlike this process.
+    result = verify("place.y = len(next(iter({'fire', 'frost'})))", "--processes", 2)
+    assert values_in(result, "entity 2, Position.y") == {"4.0", "5.0"}
     assert "another process, hash seed" in result.stdout
 
 
@@ -91,19 +94,14 @@ def test_so_is_one_that_only_changes_an_event(verify):
     assert all(value.startswith("Damage(target=2, amount=") for value in values)
 
 
-@pytest.mark.parametrize(
-    "clock",
-    [
-        "time.time() // (86400 * 100)",
-        "time.localtime().tm_year",
-        "datetime.now().month",
-        "datetime.now(UTC).weekday()",
-        "date.today().year",
-    ],
-)
-def test_a_clock_too_coarse_to_move_during_the_check_is_named(verify, clock):
-    result = verify(f"place.y = {clock}", "--processes", 1)
-    assert len(values_in(result, "entity 2, Position.y")) == 2
+def test_every_clock_that_is_too_coarse_to_move_during_the_check_is_named(verify):
+    clocks = (
+        "time.time() // (86400 * 100), time.localtime().tm_year, datetime.now().month, "
+        "datetime.now(UTC).weekday(), date.today().year"
+    )
+    here = eval(clocks, vars(datetime) | {"time": time})
+    body = f"place.y = sum(one != other for one, other in zip(({clocks}), {here}))"
+    assert values_in(verify(body, "--processes", 1), "entity 2, Position.y") == {"0.0", "5.0"}
 
 
 def test_an_exception_in_only_the_other_process_is_named(verify):
