@@ -37,7 +37,7 @@ class Router:
         return self._straight(self._inward(cells), self._inward(goals))
 
     def towards(self, cells: Ints, goals: Ints) -> Ints:
-        """A waypoint for each, on the way to its own goal; -1 if it is there or has no way."""
+        """A waypoint for each, towards its own goal; -1, no index, if it is there or has no way."""
         cells, anchors = self._inward(cells), self._anchors(self._inward(goals))
         found, order = np.empty_like(cells), np.argsort(anchors, kind="stable")
         for group in np.split(order, np.flatnonzero(np.diff(anchors[order])) + 1):

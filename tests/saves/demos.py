@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ecs_game import World, load_scene
 from ecs_game.scenes import list_scenes
+from ecs_game.verify import child
 
 DEMOS = [scene.name for scene in list_scenes() if not scene.installed]
 _TICKS = {
@@ -34,6 +35,7 @@ def digests_until(world, last_tick):
 
 def main():
     """As another process: run each demo anew, and also from its save in the given folder."""
+    child._skew_clocks(child._SKEW_SECONDS)
     results = {}
     for demo in DEMOS:
         worlds = load_scene(demo), World.load(Path(sys.argv[1], f"{demo}.save"))

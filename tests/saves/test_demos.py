@@ -50,6 +50,7 @@ ACTION = {
     "battle": ([], 590, 15, FIGHT),
     "defence": (["--set", "hz=5"], 70, 12, ("defence.fire", "defence.fly", "defence.march")),
     "duel": (["--set", "hz=1"], 0, 200, ("combat.deaths", "healing.heals")),
+    "schelling": ([], 0, 4, ()),
     "siege": ([], 600, 30, FIGHT),
     "skirmish": ([], 200, 70, FIGHT),
     "tictactoe": (["--set", "hz=1"], 0, 30, ()),
@@ -61,9 +62,12 @@ def test_verify_passes_a_demo_in_the_thick_of_its_action(demo, tmp_path):
     settings, start, ticks, busy = ACTION.get(demo, ([], 0, 12, ()))
     save = tmp_path / "action.save"
     ecs_game("run", demo, *settings, "--headless", "--ticks", start, "--save", save)
-    result = ecs_game("verify", save, "--ticks", ticks, "--processes", 1)
+    # The test above has run the earlier ticks in another process, with another date.
+    beyond = start + ticks > length_of(demo)
+    result = ecs_game("verify", save, "--ticks", ticks, "--processes", int(beyond))
     assert result.exit_code == 0, result.stdout
     verdict, _, idle = result.stdout.partition("\n")
-    assert verdict.endswith("run twice, rewound, reloaded, and in 1 other process.")
+    last = "reloaded, and in 1 other process" if beyond else "and reloaded"
+    assert verdict.endswith(f"run twice, rewound, {last}.")
     acted = {system.name for system in World.load(save).systems if system.name not in idle}
     assert acted.issuperset(busy), idle
