@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ecs_game.core.arrays import Array, Ints
-from ecs_game.core.compiler.marks import compilable
+from ecs_game.core.compiler.marks import compilable, self_contained
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.live_state import HoldsEntities
 from ecs_game.core.storage.table import as_ids
-from ecs_game.grids.occupants import CELL, ENTITY, NEXT, Occupants
+from ecs_game.grids.occupants import CELL, NEXT, Occupants
 
 MAX_CELLS = 100_000_000
 
 
+@self_contained
 @dataclass(eq=False)
 class Grid(HoldsEntities):
     """A resource: `width` by `height` cells. With `single`, a cell holds at most one entity.
@@ -138,8 +139,18 @@ class Grid(HoldsEntities):
         left, right = self._span(x, radius, self.width)
         low, high = self._span(y, radius, self.height)
         found: list[int] = []
+        first, entities = self._occupants.first, self._occupants.entities
+        is_whole = self.single and not diamond and x + left >= 0 and x + right < self.width
         for dy in range(low, high + 1):
             row = _folded(y + dy, self.height) * self.width
+            if is_whole:
+                # The usual case, written so that the CPU has no choice to guess.
+                own = -1 if centre or dy else row + x
+                for cell in range(row + x + left, row + x + right + 1):
+                    entity = int(entities[int(first[cell])])
+                    if entity * int(cell != own) > 0:
+                        found.append(entity)
+                continue
             for dx in range(left, right + 1):
                 if _belongs(dx, dy, radius, diamond, centre):
                     self._gather(row + _folded(x + dx, self.width), found)
@@ -189,15 +200,14 @@ class Grid(HoldsEntities):
             self._wrapped(int(columns[outside][0]), int(rows[outside][0]))
         cells = rows % self.height * self.width + columns % self.width
         if self.single:
-            holders = self._occupants.records[self._occupants.first[cells], ENTITY]
+            holders = self._occupants.entities[self._occupants.first[cells]]
             taken = np.append(cells[(holders != 0) & ~np.isin(holders, ids)], _repeats(cells))
             if len(taken):
                 place = int(taken[0] % self.width), int(taken[0] // self.width)
                 raise ValueError(
                     f"the cell {place} is taken, and this grid holds one entity a cell"
                 )
-        self.forget(ids)
-        self._occupants.enter_many(ids, cells)
+        self._place(ids, cells)
 
     def scatter(self, rng: np.random.Generator, entities: ArrayLike) -> None:
         """Put entities in random cells: with `single`, in empty ones."""
@@ -209,8 +219,7 @@ class Grid(HoldsEntities):
             cells = rng.permutation(empty)[: len(ids)]
         else:
             cells = rng.integers(0, self.width * self.height, len(ids))
-        self.forget(ids)
-        self._occupants.enter_many(ids, cells)
+        self._place(ids, cells)
 
     def cells_of(self, entities: ArrayLike) -> tuple[Ints, Ints]:
         """The arrays `x` and `y` for an array of entities."""
@@ -218,25 +227,27 @@ class Grid(HoldsEntities):
         records = self._occupants.find_many(ids)
         if not records.all():
             self.cell_of(int(ids[records.argmin()]))
-        y, x = np.divmod(self._occupants.records[records, CELL], self.width)
+        y, x = np.divmod(self._occupants.records[records, CELL].astype(np.int64), self.width)
         return x, y
 
     def entities(self) -> Ints:
         """Everyone on the grid, oldest first."""
-        ids = self._occupants.records[:, ENTITY]
+        ids = self._occupants.entities
         return np.sort(ids[ids != 0])
 
     def counts(self) -> Array:
         """A new array, indexed `[y, x]`, of how many entities stand in each cell."""
-        records = self._occupants.records
-        cells = records[records[:, ENTITY] != 0, CELL]
+        cells = self._occupants.records[self._occupants.entities != 0, CELL]
         return np.bincount(cells, minlength=self.width * self.height).reshape(self.height, -1)
 
     def forget(self, entities: Ints) -> None:
         """As `remove`, for an array of entities."""
-        records = self._occupants.find_many(entities)
-        if np.count_nonzero(records):
-            self._occupants.leave_many(np.unique(records[records != 0]))
+        self._occupants.leave_many(entities)
+
+    def _place(self, ids: Ints, cells: Ints) -> None:
+        if len(here := ids[self._occupants.find_many(ids) != 0]):
+            self.forget(here)
+        self._occupants.enter_many(ids, cells)
 
     def _wrapped(self, x: int, y: int) -> tuple[int, int]:
         if 0 <= x < self.width and 0 <= y < self.height:
@@ -262,7 +273,7 @@ class Grid(HoldsEntities):
     def _gather(self, cell: int, found: list[int]) -> None:
         record = int(self._occupants.first[cell])
         while record:
-            found.append(int(self._occupants.records[record, ENTITY]))
+            found.append(int(self._occupants.entities[record]))
             record = int(self._occupants.records[record, NEXT])
 
 

@@ -12,24 +12,16 @@ FloatTable: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 IntTable: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.int64]]
 
 BANDS = 32
-WORD = 32
-"""Bits in a word of a set: few enough that Python and machine code do the same arithmetic."""
+WORD = 63
+"""Bits in a word of a set: one short of the sign, so that Python and machine code agree."""
 LEAF = 16
 
 
-def bands_of(points: FloatTable, count: int) -> tuple[FloatTable, IntTable]:
-    """Edges that cut each axis into bands of as many points, and the set below each edge.
-
-    A set has a bit for each point, so a few of them give the points in a box, oldest first.
-    """
+def edges_of(points: FloatTable) -> FloatTable:
+    """Where to cut each axis into bands of as many points. Those at nan sort last."""
     ordered = points.copy()
     ordered.sort()
-    edges = ordered.take(_ranks(count), axis=1)
-    edges[:, 0] = -math.inf
-    # The last edge is at nan, as are any that fall among points at nan.
-    np.fmin(edges, math.inf, out=edges)
-    below = np.packbits(points[:, None, :] < edges[:, :, None], bitorder="little")
-    return edges, below.view("<u4").astype(np.int64).reshape(2 * (BANDS + 1), -1)
+    return ordered.take(_ranks(points.shape[1]), axis=1)
 
 
 def tree_of(points: FloatTable) -> tuple[FloatTable, FloatTable]:
@@ -73,4 +65,4 @@ def _extent(values: FloatTable) -> Floats:
 
 @functools.lru_cache(maxsize=64)
 def _ranks(count: int) -> Ints:
-    return np.arange(BANDS + 1) * count // BANDS
+    return np.arange(BANDS) * count // BANDS

@@ -9,14 +9,15 @@ import numpy as np
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Bounds, Position
 from ecs_game.core.arrays import highest, lowest
-from ecs_game.core.compiler.marks import compilable, in_python
+from ecs_game.core.compiler.marks import compilable, in_python, self_contained
+from ecs_game.core.compiler.standalone import Standalone
 from ecs_game.neighbours.indexes import (
     BANDS,
     LEAF,
     WORD,
     FloatTable,
     IntTable,
-    bands_of,
+    edges_of,
     tree_of,
 )
 
@@ -25,11 +26,9 @@ _MOST_IN_BANDS = 4096
 _FEW_TO_SORT = 64
 _LARGEST = sys.float_info.max
 _ALL_BITS = (1 << WORD) - 1
-# A de Bruijn sequence: multiplied by any power of two, it shows five different bits.
-_SEQUENCE = 0x077CB531
-_BIT_NUMBERS = np.argsort(_SEQUENCE << np.arange(WORD, dtype=np.int64) >> 27 & 31)
 
 
+@self_contained
 class Nearby:
     """An index of the entities with a Position and all of `kinds`, where they stand now.
 
@@ -41,9 +40,10 @@ class Nearby:
     _height: float
     _ids: Ints
     _points: FloatTable
-    """A row of x and a row of y, oldest first, and then nan to fill the last word of bits."""
+    """A row of x and a row of y, oldest first."""
     _edges: FloatTable = np.zeros((0, 0))
     _below: IntTable = np.zeros((0, 0), np.int64)
+    """For each edge, a bit for each point below it. Four such sets give the points in a box."""
     _boxes: FloatTable = np.zeros((0, 0))
     _leaves: FloatTable = np.zeros((0, 0))
     _hits: Ints = np.zeros(0, np.int64)
@@ -55,23 +55,23 @@ class Nearby:
         rows = world.rows(Position, *kinds, without=without)
         count = len(rows)
         self._ids = world.entities(rows)
-        self._points = points = np.empty((2, count - count % WORD + WORD))
-        points[0, :count] = world.column(Position.x)[rows]
-        points[1, :count] = world.column(Position.y)[rows]
-        points[:, count:] = math.nan
+        self._points = points = np.empty((2, count))
+        points[0], points[1] = world.column(Position.x)[rows], world.column(Position.y)[rows]
         self._width = self._height = math.inf
         if wrap:
             bounds = world[Bounds]
             self._width, self._height = bounds.width, bounds.height
-            _bring_inside(points[0, :count], bounds.width)
-            _bring_inside(points[1, :count], bounds.height)
-        if count <= _MOST_IN_BANDS:
-            self._edges, self._below = bands_of(points, count)
+            _bring_inside(points[0], bounds.width)
+            _bring_inside(points[1], bounds.height)
+        if 0 < count <= _MOST_IN_BANDS:
+            self._edges = edges_of(points)
+            self._below = np.zeros((2 * (BANDS + 1), -(-count // WORD)), np.int64)
+            _fill_bands(self, rows)
 
     def within(self, x: float, y: float, radius: float) -> list[int]:
         """The ids within `radius` of a point, inclusive, oldest first. One on the point counts."""
         x, y = _inside(float(x), self._width), _inside(float(y), self._height)
-        if not _can_search(x, y, radius):
+        if not _can_search(x, y, radius) or not len(self._ids):
             return []
         if len(self._ids) > _MOST_IN_BANDS:
             return self._within_by_tree(x, y, _square(radius))
@@ -83,12 +83,13 @@ class Nearby:
         for word in range(below.shape[1]):
             bits = int(below[west, word]) ^ int(below[east, word]) ^ flip_x
             bits &= int(below[south, word]) ^ int(below[north, word]) ^ flip_y
+            bits &= int(below[BANDS, word])
             while bits:
-                bit = bits & -bits
-                bits ^= bit
-                index = WORD * word + int(_BIT_NUMBERS[bit * _SEQUENCE >> 27 & 31])
+                index = WORD * word - 1 + (bits & -bits).bit_length()
+                bits &= bits - 1
+                entity = int(self._ids[index])
                 if self._squared(self._points, index, x, y) <= most:
-                    found.append(int(self._ids[index]))
+                    found.append(entity)
         return found
 
     def nearest(self, x: float, y: float, radius: float, k: int = 1) -> list[int]:
@@ -159,9 +160,20 @@ class Nearby:
     def _band(self, axis: int, value: float) -> int:
         band, step = 0, BANDS // 2
         while step:
-            band += step * int(float(self._edges[axis, band + step]) <= value)
-            step //= 2
+            band = 2 * band + int(float(self._edges[axis, (2 * band + 1) * step]) <= value)
+            step >>= 1
         return band
+
+    def _fill(self, rows: Ints) -> None:
+        below = self._below
+        for axis in range(2):
+            base = axis * (BANDS + 1)
+            for word in range(below.shape[1]):
+                for index in range(WORD * word, min(WORD * word + WORD, len(rows))):
+                    row = base + 1 + self._band(axis, float(self._points[axis, index]))
+                    below[row, word] = int(below[row, word]) | 1 << (index - WORD * word)
+                for row in range(base + 1, base + BANDS + 1):
+                    below[row, word] = int(below[row, word]) | int(below[row - 1, word])
 
     def _within_by_tree(self, x: float, y: float, most: float) -> list[int]:
         if not self._boxes.shape[0]:
@@ -208,6 +220,9 @@ class Nearby:
         self._hits[:count].sort()
 
 
+_fill_bands = Standalone(Nearby._fill)  # noqa: SLF001
+
+
 def _bring_inside(values: Floats, length: float) -> None:
     if len(values) and not (lowest(values) >= 0 and highest(values) < length):
         with np.errstate(invalid="ignore"):
@@ -221,9 +236,12 @@ def _inside(value: float, length: float) -> float:
 
 @compilable
 def _shortest(offset: float, length: float) -> float:
-    if length / 2 < abs(offset) < math.inf:
+    # Once round is the usual case, and the CPU need not guess which way.
+    half = length / 2
+    nearer = offset - (length if offset > half else 0.0) + (length if offset < -half else 0.0)
+    if abs(nearer) > half and math.isfinite(offset):
         return offset - length * round(offset / length)
-    return offset
+    return nearer
 
 
 @compilable

@@ -74,6 +74,15 @@ def spreading_tuples(world):
 
 
 @system
+def filtering_into_a_list(world):
+    kept = []
+    for entity, spot in world.query(Spot):
+        if spot.x > spot.y:
+            kept.append(entity)
+        spot.y = sum(kept) + (entity - 4).bit_length() + (-(2**63) + entity - 2).bit_length()
+
+
+@system
 def following_ids(world):
     for _, beast in world.query(Beast):
         if beast.friend in world and world.has(beast.friend, Spot):

@@ -56,11 +56,11 @@ def test_it_agrees_with_a_dict_of_lists_through_moves_removals_and_growth(seed):
     assert [grid.cell_of(entity) for entity in place] == list(place.values())
 
 
-@pytest.mark.parametrize("wrap", [False, True])
+@pytest.mark.parametrize(("wrap", "single"), [(False, True), (True, False), (True, True)])
 @pytest.mark.parametrize("diamond", [False, True])
 @pytest.mark.parametrize("radius", [0, 1, 2, 9])
-def test_a_neighbourhood_has_each_cell_within_the_radius_once(wrap, diamond, radius):
-    world, grid, _ = populated(30, 6, 5, wrap=wrap)
+def test_a_neighbourhood_has_each_cell_within_the_radius_once(wrap, single, diamond, radius):
+    world, grid, _ = populated(22, 6, 5, wrap=wrap, single=single)
 
     def distance(one, other):
         gaps = np.abs(np.subtract(one, other))

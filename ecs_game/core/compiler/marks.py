@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
+T = TypeVar("T", bound=type)
 
 COMPILABLE: set[object] = set()
 IN_PYTHON: set[object] = set()
+SELF_CONTAINED: set[object] = set()
 
 
 def compilable(function: F) -> F:
@@ -19,6 +21,15 @@ def in_python(function: F) -> F:
     """Machine code calls back to it, at about 3 µs a call. Its annotation types the result."""
     IN_PYTHON.add(function)
     return function
+
+
+def self_contained(kind: T) -> T:
+    """No argument can make its methods overflow, loop for ever, or index from or past an end.
+
+    Their checks then share one error, which makes machine code shorter and sooner to compile.
+    """
+    SELF_CONTAINED.update(each for each in vars(kind).values() if callable(each))
+    return kind
 
 
 def is_compiled(function: object) -> bool:

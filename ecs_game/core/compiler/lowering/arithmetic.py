@@ -129,6 +129,12 @@ def unary(b: Builder, function: Operator, value: Value) -> Value:
     return each_form(b, operate, *numbers(b, function, value))
 
 
+def bit_length(b: Builder, value: Value) -> Value:
+    magnitude = b.call("i64", "llvm.abs.i64", f"i64 {value.only}", "i1 false")
+    zeros = b.call("i64", "llvm.ctlz.i64", f"i64 {magnitude}", "i1 false")
+    return Value(INT, (b.op(f"sub i64 64, {zeros}"),))
+
+
 def binary(b: Builder, function: Operator, left: Value, right: Value) -> Value:
     exponent = right.kind.value if isinstance(right.kind, Known) else None
     left, right = numbers(b, function, left, right)
@@ -172,7 +178,8 @@ def _of_ints(b: Builder, function: Operator, left: Value, right: Value, exponent
     if function in _PLAIN:
         name = f"llvm.s{_PLAIN[function]}.with.overflow.i64"
         pair = b.call("{i64, i1}", name, f"i64 {x}", f"i64 {y}")
-        b.require(b.negate(b.op(f"extractvalue {{i64, i1}} {pair}, 1")), python, left, right)
+        fits = b.negate(b.op(f"extractvalue {{i64, i1}} {pair}, 1"))
+        b.insist(fits) if b.is_self_contained else b.require(fits, python, left, right)
         return Value(INT, (b.op(f"extractvalue {{i64, i1}} {pair}, 0"),))
     if function is operator.pow:
         if exponent in (2, 3):

@@ -1,5 +1,6 @@
 """What every step of lowering builds with: choices, conversions, errors and calls to Python."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -75,6 +76,9 @@ class Builder(Assembly):
         """Each constant that is used: a test that it is unchanged, its owner, name and value."""
         self.stream: str | None = None
         """The random stream of the interceptor that it is in, if it is in one."""
+        self.is_self_contained = False
+        """Whether it is in a method of a class that is marked so."""
+        self._damaged: Block | None = None
 
     # Conversions
 
@@ -263,6 +267,15 @@ class Builder(Assembly):
     def require(self, test: str, function: Callable[..., Any], *arguments: Value) -> None:
         self.when(self.negate(test), lambda: self.fail(function, *arguments))
 
+    def insist(self, test: str) -> None:
+        """As `require`, for what only damage to a self-contained object could make false."""
+        onward, stopped = self.fork(test, usually=True)
+        if self._damaged is None:
+            self.block = self._damaged = self.new_block()
+            with contextlib.suppress(DeadEndError):
+                self.fail(_report_damage)
+        stopped.end, self.block = f"br label {self._damaged.label}", onward
+
     def usually(
         self, test: str, value: Value, function: Callable[..., Any], *arguments: Value
     ) -> Value:
@@ -304,6 +317,10 @@ class Builder(Assembly):
             return value
         self.require(value.only, function, *arguments)
         return Value(value.kind.inner, value.parts[1:])
+
+
+def _report_damage() -> NoReturn:
+    raise RuntimeError("a grid or an index is damaged: its size or its private arrays were changed")
 
 
 def _must_raise(function: Callable[..., Any], *arguments: object) -> NoReturn:

@@ -179,6 +179,8 @@ class Calls(Expressions):
             return _bound(name, world.METHODS[name], b, *given, **named)
         if kind == STREAM:
             return _bound(name, mathematics.DRAWS[name], b, owner, *given, **named)
+        if kind == INT:
+            return _bound(name, arithmetic.bit_length, b, owner, *given, **named)
         if isinstance(kind, List):
             if name == "extend":
                 return _bound(name, self._extend, owner, *given, **named)

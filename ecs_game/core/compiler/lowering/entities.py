@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core.arrays import Ints
 from ecs_game.core.compiler.kinds import (
     BOOL,
     INT,
+    NONE,
     WORLD,
     Array,
     Known,
@@ -21,11 +21,11 @@ from ecs_game.core.compiler.kinds import (
 )
 from ecs_game.core.compiler.lowering import instances, records, sequences
 from ecs_game.core.compiler.lowering.arithmetic import whole
-from ecs_game.core.compiler.lowering.assembly import FRAME, TABLE
+from ecs_game.core.compiler.lowering.assembly import BUFFERS, FRAME, TABLE
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
+from ecs_game.core.compiler.lowering.mathematics import draw
 from ecs_game.core.compiler.lowering.operators import truth
-from ecs_game.core.compiler.program import BINDING, Caller, Slot
-from ecs_game.core.running.randomness import shuffled
+from ecs_game.core.compiler.program import Caller, Slot
 
 # As `RowIndex.row_of`, but a missing entity has the spare row, which has no components.
 # The index cannot change during a call, so LLVM is told that this reads no memory.
@@ -139,18 +139,13 @@ def query(
         return Value(Walk(functools.partial(_scan, b, needed, barred), item, skips=True))
 
     # Inside a loop, or shuffled, it goes over a list of the rows: a scan would be paid each time.
-    def in_python() -> Value:
-        return instances.steady(b, (("call", (_rows, needed, barred)),))
-
-    def mixed() -> Value:
-        given = Value(BINDING), known(needed), known(barred), known(b.stream)
-        return b.ask(_shuffled_rows, *given, result=Array(np.dtype(np.int64), 1))
-
-    if isinstance(shuffle.kind, Known):
-        rows = sequences.walk(b, mixed() if shuffle.kind.value else _listed_once(b, needed, barred))
-    else:
-        rows = sequences.walk(b, b.choose(truth(b, shuffle), mixed, in_python))
-    return Value(Walk(rows.seek, lambda at, turn: item(rows.item(at, turn).only, turn)))
+    rows = _listed_once(b, needed, barred)
+    if shuffle != known(False):
+        in_order, rows = rows, Value(List(INT), (b.slot(b.program.buffer(1)),))
+        sequences.copy(b, in_order, rows)
+        b.choose(truth(b, shuffle), lambda: _shuffle(b, rows), lambda: Value(NONE))
+    walk = sequences.walk(b, rows)
+    return Value(Walk(walk.seek, lambda at, turn: item(walk.item(at, turn).only, turn)))
 
 
 def _listed_once(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...]) -> Value:
@@ -174,12 +169,27 @@ def _listed_once(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...])
     return rows
 
 
-def _rows(caller: Caller, needed: tuple[type, ...], barred: tuple[type, ...]) -> Ints:
-    return caller.state.entities.queries.select(needed, barred).rows()
+def _shuffle(b: Builder, rows: Value) -> Value:
+    """As `randomness.shuffled`: NumPy's own exchanges, with its own draws."""
+    stream, data = running_stream(b), b.load("ptr", rows.only, FRAME)
+    first = b.op(f"sub i64 {sequences.length(b, rows).only}, 1")
+    before, head, place = b.block, b.new_block(), b.name()
+    b.jump(head)
+    b.block = head
+    b.block, ended = b.fork(b.op(f"icmp sgt i64 {place}, 0"))
+    other = draw(b, "i64", "random_interval", stream, f"i64 {place}")
+    places = b.offset(data, place), b.offset(data, other)
+    for row, at in zip([b.load("i64", at, BUFFERS) for at in places], places[::-1], strict=True):
+        b.store("i64", row, at, BUFFERS)
+    b.phi(head, "i64", [(before, first), (b.block, b.op(f"sub i64 {place}, 1"))], place)
+    b.jump(head)
+    b.block = ended
+    return Value(NONE)
 
 
-def _shuffled_rows(binding: Any, needed: Any, barred: Any, stream: str | None) -> Ints:
-    return shuffled(_rows(binding.caller, needed, barred), stream_of(binding.caller, stream))
+def running_stream(b: Builder) -> Value:
+    """`world.rng`."""
+    return instances.steady(b, (("call", (stream_of, b.stream)),))
 
 
 def stream_of(caller: Caller, name: str | None) -> np.random.Generator:

@@ -136,13 +136,13 @@ def _hypot(b: Builder, x: str, y: str) -> tuple[str, str]:
 # Each draw is NumPy's own C function, so the stream moves on exactly as it does in Python.
 
 
-def _draw(b: Builder, result: str, name: str, stream: Value, *arguments: str) -> str:
+def draw(b: Builder, result: str, name: str, stream: Value, *arguments: str) -> str:
     traits = "memory(inaccessiblemem: readwrite) willreturn"
     return b.call(result, f"numpy.{name}", f"ptr {stream.only}", *arguments, traits=traits)
 
 
 def random(b: Builder, stream: Value) -> Value:
-    return Value(FLOAT, (_draw(b, "double", "random_standard_uniform", stream),))
+    return Value(FLOAT, (draw(b, "double", "random_standard_uniform", stream),))
 
 
 def uniform(b: Builder, stream: Value, low: Value = known(0.0), high: Value = known(1.0)) -> Value:
@@ -156,7 +156,7 @@ def uniform(b: Builder, stream: Value, low: Value = known(0.0), high: Value = kn
         is_usual,
         lambda: Value(
             FLOAT,
-            (_draw(b, "double", "random_uniform", stream, f"double {least}", f"double {span}"),),
+            (draw(b, "double", "random_uniform", stream, f"double {least}", f"double {span}"),),
         ),
         lambda: b.ask(python, stream, low, high, result=FLOAT),
         usually=True,
@@ -169,7 +169,7 @@ def normal(b: Builder, stream: Value, loc: Value = known(0.0), scale: Value = kn
         b.op(f"icmp sge i64 {b.op(f'bitcast double {spread} to i64')}, 0"),
         lambda: Value(
             FLOAT,
-            (_draw(b, "double", "random_normal", stream, f"double {mean}", f"double {spread}"),),
+            (draw(b, "double", "random_normal", stream, f"double {mean}", f"double {spread}"),),
         ),
         lambda: b.ask(np.random.Generator.normal, stream, loc, scale, result=FLOAT),
         usually=True,

@@ -92,7 +92,8 @@ def attribute(b: Builder, owner: Value, name: str, inline: Inline) -> Value:
             return functools.reduce(functools.partial(binary, b, operator.mul), shape)
         return tuple_of(shape) if name == "shape" else known(len(shape))
     methods = DRAWS if kind == STREAM else sequences.LIST_METHODS if isinstance(kind, List) else {}
-    if name in methods or (name == "extend" and isinstance(kind, List)):
+    is_special = name == "extend" and isinstance(kind, List)
+    if name in methods or is_special or (kind, name) == (INT, "bit_length"):
         return Value(Method(kind, name), owner.parts)
     mend = suggestion(name, methods) or ("; write a loop" if isinstance(kind, Array) else "")
     if kind == STREAM:

@@ -59,6 +59,9 @@ def length(b: Builder, value: Value) -> Value:
 def _place(b: Builder, index: Value, count: str, failing: Any, *arguments: Value) -> str:
     """An index from the start. It may have been given from the end."""
     given = whole(b, index, failing, *arguments)
+    if b.is_self_contained and not given.startswith("-"):
+        b.insist(b.op(f"icmp ult i64 {given}, {count}"))
+        return given
 
     def from_the_end() -> Value:
         place = b.op(f"add i64 {given}, {count}")
@@ -118,17 +121,33 @@ def clear(b: Builder, value: Value) -> Value:
     return Value(NONE)
 
 
-def push(b: Builder, buffer: str, types: tuple[str, ...], parts: tuple[str, ...]) -> None:
-    """Put an item at the end of a buffer."""
+def push(
+    b: Builder, buffer: str, types: tuple[str, ...], parts: tuple[str, ...], test: str = "true"
+) -> None:
+    """Put an item at the end of a buffer. It is written anyway, and counted if the test holds."""
     count, capacity = b.load_slots(("i64", "i64"), b.offset(buffer, 1), FRAME)
     address = Value(INT, (b.op(f"ptrtoint ptr {buffer} to i64"),))
     b.when(b.op(f"icmp sge i64 {count}, {capacity}"), lambda: b.ask(_grow, Value(BINDING), address))
     b.store_slots(types, parts, _entry(b, buffer, count, len(types)), BUFFERS)
-    b.store("i64", b.op(f"add i64 {count}, 1"), b.offset(buffer, 1), FRAME)
+    more = "1" if test == "true" else b.op(f"zext i1 {test} to i64")
+    b.store("i64", b.op(f"add i64 {count}, {more}"), b.offset(buffer, 1), FRAME)
 
 
-def _grow(binding: Any, address: int) -> None:
-    binding.frame.grow(address)
+def _grow(binding: Any, address: int, needed: int = 0) -> None:
+    binding.frame.grow(address, needed)
+
+
+def copy(b: Builder, source: Value, target: Value) -> None:
+    """Make one list hold what another of its kind does."""
+    count = length(b, source)
+    address = Value(INT, (b.op(f"ptrtoint ptr {target.only} to i64"),))
+    capacity = b.load("i64", b.offset(target.only, 2), FRAME)
+    is_short = b.op(f"icmp sgt i64 {count.only}, {capacity}")
+    b.when(is_short, lambda: b.ask(_grow, Value(BINDING), address, count))
+    size = b.op(f"mul i64 {count.only}, {8 * len(source.kind.item.parts)}")
+    ends = [f"ptr {b.load('ptr', each.only, FRAME)}" for each in (target, source)]
+    b.call("void", "llvm.memmove.p0.p0.i64", *ends, f"i64 {size}", "i1 false")
+    b.store("i64", count.only, b.offset(target.only, 1), FRAME)
 
 
 def _entry(b: Builder, buffer: str, index: str, width: int) -> str:
@@ -146,9 +165,9 @@ def _as_item(b: Builder, value: Value, item: Value) -> Value:
     return b.convert(item, kind)
 
 
-def append(b: Builder, value: Value, item: Value) -> Value:
+def append(b: Builder, value: Value, item: Value, test: str = "true") -> Value:
     item = _as_item(b, value, item)
-    push(b, value.only, item.kind.parts, item.parts)
+    push(b, value.only, item.kind.parts, item.parts, test)
     return Value(NONE)
 
 
@@ -194,7 +213,12 @@ def _sort(binding: Any, address: int, items: list[Any], reverse: bool) -> None:
     binding.frame.reorder(address, order)
 
 
-LIST_METHODS: dict[str, Any] = {"append": append, "pop": pop, "clear": clear, "sort": sort}
+LIST_METHODS: dict[str, Any] = {
+    "append": lambda b, value, item, /: append(b, value, item),
+    "pop": pop,
+    "clear": clear,
+    "sort": sort,
+}
 
 
 # Arrays
@@ -279,6 +303,9 @@ def set_array_item(b: Builder, array: Value, index: Value, item: Value) -> None:
             b.store(stored, held, address, ARRAYS)
             return Value(NONE)
 
+        if b.is_self_contained:
+            b.insist(b.all_of(fits, array.parts[1]))
+            return store()
         return b.choose(
             fits if fits == "false" else b.all_of(fits, array.parts[1]),
             store,

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecs_game.core.compiler import interpreting, marks
 from ecs_game.core.compiler.checking import check
-from ecs_game.core.compiler.kinds import NONE, Known, List, Value, Walk, items_of, known
+from ecs_game.core.compiler.kinds import FLOAT, INT, NONE, Known, List, Value, Walk, items_of, known
 from ecs_game.core.compiler.lowering import instances, members, operators, sequences
 from ecs_game.core.compiler.lowering.assembly import Block
 from ecs_game.core.compiler.lowering.builder import Builder, DeadEndError, UnsupportedError
@@ -44,9 +44,11 @@ def inline(b: Builder, function: Any, given: list[Value], named: dict[str, Value
         body.variables[name] = passed or instances.constant(b, parameter.default)
     b.trail.append(source.place(source.tree))
     b.inlining.append(source)
+    outer, b.is_self_contained = b.is_self_contained, function in marks.SELF_CONTAINED
     try:
         return body.result()
     finally:
+        b.is_self_contained = outer
         b.trail.pop()
         b.inlining.pop()
 
@@ -126,8 +128,30 @@ class Statements(Calls):
             self.variables.join(yes)
 
     def If(self, node: ast.If) -> None:
+        if lone := self._lone_append(node):
+            # A filter's choices are hard for the CPU to guess, so this one has no branch.
+            test = operators.truth(self.b, self.value(node.test))
+            sequences.append(self.b, *lone, test=test)
+            return
         yes, no = self.branch(node.test)
         self.variables.join(self._follow(yes, node.body) + self._follow(no, node.orelse))
+
+    def _lone_append(self, node: ast.If) -> tuple[Value, Value] | None:
+        """The list and the number of `if a < b: found.append(number)`."""
+        match node:
+            case ast.If(
+                ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]),
+                [
+                    ast.Expr(
+                        ast.Call(ast.Attribute(ast.Name(owner), "append"), [ast.Name(item)], [])
+                    )
+                ],
+                [],
+            ) if not list(assigned_in([node.test])):
+                target, value = (self.variables.values.get(n, Value(NONE)) for n in (owner, item))
+                if isinstance(target.kind, List) and target.kind.item in (None, value.kind):
+                    return (target, value) if value.kind in (INT, FLOAT) else None
+        return None
 
     def Match(self, node: ast.Match) -> None:
         variables, subject, done = self.variables, self.value(node.subject), []

@@ -20,7 +20,7 @@ from ecs_game.core.compiler.kinds import (
 from ecs_game.core.compiler.lowering.assembly import Block
 from ecs_game.core.compiler.lowering.builder import Builder, DeadEndError, UnsupportedError
 
-_TURNS_BETWEEN_POLLS = 4096
+_TURNS_BETWEEN_POLLS = 1024
 _FLEETING = Conflict("is made anew in each turn of the loop, and cannot be kept beyond that turn")
 
 
@@ -146,7 +146,7 @@ class Variables:
         rounds: list[tuple[Block, dict[str, Value], str, str]] = [(before, entering, "0", "0")]
         if loop.continues:
             self.join(loop.continues)
-            if polls:
+            if polls and not b.is_self_contained:
                 self._poll(turns)
             leaving = {name: self._carry(keys[name], at_head[name], name) for name in entering}
             following = b.op(f"add i64 {taken}, 1"), b.op(f"add i64 {turns}, 1")

@@ -86,7 +86,7 @@ def attribute(b: Builder, name: str) -> Value:
     if name in METHODS or name == "propose":
         return Value(Method(WORLD, name))
     if name == "rng":
-        return instances.steady(b, (("call", (entities.stream_of, b.stream)),))
+        return entities.running_stream(b)
     if name == "dt":
         return instances.steady(b, (("caller", "state"), ("attribute", "hz"), ("reciprocal", None)))
     if name in ("ticks", "hz"):
