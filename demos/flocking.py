@@ -1,6 +1,6 @@
 """Craig Reynolds's boids: keep apart, fly alike, stay together.
 
-A plugin written on whole columns, with the neighbour search, a look and a scene of its own.
+A plugin with a neighbour search, a look and a scene of its own.
 """
 
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import Annotated
 
 import numpy as np
 
-from ecs_game import Floats, Limits, NonNegative, Positive, World, batch, component
+from ecs_game import Limits, NonNegative, Positive, World, batch, compiled, component, maths
 from ecs_game.components import Bounds, Edge, MousePressed, Position, Shape, TickLimit, Velocity
 from ecs_game.drawing import Backdrop, Canvas, Controls, Layer, Look, Status
-from ecs_game.neighbours import around, within
+from ecs_game.neighbours import Nearby
 
 _SQUARE_METRES_EACH = 8
 _SCARE_RADIUS = 20.0
@@ -51,39 +51,48 @@ def scene(world: World, *, count: Annotated[int, Limits(1, 1_000_000)] = 3000) -
     world[Bounds] = bounds = Bounds(1.6 * height, height, Edge.WRAP)
     world[TickLimit] = TickLimit(None)
     x, y = world.rng.uniform(0, (bounds.width, bounds.height), (count, 2)).T
-    vx, vy = world.rng.normal(0, Boid().speed, (2, count))
+    # Rounded, since the last bit of a rare draw comes from the system's C library.
+    vx, vy = world.rng.normal(0, Boid().speed, (2, count)).round(11)
     world.spawn_many(count, Boid(), batch(Position, x=x, y=y), batch(Velocity, x=vx, y=vy))
 
 
+@compiled
 def steer(world: World) -> None:
-    rows, urges = world.rows(Boid, Position, Velocity), world[Urges]
-    vx, vy = world.column(Velocity.x), world.column(Velocity.y)
-    wrap = Bounds in world and world[Bounds].edge is Edge.WRAP
-    boid, other, dx, dy = within(world, rows, rows, world.column(Boid.sight), wrap=wrap)
-
-    def total(of_each_pair: Floats) -> Floats:
-        return np.bincount(boid, of_each_pair, len(vx)).astype(float)[rows]
-
-    seen = np.maximum(total(np.ones(len(boid))), 1)
-    closeness = 1 / np.maximum(dx * dx + dy * dy, 0.01)
-    for velocity, offset in (vx, dx), (vy, dy):
-        apart = -total(offset * closeness)
-        alike = total(velocity[other] - velocity[boid]) / seen
-        together = total(offset) / seen
-        urge = urges.apart * apart + urges.alike * alike + urges.together * together
-        velocity[rows] += urge * world.dt
-
-    to_own_speed = world.column(Boid.speed)[rows] / np.maximum(np.hypot(vx[rows], vy[rows]), 1e-9)
-    vx[rows] *= to_own_speed
-    vy[rows] *= to_own_speed
+    """All decide before any turns, so that the order does not matter."""
+    nearby = Nearby(world, Boid, Velocity, wrap=Bounds in world and world[Bounds].edge is Edge.WRAP)
+    wishes = []
+    for entity, boid, _, velocity in world.query(Boid, Position, Velocity):
+        x, y = _urge(world, nearby, entity)
+        x, y = velocity.x + x * world.dt, velocity.y + y * world.dt
+        to_own_speed = boid.speed / max(maths.hypot(x, y), 1e-9)
+        wishes.append((velocity, x * to_own_speed, y * to_own_speed))
+    for velocity, x, y in wishes:
+        velocity.x, velocity.y = x, y
 
 
+@compiled
+def _urge(world: World, nearby: Nearby, entity: int) -> tuple[float, float]:
+    urges, here, own = world[Urges], world.get(entity, Position), world.get(entity, Velocity)
+    seen, apart_x, apart_y, join_x, join_y = 0, 0.0, 0.0, 0.0, 0.0
+    for other in nearby.within(here.x, here.y, world.get(entity, Boid).sight):
+        if other != entity:
+            there, theirs = world.get(other, Position), world.get(other, Velocity)
+            dx, dy = nearby.offset(here.x, here.y, there.x, there.y)
+            push = urges.apart / max(dx * dx + dy * dy, 0.01)
+            seen, apart_x, apart_y = seen + 1, apart_x - push * dx, apart_y - push * dy
+            join_x += urges.alike * (theirs.x - own.x) + urges.together * dx
+            join_y += urges.alike * (theirs.y - own.y) + urges.together * dy
+    return apart_x + join_x / max(seen, 1), apart_y + join_y / max(seen, 1)
+
+
+@compiled
 def scatter(world: World) -> None:
     """Turn the boids near a click straight away from it."""
     for click in world.read(MousePressed):
-        rows = around(world, click.x, click.y, _SCARE_RADIUS, world.rows(Boid, Position, Velocity))
-        world.column(Velocity.x)[rows] = world.column(Position.x)[rows] - click.x
-        world.column(Velocity.y)[rows] = world.column(Position.y)[rows] - click.y
+        for _, _, position, velocity in world.query(Boid, Position, Velocity):
+            dx, dy = position.x - click.x, position.y - click.y
+            if maths.hypot(dx, dy) <= _SCARE_RADIUS:
+                velocity.x, velocity.y = dx, dy
 
 
 def draw(world: World, canvas: Canvas) -> None:

@@ -1,4 +1,4 @@
-"""The wolves and Schelling demos, and the boids of the benchmark."""
+"""The wolves and Schelling demos, the boids of the benchmark, and flocking's digest."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from benchmarks.models import boids
 from ecs_game import InputError, World, load_scene
 from ecs_game.components import Bounds, Edge, Position
-from ecs_game.demos import schelling, wolves
+from ecs_game.demos import flocking, schelling, wolves
 from ecs_game.demos.schelling import Resident, Wishes
 from ecs_game.demos.wolves import Rates, Sheep, Wolf
 from ecs_game.drawing import Shapes, paint
@@ -16,6 +16,7 @@ SMALL = {
     wolves: {"size": 12, "sheep": 150, "wolves": 40},
     schelling: {"size": 12, "residents": 100},
     boids: {"size": 30, "birds": 40, "sight": 5},
+    flocking: {"count": 30},
 }
 
 
