@@ -26,6 +26,7 @@ BENCHMARKS = [
     "growth",
     "heaps",
     "peers",
+    "models",
     "queries",
     "changes",
     "frames",

@@ -27,9 +27,9 @@ def prepare(python: str | None, peers: list[str]) -> dict[str, str]:
     if python or not PYTHON.exists():
         print(f"Making {FOLDER.name} ...", file=sys.stderr)
         subprocess.run([python or _best_python(), "-m", "venv", "--clear", FOLDER], check=True)
-    if problem := _install("psutil", "--editable", str(ROOT)):
+    if problem := install("psutil", "--editable", str(ROOT)):
         raise SystemExit(f"cannot install the engine in {FOLDER.name}: {problem}")
-    problems = {name: _install(PEERS[name]) for name in peers}
+    problems = {name: install(PEERS[name]) for name in peers}
     return {name: f"cannot be installed: {why}" for name, why in problems.items() if why}
 
 
@@ -37,7 +37,7 @@ def python_version() -> str:
     return subprocess.check_output([PYTHON, "--version"], text=True).strip()
 
 
-def _install(*arguments: str) -> str | None:
+def install(*arguments: str) -> str | None:
     record = FOLDER / "installed.txt"
     done, line = record.read_text() if record.exists() else "", " ".join(arguments)
     if line in done.splitlines():

@@ -34,7 +34,8 @@ class Standalone:
         if binding is None:
             self._items += len(arguments[-1])
             if (chosen := mode()) == "never" or (chosen == "auto" and self._items < _PATIENCE):
-                return self._function(*arguments)
+                self._function(*arguments)
+                return
             binding = self._thread.binding = self._bind(arguments)
         binding.caller.arguments = arguments
         try:
