@@ -2,7 +2,7 @@
 
 from ecs_game import Phase, World, compiled
 from ecs_game.components import Health, Neutral
-from ecs_game.systems.tactics import acting, few, orders, targets, walking
+from ecs_game.systems.tactics import acting, few, orders, sighting, targets, walking
 from ecs_game.systems.tactics.ending import clear_dead, judge
 
 __all__ = ["plugin"]
@@ -26,6 +26,7 @@ def fight(world: World) -> None:
 @compiled
 def _play(world: World) -> None:
     orders.obey(world)
+    sighting.look_past_walls(world)
     # Who steps after a fleeing enemy goes by the velocities of the last tick, so acts come first.
     pursuits = acting.act(world)
     walking.advance(world)

@@ -153,6 +153,16 @@ def test_enemies_walk_round_a_wall_and_do_not_strike_through_it(factions):
     assert at(world, one)[1] > 7
 
 
+def test_one_who_cannot_walk_shoots_the_nearest_that_it_can_see():
+    world = on_map("...... ...... ...... .#....", *BATTLE)
+    archer = fighter(world, 0.5, 0.5, "red", Hold(), reach=20)
+    spots = (2.5, 0.5), (1.5, 3.5), (0.5, 3.0)
+    _hidden, _far, near = (fighter(world, x, y, "blue", Hold(), reach=0) for x, y in spots)
+    attacks = world.record(Attack)
+    world.tick(5)
+    assert attacks == [Attack(archer, near)]
+
+
 def test_a_wall_refuses_an_attack_unless_it_is_low_and_never_other_damage():
     world = on_map(".#.", "combat")
     one, other = (world.spawn(Position(x, 0.5), Health(100), Weapon(10, 5)) for x in (0.5, 2.5))
