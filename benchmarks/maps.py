@@ -64,8 +64,8 @@ def battle(units: int, side: int, walls: bool) -> World:
     world, cost = World("tactics", "motion", "crowding", "combat", seed=1), rooms(side)
     world[Bounds] = Bounds(side * CELL, side * CELL)
     if walls:
-        world.use("terrain")
         world[Terrain] = Terrain(cost, CELL)
+        world.use("terrain")
     rows, columns = np.nonzero(cost < math.inf)
     for faction, half in (
         ("red", columns < side // 2 + ROOM // 2),
@@ -94,8 +94,9 @@ def battles(rounds: int, ticks: int) -> None:
     print(
         f"10,000, 256 x 256, walls:   {walled:7.2f} ms, {walled / plain:.2f} times that", flush=True
     )
-    large = tick(100_000, 810, True)
-    print(f"100,000, 810 x 810, walls:  {large:7.2f} ms, {large / walled:.1f} times that")
+    for side in 256, 810:  # The same map, and one that is as crowded as before.
+        large = tick(100_000, side, True)
+        print(f"100,000, {side} x {side}, walls:  {large:7.2f} ms, {large / walled:.1f} times that")
 
 
 def main() -> None:

@@ -40,6 +40,11 @@ class Footing:
 
     x: float = 0.0
     y: float = 0.0
+    cost: float = 1.0
+    room: float = 0.0
+    """Metres that it can go any way without meeting a wall or other ground; -1 in a wall."""
+    stamp: int = -1
+    """That of the map on which this was so."""
 
 
 @component
@@ -48,15 +53,19 @@ class Route:
 
     goal: int = -1
     cell: int = -1
-    waypoint: int = -1
-    """The cell to make for, or -1 to go straight."""
     clear: bool = False
     """Whether going straight will get it there."""
+    detour: bool = False
+    via_x: float = 0.0
+    via_y: float = 0.0
+    """The point to make for, on a detour."""
     due: bool = False
     """Whether it is to be planned again."""
+    turn_at: int = 0
+    """The tick at which it is due in any case."""
     x: float = 0.0
     y: float = 0.0
-    """Where it stood a moment ago, by which it notices that it is held up."""
+    """Where it stood at its last turn, by which it notices that it is held up."""
     giving_way: bool = False
 
 

@@ -61,5 +61,5 @@ class Ground:
         # Sorted, so that ties do not depend on the order in which the goals were given.
         with np.errstate(over="ignore"):
             return spread(
-                self.cost, self.stride, min(max(width, 1e-300), 1e300), np.unique(goals), last
+                self.cost, self.stride, min(max(width, 1e-300), 1e300), np.sort(goals), last
             )

@@ -41,12 +41,12 @@ class Router:
         cells, anchors = self._inward(cells), self._anchors(self._inward(goals))
         found, order = np.empty_like(cells), np.argsort(anchors, kind="stable")
         for group in np.split(order, np.flatnonzero(np.diff(anchors[order])) + 1):
-            found[group] = self._waypoints(cells[group], anchors[group[:1]])
+            found[group] = self._waypoints(cells[group], self._outward(anchors[group[:1]]))
         return found
 
     def towards_any(self, cells: Ints, goals: Ints) -> Ints:
         """As `towards`, to whichever of all the goals is nearest."""
-        return self._waypoints(self._inward(cells), self._inward(goals))
+        return self._waypoints(self._inward(cells), np.asarray(goals, np.int64))
 
     def _straight(self, cells: Ints, goals: Ints) -> Bools:
         ground, straight = self._ground, loops.fast_if_worth_it(loops.straight, 4 * len(cells))
@@ -73,12 +73,12 @@ class Router:
             return np.full_like(cells, -1)
         ground, waypoints = self._ground, loops.fast_if_worth_it(loops.waypoints, 16 * len(cells))
         found = waypoints(ground.cost, ground.stride, self._field(goals), cells)
-        y, x = np.divmod(found, ground.stride)
-        return np.where(found < 0, -1, (y - 1) * ground.width + x - 1)
+        return np.where(found < 0, -1, self._outward(found))
 
     def _field(self, goals: Ints) -> NDArray[np.uint8]:
         ground, key = self._ground, goals.tobytes()
         if key not in self._fields:
+            goals = self._inward(goals)
             walled = ground.cost[goals] == math.inf
             beside = (
                 goals[walled, None] + np.array([1, -1, ground.stride, -ground.stride], np.int64)
@@ -95,5 +95,8 @@ class Router:
         ground, cells = self._ground, np.asarray(cells, np.int64)
         if len(cells) and not 0 <= cells.min() <= cells.max() < ground.width * ground.height:
             raise IndexError(f"a cell is outside the map of {ground.width} by {ground.height}")
-        y, x = np.divmod(cells, ground.width)
-        return ground.numbered(x, y)
+        numbered: Ints = cells + 2 * (cells // ground.width) + ground.stride + 1
+        return numbered
+
+    def _outward(self, cells: Ints) -> Ints:
+        return cells - 2 * (cells // self._ground.stride) - self._ground.stride + 1

@@ -3,9 +3,9 @@
 import math
 
 from ecs_game import World, compiled
-from ecs_game.components import Fighter, Flying, Position, Route, Terrain
+from ecs_game.components import Engage, Fighter, Flying, GoTo, Position, Route, Terrain
 
-_REPLAN_SECONDS = 0.25
+_REPLAN_SECONDS = 0.5
 _PATIENCE = 0.3
 """The chance that one who is held up stands still until its next turn."""
 
@@ -23,24 +23,24 @@ def next_stop(world: World, entity: int, x: float, y: float) -> tuple[float, flo
     goal_column, goal_row = terrain.cell_at(x, y)
     cell, goal = row * terrain.width + column, goal_row * terrain.width + goal_column
     clear = route.clear and goal == route.goal
-    # By turns, so that a change to the map does not have everybody planned in one tick.
-    is_turn = (world.ticks + entity) % math.ceil(_REPLAN_SECONDS * world.hz) == 0
-    route.due = is_turn or cell != route.cell or goal != route.goal
+    # An enemy's every step is not worth a new plan, but a new order is.
+    is_ordered = world.has(entity, GoTo) or world.has(entity, Engage)
+    route.due = cell != route.cell or (is_ordered and goal != route.goal)
     route.cell, route.goal = cell, goal
-    if is_turn:
-        _give_way_if_held_up(world, entity, route, here)
-    if route.waypoint < 0:
+    if route.turn_at <= world.ticks:
+        _take_turn(world, entity, route, here)
+    if not route.detour:
         return x, y, clear
-    if route.giving_way:
-        return here.x, here.y, False
-    x, y = terrain.centre(route.waypoint % terrain.width, route.waypoint // terrain.width)
-    return x, y, False
+    return (here.x, here.y, False) if route.giving_way else (route.via_x, route.via_y, False)
 
 
 @compiled
-def _give_way_if_held_up(world: World, entity: int, route: Route, here: Position) -> None:
-    """If all pushed all the time, three could wedge each other in a gate for ever."""
+def _take_turn(world: World, entity: int, route: Route, here: Position) -> None:
+    """By turns, so that a change to the map does not have everybody planned in one tick."""
+    period = math.ceil(_REPLAN_SECONDS * world.hz)
+    route.due, route.turn_at = True, world.ticks + period - (world.ticks + entity) % period
     pace = world.get(entity, Fighter).speed / world[Terrain].cost_at(here.x, here.y)
     is_held_up = abs(here.x - route.x) + abs(here.y - route.y) < pace * _REPLAN_SECONDS / 4
-    route.giving_way = is_held_up and route.waypoint >= 0 and world.rng.random() < _PATIENCE
+    # If all pushed all the time, three could wedge each other in a gate for ever.
+    route.giving_way = is_held_up and route.detour and world.rng.random() < _PATIENCE
     route.x, route.y = here.x, here.y

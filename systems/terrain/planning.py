@@ -31,7 +31,9 @@ class Fronts:
     """
 
     until: int = 0
-    cells: dict[tuple[str, ...], Ints] = field(default_factory=dict)
+    stamp: int = 0
+    cells: dict[tuple[str, ...], tuple[Ints, Ints]] = field(default_factory=dict)
+    """Those in the open, and those in walls."""
 
 
 class Planner:
@@ -57,7 +59,10 @@ class Planner:
         clear, waypoints = router.straight(cells, goals), np.full(len(rows), -1)
         if len(lost := (~clear).nonzero()[0]):
             waypoints[lost] = _waypoints(world, router, rows[lost], cells[lost], goals[lost])
-        world.column(Route.clear)[rows], world.column(Route.waypoint)[rows] = clear, waypoints
+        world.column(Route.clear)[rows], world.column(Route.detour)[rows] = clear, waypoints >= 0
+        y, x = np.divmod(waypoints, terrain.width)
+        world.column(Route.via_x)[rows] = (x + 0.5) * terrain.cell
+        world.column(Route.via_y)[rows] = (y + 0.5) * terrain.cell
         due[rows] = False
 
 
@@ -72,26 +77,31 @@ def _waypoints(world: World, router: Router, rows: Ints, cells: Ints, goals: Int
         if not (code and (side := factions.values[code])):
             found[group] = router.towards(cells[group], goals[group])
             continue
-        front = _front(world, side)
-        walled = world[Terrain].cost.take(front) == math.inf
+        in_the_open, in_walls = _front(world, side)
+        found[group] = router.towards_any(cells[group], in_the_open)
         # Gates and towers are for those who have no way to anybody else.
-        for enemies in front[~walled], front[walled]:
-            if len(group):
-                found[group] = router.towards_any(cells[group], enemies)
-                group = group[(found[group] < 0) & ~np.isin(cells[group], enemies)]
+        if len(in_walls) and len(group := group[found[group] < 0]):
+            group = group[~np.isin(cells[group], in_the_open, kind="table")]
+            found[group] = router.towards_any(cells[group], in_walls)
     return found
 
 
-def _front(world: World, side: tuple[str, ...]) -> Ints:
+def _front(world: World, side: tuple[str, ...]) -> tuple[Ints, Ints]:
     terrain = world[Terrain]
-    if Fronts not in world or world[Fronts].until <= world.ticks:
-        world[Fronts] = Fronts(world.ticks + math.ceil(_FRONT_SECONDS * world.hz))
-    if side not in (known := world[Fronts].cells):
+    fronts = world[Fronts] if Fronts in world else None
+    if not fronts or fronts.until <= world.ticks or fronts.stamp != terrain.stamp:
+        until = world.ticks + math.ceil(_FRONT_SECONDS * world.hz)
+        world[Fronts] = fronts = Fronts(until, terrain.stamp)
+    if side not in fronts.cells:
         rows, factions = living(world, Fighter), world.column(FactionMember.factions)
         friendly = np.array([not set(side).isdisjoint(each or ()) for each in factions.values])
         allied = world.mask(FactionMember)[rows] & friendly.take(factions.codes[rows], mode="clip")
-        known[side] = np.unique(_cells(world, rows[~(allied | world.mask(Spared)[rows])]))
-    return known[side][known[side] < terrain.width * terrain.height]
+        held = np.zeros(terrain.cost.size, bool)
+        held[_cells(world, rows[~(allied | world.mask(Spared)[rows])])] = True
+        cells = np.flatnonzero(held).astype(np.int64)
+        walled = terrain.cost.take(cells) == math.inf
+        fronts.cells[side] = cells[~walled], cells[walled]
+    return fronts.cells[side]
 
 
 def _cells(world: World, rows: Ints) -> Ints:

@@ -44,21 +44,21 @@ def enlist(world: World) -> None:
 def note_footing(world: World) -> None:
     """Whatever was put somewhere before this is taken to have jumped there."""
     if Terrain in world:
+        terrain = world[Terrain]
         for entity, footing, position in world.query(Footing, Position):
-            _dig_out(world, entity, position)
-            footing.x, footing.y = position.x, position.y
+            if _is_stale(terrain, footing, position):
+                _dig_out(world, entity, position)
+                _stand(terrain, footing, position.x, position.y)
 
 
 @compiled
 def travel(world: World) -> None:
     """Shorten each move by the cost of the ground, and stop it at walls."""
     if Terrain in world:
-        terrain = world[Terrain]
         for entity, footing, position in world.query(Footing, Position):
-            cost = terrain.cost_at(footing.x, footing.y)
-            if cost != 1:
-                position.x = footing.x + (position.x - footing.x) / cost
-                position.y = footing.y + (position.y - footing.y) / cost
+            if footing.cost != 1:
+                position.x = footing.x + (position.x - footing.x) / footing.cost
+                position.y = footing.y + (position.y - footing.y) / footing.cost
             _retrace(world, entity, footing, position)
 
 
@@ -75,8 +75,15 @@ def hold_back(world: World) -> None:
 def unearth(world: World) -> None:
     """Move out of the way of a wall that was built during the tick."""
     if Terrain in world:
-        for entity, _, position in world.query(Footing, Position):
-            _dig_out(world, entity, position)
+        for entity, footing, position in world.query(Footing, Position):
+            if _is_stale(world[Terrain], footing, position):
+                _dig_out(world, entity, position)
+
+
+@compiled
+def _is_stale(terrain: Terrain, footing: Footing, position: Position) -> bool:
+    has_moved = position.x != footing.x or position.y != footing.y
+    return has_moved or footing.stamp != terrain.stamp or footing.room < 0
 
 
 @compiled
@@ -92,10 +99,32 @@ def _dig_out(world: World, entity: int, position: Position) -> None:
 @compiled
 def _retrace(world: World, entity: int, footing: Footing, position: Position) -> None:
     terrain = world[Terrain]
+    step = abs(position.x - footing.x) + abs(position.y - footing.y)
+    if step < footing.room and footing.stamp == terrain.stamp:
+        footing.x, footing.y, footing.room = position.x, position.y, footing.room - step
+        return
     if terrain.cost_at(footing.x, footing.y) < math.inf:
         x, y = _slide(terrain, footing.x, footing.y, position.x, position.y)
-        footing.x, footing.y = terrain.standing_place(x, y, _radius(world, entity))
+        x, y = terrain.standing_place(x, y, _radius(world, entity))
+        _stand(terrain, footing, x, y)
     position.x, position.y = footing.x, footing.y
+
+
+@compiled
+def _stand(terrain: Terrain, footing: Footing, x: float, y: float) -> None:
+    """Look round once, so that most steps need not look at the map at all."""
+    cost, (column, row) = terrain.cost_at(x, y), terrain.cell_at(x, y)
+    footing.x, footing.y, footing.stamp = x, y, terrain.stamp
+    if cost == math.inf:
+        footing.cost, footing.room = 1.0, -1.0
+        return
+    middle_x, middle_y = terrain.centre(column, row)
+    is_even = all(
+        terrain.cost_of(column + dx, row + dy) == cost for dy in range(-1, 2) for dx in range(-1, 2)
+    )
+    # Half way into the next cell, the widest body is still clear of any wall beyond that.
+    room = terrain.cell - max(abs(x - middle_x), abs(y - middle_y))
+    footing.cost, footing.room = cost, room if is_even else 0.0
 
 
 @compiled
