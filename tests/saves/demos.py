@@ -11,6 +11,7 @@ from ecs_game.verify import child
 DEMOS = [scene.name for scene in list_scenes() if not scene.installed]
 _TICKS = {
     "battle": 560,
+    "castle": 120,
     "duel": 900,
     "flocking": 40,
     "schelling": 26,
