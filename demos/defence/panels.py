@@ -1,9 +1,10 @@
 """Drawing on the screen in the units of a window of 1280 x 800, whatever its real size."""
 
+from typing import Literal
+
 from ecs_game.demos.defence.effects import BITS
 from ecs_game.demos.defence.looks import INK
 from ecs_game.drawing import Canvas
-from ecs_game.drawing.marks import Align
 
 SIZE = (1280, 800)
 PAPER, FAINT, GOLD, RED = "#fdf6e3", "#b3aac4", "#ffd84d", "#ff8a7a"
@@ -44,7 +45,7 @@ class Pen:
         y: float,
         size: float = 15,
         colour: str = PAPER,
-        align: Align = "centre",
+        align: Literal["left", "centre"] = "centre",
         opacity: float = 1.0,
     ) -> None:
         x, y, drop, size = self._box(x, y, max(size / 14, 1), size)
