@@ -1,7 +1,7 @@
 """Playing each `Fighter`, and ending the battle."""
 
 from ecs_game import Phase, World, compiled
-from ecs_game.components import Health, Neutral
+from ecs_game.components import Neutral
 from ecs_game.systems.tactics import acting, few, orders, sighting, targets, walking
 from ecs_game.systems.tactics.ending import clear_dead, judge
 
@@ -16,7 +16,7 @@ def plugin(world: World) -> None:
 
 def fight(world: World) -> None:
     """Set every fighter's velocity, and send the attacks and heals of those who are ready."""
-    choose = few.choose if len(world.rows(Health)) <= few.MOST else targets.choose
+    choose = few.choose if few.are_few(world) else targets.choose
     if choose(world):
         _play(world)
         if len(world.rows(Neutral)):

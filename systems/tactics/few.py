@@ -19,8 +19,14 @@ from ecs_game.components import (
     Velocity,
 )
 
-MOST = 128
+_MOST = 128
 """Entities with health. It must stay below the number from which `targets` takes a sample."""
+_MOST_ENTITIES = 1000
+"""In a larger world, counting would cost more than it could save."""
+
+
+def are_few(world: World) -> bool:
+    return len(world) <= _MOST or (len(world) <= _MOST_ENTITIES and len(world.rows(Health)) <= _MOST)
 
 
 @compiled

@@ -20,7 +20,8 @@ from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.row_index import RowIndex
 
 MAX_ENTITIES = 5_000_000
-_SMALLEST_CAPACITY = 16
+BLOCK = 64
+"""The arrays hold whole blocks of so many rows, as machine code reads a block at a time."""
 _FEW_ROWS = 1024
 """Up to this the table grows in long strides: each costs more than the memory is worth."""
 _HOLES_AN_ARRAY = 4
@@ -46,7 +47,8 @@ class _Alive:
 class Table:
     """There is always a spare row after the last, so row -1 has id 0 and no components."""
 
-    def __init__(self, capacity: int = _SMALLEST_CAPACITY) -> None:
+    def __init__(self, capacity: int = BLOCK) -> None:
+        capacity += -capacity % BLOCK
         self.size = 0
         self.count = 0
         """Entities: the rows that are not holes."""
@@ -209,7 +211,7 @@ class Table:
         self.alive.close_up(size, kept)
         self.size = count
         if count < len(self.ids) // 4:
-            self._reallocate(max(2 * count, _SMALLEST_CAPACITY))
+            self._reallocate(max(2 * count, BLOCK))
         self.reindex()
 
     def forget_unused_values(self) -> None:
@@ -247,6 +249,7 @@ class Table:
         self.bits_at: Any = self.bits.data
 
     def _reallocate(self, capacity: int) -> None:
+        capacity += -capacity % BLOCK
         self.loans.lock()
         self.columns.clear()
         change = functools.partial(memory.resized, size=self.size, capacity=capacity)

@@ -26,6 +26,7 @@ from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
 from ecs_game.core.compiler.lowering.mathematics import draw
 from ecs_game.core.compiler.lowering.operators import truth
 from ecs_game.core.compiler.program import Caller, Slot
+from ecs_game.core.storage.table import BLOCK
 
 # As `RowIndex.row_of`, but a missing entity has the spare row, which has no components.
 # The index cannot change during a call, so LLVM is told that this reads no memory.
@@ -199,31 +200,39 @@ def stream_of(caller: Caller, name: str | None) -> np.random.Generator:
 def _scan(
     b: Builder, needed: tuple[type, ...], barred: tuple[type, ...], start: str
 ) -> tuple[str, str]:
-    """The next row that matches. Where few do, it passes over eight at a time."""
-    rows, before, scan = b.fixed(Slot.ROWS), b.block, b.new_block()
+    """The next row that matches. It must not be begun again before it has ended.
 
-    def matches(row: str, part: str) -> str:
+    A block of rows becomes the bits of one number, so that no branch depends on a single row.
+    """
+    left, next_block, scan = b.flag(), b.flag(), b.new_block()
+    lanes = f"<{BLOCK} x i8>"
+
+    def matches(first: str) -> str:
         def mask(kind: type | None) -> str:
-            return b.load(part, b.offset(records.address(b, "mask", kind), row, "i8"), TABLE)
+            return b.load(lanes, b.offset(records.address(b, "mask", kind), first, "i8"), TABLE)
 
-        found = "-1"
-        for kind in needed or [None]:
-            found = b.op(f"and {part} {found}, {mask(kind)}")
+        found = functools.reduce(
+            lambda one, other: b.op(f"and {lanes} {one}, {other}"), map(mask, needed or [None])
+        )
         for kind in barred:
-            found = b.op(f"and {part} {found}, {b.op(f'xor {part} {mask(kind)}, -1')}")
-        return b.op(f"icmp ne {part} {found}, 0")
+            found = b.op(f"and {lanes} {found}, {b.op(f'sub {lanes} {mask(kind)}, splat (i8 1)')}")
+        flags = b.op(f"icmp ne {lanes} {found}, zeroinitializer")
+        return b.op(f"bitcast <{BLOCK} x i1> {flags} to i64")
 
     b.jump(scan)
-    b.block, row = scan, b.name()
-    b.block, ended = b.fork(b.op(f"icmp slt i64 {row}, {rows}"), usually=True)
-    found, b.block = b.fork(matches(row, "i8"))
-    step = b.choose(
-        b.op(f"icmp slt i64 {b.op(f'add i64 {row}, 8')}, {rows}"),
-        lambda: Value(INT, (b.select(matches(row, "i64"), "i64", "1", "8"),)),
-        lambda: known(1),
-    )
-    b.phi(scan, "i64", [(before, start), (b.block, b.op(f"add i64 {row}, {step.only}"))], row)
+    b.block = scan
+    bits, after = b.load("i64", left, FRAME), b.load("i64", next_block, FRAME)
+    place = b.call("i64", "llvm.cttz.i64", f"i64 {bits}", "i1 true")
+    row = b.op(f"add i64 {b.op(f'sub i64 {after}, {BLOCK}')}, {place}")
+    found, b.block = b.fork(b.op(f"icmp ne i64 {bits}, 0"), usually=True)
+    b.block, ended = b.fork(b.op(f"icmp slt i64 {after}, {b.fixed(Slot.ROWS)}"), usually=True)
+    b.store("i64", matches(after), left, FRAME)
+    b.store("i64", b.op(f"add i64 {after}, {BLOCK}"), next_block, FRAME)
     b.jump(scan)
+    b.block = found
+    b.store("i64", b.op(f"and i64 {bits}, {b.op(f'sub i64 {bits}, 1')}"), left, FRAME)
+    b.block = ended
+    b.store("i64", "0", next_block, FRAME)
     return b.held(b.meet([(found, known(True)), (ended, known(False))])).only, row
 
 
