@@ -1,7 +1,7 @@
 """Playing each `Fighter`, and ending the battle."""
 
 from ecs_game import Phase, World, compiled
-from ecs_game.components import Neutral
+from ecs_game.components import Activity, Dead, Fighter, Health, Neutral, Position, Velocity
 from ecs_game.systems.tactics import acting, few, orders, sighting, targets, walking
 from ecs_game.systems.tactics.ending import clear_dead, judge
 
@@ -27,8 +27,20 @@ def fight(world: World) -> None:
 def _play(world: World) -> None:
     orders.obey(world)
     sighting.look_past_walls(world)
-    # Who steps after a fleeing enemy goes by the velocities of the last tick, so acts come first.
-    pursuits = acting.act(world)
-    walking.advance(world)
+    walkers, pursuits = [], []
+    for entity, activity, health, _, _, _ in world.query(
+        Activity, Health, Fighter, Position, Velocity, without=[Dead]
+    ):
+        if not health.current > 0:
+            continue
+        target = activity.target
+        if target is None or not acting.in_reach(world, entity, target):
+            walkers.append((entity, target))
+        elif activity.ready_at <= world.ticks and acting.act(world, entity, target):
+            pursuits.append((entity, target))
+    # Only now, since `act` goes by the velocities of the last tick.
+    walking.halt(world)
+    for entity, target in walkers:
+        walking.advance(world, entity, target)
     for entity, target in pursuits:
         walking.close_in(world, entity, target)

@@ -8,11 +8,9 @@ from ecs_game.battle.reach import obstructed, range_of, within
 from ecs_game.components import (
     Activity,
     Attack,
-    Dead,
     Fighter,
     Heal,
     Healer,
-    Health,
     Position,
     Velocity,
     Weapon,
@@ -27,24 +25,15 @@ _FOR_EVER = 2.0**62
 
 
 @compiled
-def act(world: World) -> list[tuple[int, int]]:
-    """Have the ready strike or heal. Gives each who must step after its enemy, and that enemy."""
-    pursuits = []
-    for entity, activity, health, _, _, _ in world.query(
-        Activity, Health, Fighter, Position, Velocity, without=[Dead]
-    ):
-        target = activity.target
-        if target is None or activity.ready_at > world.ticks or not health.current > 0:
-            continue
-        if tends(world, entity, target):
-            world.send(Heal(entity, target))
-            _rest(world, entity, target, world.get(entity, Healer).cooldown, True)
-        elif can_strike(world, entity, target):
-            _strike(world, entity, target)
-            # Blows land after everyone has moved.
-            if _moving_away(world, entity, target) and not holds(world, entity, target):
-                pursuits.append((entity, target))
-    return pursuits
+def act(world: World, entity: int, target: int) -> bool:
+    """Heal or strike a target that is in reach. True if the fighter must then step after it."""
+    if tends(world, entity, target):
+        world.send(Heal(entity, target))
+        _rest(world, entity, target, world.get(entity, Healer).cooldown, True)
+        return False
+    _strike(world, entity, target)
+    # Blows land after everyone has moved.
+    return _moving_away(world, entity, target) and not holds(world, entity, target)
 
 
 @compiled
@@ -53,6 +42,11 @@ def strike_props(world: World, fighters: Ints, props: Ints) -> None:
         entity, prop = int(fighters[index]), int(props[index])
         if not obstructed(world, world.get(entity, Position), world.get(prop, Position)):
             _strike(world, entity, prop)
+
+
+@compiled
+def in_reach(world: World, entity: int, target: int) -> bool:
+    return tends(world, entity, target) or can_strike(world, entity, target)
 
 
 @compiled

@@ -26,7 +26,9 @@ _MOST_ENTITIES = 1000
 
 
 def are_few(world: World) -> bool:
-    return len(world) <= _MOST or (len(world) <= _MOST_ENTITIES and len(world.rows(Health)) <= _MOST)
+    return len(world) <= _MOST or (
+        len(world) <= _MOST_ENTITIES and len(world.rows(Health)) <= _MOST
+    )
 
 
 @compiled

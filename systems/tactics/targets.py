@@ -39,7 +39,7 @@ def choose(world: World) -> bool:
         found[lost] = nearest(world, fighters[lost], _landmarks(world, fair_game), allied=False)
     targets = world.entities(found)
     if len(lost):
-        targets[found < 0] = NO_VALUE
+        targets[lost[found[lost] < 0]] = NO_VALUE
     world.column(Activity.target)[fighters] = targets
     return True
 
@@ -64,14 +64,14 @@ def _landmarks(world: World, fighters: Ints) -> Ints:
     if not (halvings := (len(fighters) // _LANDMARKS).bit_length()):
         return fighters
     # By id, so that a death does not change the sample and turn everybody round.
-    marked = (world.entities(fighters) * _SCRAMBLE & 0xFFFFFFFF) < 1 << 32 - halvings
+    marked = world.entities(fighters).astype(np.uint32) * _SCRAMBLE < 1 << 32 - halvings
     # With both ends of every side in it, nobody who has an enemy is left without one.
     factions, places = world.column(FactionMember.factions), np.arange(len(fighters))
-    side = factions.codes[fighters]
+    side = factions.codes.take(fighters).astype(np.int64)
     oldest, youngest = np.zeros((2, len(factions.values)), np.int64)
     oldest[side[::-1]], youngest[side] = places[::-1], places
     marked[oldest] = marked[youngest] = True
-    landmarks: Ints = fighters[marked]
+    landmarks: Ints = fighters[marked.nonzero()[0]]
     return landmarks
 
 

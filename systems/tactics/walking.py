@@ -19,7 +19,6 @@ from ecs_game.components import (
     Terrain,
     Velocity,
 )
-from ecs_game.systems.tactics.acting import can_strike, tends
 from ecs_game.systems.tactics.orders import holds
 from ecs_game.systems.tactics.routes import next_stop, on_foot
 
@@ -31,20 +30,22 @@ _HEADWAY = 1e-6
 
 
 @compiled
-def advance(world: World) -> None:
-    """Walk each fighter towards its target until it can act, or to the point that it was sent."""
-    for entity, activity, health, velocity, _, _ in world.query(
-        Activity, Health, Velocity, Fighter, Position, without=[Dead]
+def halt(world: World) -> None:
+    for _, health, velocity, _, _, _ in world.query(
+        Health, Velocity, Activity, Fighter, Position, without=[Dead]
     ):
-        if not health.current > 0:
-            continue
-        velocity.x = velocity.y = 0.0
-        if (target := activity.target) is not None:
-            acts = tends(world, entity, target) or can_strike(world, entity, target)
-            if not (acts or holds(world, entity, target)):
-                close_in(world, entity, target)
-        elif world.has(entity, GoTo) and not world.has(entity, Stunned):
-            _travel(world, entity)
+        if health.current > 0:
+            velocity.x = velocity.y = 0.0
+
+
+@compiled
+def advance(world: World, entity: int, target: int | None) -> None:
+    """Walk towards a target that is out of reach, or to the point that the fighter was sent."""
+    if target is not None:
+        if not holds(world, entity, target):
+            close_in(world, entity, target)
+    elif world.has(entity, GoTo) and not world.has(entity, Stunned):
+        _travel(world, entity)
 
 
 @compiled

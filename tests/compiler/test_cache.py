@@ -30,6 +30,7 @@ world = World()
 tank = world.spawn(Tank())
 world.add_system(fill)
 world.tick()
+assert rates.doubled(4) > 4
 print(world.get(tank, Tank).level, *sorted({"numba", "llvmlite"} & set(sys.modules)))
 """
 RATES = (

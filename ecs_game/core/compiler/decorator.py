@@ -55,7 +55,8 @@ def compiled(function: F) -> F:
                 return mark.python(*arguments)
         if world is not None:
             return world._compiled.call(mark, world, arguments)
-        if any(map(dataclasses.is_dataclass, arguments)):
+        has_arrays = any(isinstance(argument, np.ndarray) for argument in arguments)
+        if (mark.is_lowered and not has_arrays) or any(map(dataclasses.is_dataclass, arguments)):
             return mark.python(*arguments)
         return kernel()(*arguments)
 

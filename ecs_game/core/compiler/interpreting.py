@@ -55,10 +55,13 @@ class Compiled:
         """One for each mix of kinds and constants that it has met, the latest first."""
         self.spent = 0.0
         """Seconds for which it has run as Python, in any world."""
+        self.is_lowered = False
+        """Whether it is known to be a system, or a part of one."""
         self._narrowed = 0
 
     def follow_lowering(self) -> None:
         """Have `python` narrow wherever lowering has found the need, from its next call on."""
+        self.is_lowered = True
         if self._narrowed != (count := len(read(self.function).narrowed)):
             self._narrowed, self.python = count, self._rewrite_and_call
 

@@ -25,7 +25,7 @@ def real(value: float) -> str:
 class Assembly:
     def __init__(self) -> None:
         self._names = 0
-        self._blocks: list[Block] = []
+        self.blocks: list[Block] = []
         self._declared: dict[str, None] = {}
         self._areas: dict[object, int] = {}
         self._fixed: dict[int, str] = {}
@@ -40,8 +40,8 @@ class Assembly:
         return f"%v{self._names}"
 
     def new_block(self) -> Block:
-        self._blocks.append(Block(f"%b{len(self._blocks)}"))
-        return self._blocks[-1]
+        self.blocks.append(Block(f"%b{len(self.blocks)}"))
+        return self.blocks[-1]
 
     def op(self, instruction: str) -> str:
         """Add an instruction, and return the name of its result."""
@@ -132,7 +132,7 @@ class Assembly:
 
     def text(self, slots: int) -> str:
         lines = [f"define void @run(ptr dereferenceable({8 * slots}) %frame) nounwind {{"]
-        for block in self._blocks:
+        for block in self.blocks:
             lines += [f"{block.label[1:]}:", *block.phis, *block.lines, block.end]
         lines += ["}", *self._declared, '!0 = !{!"branch_weights", i32 10000, i32 1}']
         lines.append('!1 = !{!"memory"}')

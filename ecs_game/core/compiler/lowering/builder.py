@@ -32,6 +32,7 @@ from ecs_game.core.compiler.kinds import (
     within,
 )
 from ecs_game.core.compiler.lowering.assembly import BUFFERS, FRAME, ZERO, Assembly, Block, real
+from ecs_game.core.compiler.lowering.widening import Scan
 from ecs_game.core.compiler.program import SPREAD, Callback, Caller, Program, Slot
 from ecs_game.core.compiler.reading import Place, Source
 
@@ -70,6 +71,7 @@ class Builder(Assembly):
         """The functions of those calls."""
         self.decorated: set[Compiled] = set()
         """Every `@compiled` function that has been inlined."""
+        self.scans: list[Scan] = []
         self.loops = 0
         """How many loops enclose it."""
         self.constants: list[tuple[str, Any, Any, Any]] = []

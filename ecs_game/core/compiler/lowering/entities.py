@@ -25,6 +25,7 @@ from ecs_game.core.compiler.lowering.assembly import BUFFERS, FRAME, TABLE
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
 from ecs_game.core.compiler.lowering.mathematics import draw
 from ecs_game.core.compiler.lowering.operators import truth
+from ecs_game.core.compiler.lowering.widening import Scan
 from ecs_game.core.compiler.program import Caller, Slot
 from ecs_game.core.storage.table import BLOCK
 
@@ -204,7 +205,7 @@ def _scan(
 
     A block of rows becomes the bits of one number, so that no branch depends on a single row.
     """
-    left, next_block, scan = b.flag(), b.flag(), b.new_block()
+    head, left, next_block, scan = b.block, b.flag(), b.flag(), b.new_block()
     lanes = f"<{BLOCK} x i8>"
 
     def matches(first: str) -> str:
@@ -226,14 +227,17 @@ def _scan(
     row = b.op(f"add i64 {b.op(f'sub i64 {after}, {BLOCK}')}, {place}")
     found, b.block = b.fork(b.op(f"icmp ne i64 {bits}, 0"), usually=True)
     b.block, ended = b.fork(b.op(f"icmp slt i64 {after}, {b.fixed(Slot.ROWS)}"), usually=True)
-    b.store("i64", matches(after), left, FRAME)
+    refill, matching = b.block, matches(after)
+    b.store("i64", matching, left, FRAME)
     b.store("i64", b.op(f"add i64 {after}, {BLOCK}"), next_block, FRAME)
     b.jump(scan)
     b.block = found
     b.store("i64", b.op(f"and i64 {bits}, {b.op(f'sub i64 {bits}, 1')}"), left, FRAME)
     b.block = ended
     b.store("i64", "0", next_block, FRAME)
-    return b.held(b.meet([(found, known(True)), (ended, known(False))])).only, row
+    is_another = b.held(b.meet([(found, known(True)), (ended, known(False))])).only
+    b.scans.append(Scan(head, b.block, refill, row, after, matching, left))
+    return is_another, row
 
 
 def everyone(b: Builder) -> Value:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import operator
+import sys
 import typing
 from typing import Any
 
@@ -28,7 +29,7 @@ from ecs_game.core.compiler.kinds import (
     widened,
 )
 from ecs_game.core.compiler.lowering import instances, symbols
-from ecs_game.core.compiler.lowering.arithmetic import as_float, each_form
+from ecs_game.core.compiler.lowering.arithmetic import as_float, each_form, is_finite
 from ecs_game.core.compiler.lowering.assembly import BUFFERS, FRAME, real
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
 from ecs_game.core.compiler.lowering.mathematics import python_call
@@ -119,8 +120,13 @@ def _packed_float(b: Builder, field: FloatField, value: Value) -> Value:
     if field.convert:
         return _checked_by_python(b, field, value)
     x = as_float(b, value)
-    low, high = f"oge double {x}, {real(field.low)}", f"ole double {x}, {real(field.high)}"
-    b.require(b.all_of(b.op(f"fcmp {low}"), b.op(f"fcmp {high}")), field.check, value)
+    if -field.low == field.high == sys.float_info.max:
+        # Spelt as `math.isfinite` is, so that LLVM drops a check that the system has just made.
+        is_allowed = is_finite(b, x)
+    else:
+        low, high = f"oge double {x}, {real(field.low)}", f"ole double {x}, {real(field.high)}"
+        is_allowed = b.all_of(b.op(f"fcmp {low}"), b.op(f"fcmp {high}"))
+    b.require(is_allowed, field.check, value)
     return Value(FLOAT, (x,))
 
 
