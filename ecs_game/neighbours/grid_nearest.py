@@ -150,7 +150,7 @@ def _look_further(
         # The first look's find only sizes the box: on a wrapping field it may have been a copy.
         first_x, first_y = all_x[row] - x, all_y[row] - y
         hope = math.sqrt(first_x * first_x + first_y * first_y) if row >= 0 else np.inf
-        best, row, box, work = radius * radius, NOBODY, 0.0, 0
+        best, row, box, work = radius * radius, signed(NOBODY), 0.0, 0
         while count > _FEW_POINTS and work <= _BUDGET and (not work or box < math.sqrt(best)):
             box = padded(min(min(math.sqrt(best), 3 * max(box, size)), np.inf if work else hope))
             column = cell_of(x - box, scale)
@@ -222,7 +222,8 @@ def _nearest(
     for grid in range(first, _MOST_GRIDS, step):
         if not wanted >> grid & 1:
             continue
-        seeking = accepted = count = 0
+        # Given a plain number, Numba would first compile each helper for that very value.
+        seeking = accepted = count = signed(0)
         for index in range(len(seekers)):
             ours[np.uint64(seeking)] = index
             seeking += own_grid[index] == grid
@@ -236,7 +237,7 @@ def _nearest(
             # The differences are nan for nan and the infinities, which are near to nothing.
             count += point_x - point_x == point_y - point_y
 
-        points, doubtful, starts, size, stride = loose, ours[:seeking], all_starts, 1.0, 1
+        points, doubtful, starts, size, stride = loose, ours[:seeking], all_starts, 1.0, signed(1)
         if count <= _TOO_FEW_TO_SORT:
             end_with_nobody(loose, count)
             for index in range(seeking):
