@@ -1,5 +1,6 @@
 """Every search gives exactly what looking at all pairs gives, in friendly and awkward layouts."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -72,10 +73,20 @@ class Field:
         )
         world.despawn(ids[1:][rng.random(count - 1) < 0.1])
         self.rows = world.rows(Position)
-        self.dx, self.dy = x[None, :] - x[:, None], y[None, :] - y[:, None]
-        if wrap:
-            self.dx, self.dy = ((d + FIELD / 2) % FIELD - FIELD / 2 for d in (self.dx, self.dy))
-        self.squared = self.dx * self.dx + self.dy * self.dy
+        self._places, self._wrap = (x, y), wrap
+
+    def offsets(self, first, second):
+        plain = [axis[second] - axis[first] for axis in self._places]
+        return [(d + FIELD / 2) % FIELD - FIELD / 2 for d in plain] if self._wrap else plain
+
+    def squared_between(self, first, second):
+        dx, dy = self.offsets(first, second)
+        return dx * dx + dy * dy
+
+    @functools.cached_property
+    def squared(self):
+        everyone = np.arange(len(self.factions))
+        return self.squared_between(everyone[:, None], everyone)
 
     def some_rows(self):
         return self.rng.permutation(self.rows[self.rng.random(len(self.rows)) < 0.8])
@@ -89,11 +100,12 @@ class Field:
         return np.broadcast_to(radius, len(self.factions))
 
     def nearest(self, seekers, candidates, radius, allied, lowest):
-        for seeker in seekers:
-            squared = self.squared[seeker, candidates]
-            near = (squared <= self.column(radius)[seeker] ** 2) & (candidates != seeker)
+        radii, scores = self.column(radius), self.column(lowest)
+        distances = self.squared_between(seekers[:, None], candidates)
+        for seeker, squared in zip(seekers, distances, strict=True):
+            near = (squared <= radii[seeker] ** 2) & (candidates != seeker)
             rows, squared = candidates[near], squared[near]
-            ranked = rows[np.lexsort((rows, squared, self.column(lowest)[rows]))].tolist()
+            ranked = rows[np.lexsort((rows, squared, scores[rows]))].tolist()
             own = self.factions[seeker]
             yield next((r for r in ranked if allied in (None, bool(own & self.factions[r]))), -1)
 
@@ -134,8 +146,7 @@ def check_pairs(field, wrap):
             ),
         ]:
             np.testing.assert_array_equal(np.transpose(pairs[:2]), expected)
-            np.testing.assert_array_equal(abs(pairs.dx), abs(field.dx[pairs.first, pairs.second]))
-            np.testing.assert_array_equal(abs(pairs.dy), abs(field.dy[pairs.first, pairs.second]))
+            np.testing.assert_array_equal(np.abs(pairs[2:]), np.abs(field.offsets(*pairs[:2])))
 
 
 @case

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.commands import ecs_game_process
+from tests.commands import ecs_game, ecs_game_process
 
 POISON = """\
 # poison.py: a whole plugin
@@ -64,8 +64,10 @@ def test_a_headless_test_of_combat_passes_and_imports_neither_pyglet_nor_numba(p
 
 
 def test_the_file_joins_a_battle_whose_prefabs_can_then_name_its_component(project):
-    def alive(*options):
-        arguments = "run", "battle", "--plugin", "poison.py", "--ticks", 2, "--json", *options
-        return sum(json.loads(ecs_game_process(*arguments, cwd=project).stdout)["alive"].values())
+    def alive(result):
+        return sum(json.loads(result.stdout)["alive"].values())
 
-    assert 0 < alive("--set", "prefabs.archer.Poison.per_second=1e6") < alive()
+    run = "run", "battle", "--ticks", 2, "--json"
+    poison = "--plugin", "poison.py", "--set", "prefabs.archer.Poison.per_second=1e6"
+    poisoned = ecs_game_process(*run, *poison, cwd=project)
+    assert 0 < alive(poisoned) < alive(ecs_game(*run, "--headless"))
