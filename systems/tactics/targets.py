@@ -66,10 +66,13 @@ def _landmarks(world: World, fighters: Ints) -> Ints:
     # By id, so that a death does not change the sample and turn everybody round.
     marked = world.entities(fighters).astype(np.uint32) * _SCRAMBLE < 1 << 32 - halvings
     # With both ends of every side in it, nobody who has an enemy is left without one.
-    factions, places = world.column(FactionMember.factions), np.arange(len(fighters))
-    side = factions.codes.take(fighters).astype(np.int64)
+    factions = world.column(FactionMember.factions)
+    side = factions.codes.take(fighters)
+    # Sides are mostly spawned in runs, and only the ends of a run can be the ends of a side.
+    lasts = np.append((side[:-1] != side[1:]).nonzero()[0], len(side) - 1)
+    firsts = np.append(0, lasts[:-1] + 1)[::-1]
     oldest, youngest = np.zeros((2, len(factions.values)), np.int64)
-    oldest[side[::-1]], youngest[side] = places[::-1], places
+    oldest[side[firsts]], youngest[side[lasts]] = firsts, lasts
     marked[oldest] = marked[youngest] = True
     landmarks: Ints = fighters[marked.nonzero()[0]]
     return landmarks
