@@ -1,6 +1,7 @@
 """The user's own files that a sweep depends on: a scene, plugins, and what they import nearby."""
 
 import ast
+import functools
 import hashlib
 import os
 import re
@@ -118,7 +119,13 @@ def _python_files(package: Path) -> list[Path]:
     ]
 
 
-def _imports(source: bytes) -> Iterator[str]:
+@functools.lru_cache(maxsize=1024)
+def _imports(source: bytes) -> tuple[str, ...]:
+    """Remembered, since each sweep of a plugin in a package would parse the whole package."""
+    return tuple(dict.fromkeys(_parsed_imports(source)))
+
+
+def _parsed_imports(source: bytes) -> Iterator[str]:
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):

@@ -143,9 +143,11 @@ def test_a_script_needs_a_guard_only_if_it_holds_a_plugin(dice, condition, plugi
     assert expected in (done.stdout or done.stderr.splitlines()[-1])
 
 
-def test_a_plugin_that_no_worker_could_import_is_refused(dice):
+def test_a_plugin_that_no_worker_could_import_is_played_here_unless_workers_are_asked_for(dice):
+    sweep = Sweep(dice, lambda world: None, seeds=1)
+    assert sweep.run().done == 1
     with pytest.raises(InputError, match=r"cannot import <lambda>.*processes=0"):
-        Sweep(dice, lambda world: None, seeds=1).run()
+        sweep.run(processes=1)
 
 
 def test_a_python_demo_and_a_named_plugin_are_found_by_the_workers():
