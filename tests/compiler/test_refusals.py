@@ -75,6 +75,8 @@ REFUSED = {
     "spot.x = np.sum(world[Weather].counts)": "sum is not supported",
     "spot.x = world.rng.choice([1, 2])": "draw with random, uniform, normal or integers",
     "spot.x = twice(1, 2)": "twice() too many positional arguments",
+    "spot.x = np.sqrt(2)": "NumPy's functions are not supported; use math",
+    "x = [0.0] * 4": "cannot be joined or repeated; use append, or a comprehension",
     "x = entity(1)": "cannot be called",
     "x = beast.name.upper()": "upper is not supported on",
     "x = max(beast.age, 1, key=abs)": "max() cannot be compiled with these arguments",

@@ -105,6 +105,10 @@ class Calls(Expressions):
             return self.narrow(node, result) if callee.kind.owner == STREAM else result
         if special := members.special(callee, "__call__"):
             return self.inline(special, [callee, *arguments], named)
+        if isinstance(callee.kind, Instance) and callee.kind.of is np.ufunc:
+            raise UnsupportedError(
+                "NumPy's functions are not supported; use math or ecs_game.maths"
+            )
         if not isinstance(callee.kind, Known):
             raise UnsupportedError(f"{callee.kind} cannot be called")
         result = self._function(function, arguments, named)

@@ -20,6 +20,7 @@ from ecs_game.core.compiler.kinds import (
     Array,
     Instance,
     Known,
+    List,
     Method,
     Symbol,
     Value,
@@ -197,6 +198,10 @@ class Expressions:
             return arithmetic.folded(self.b, function, left, right)
         if any(isinstance(side.kind, Array) for side in (left, right)):
             raise UnsupportedError("arithmetic takes numbers, not arrays; write a loop")
+        if any(isinstance(side.kind, List) or sequences.is_tuple(side) for side in (left, right)):
+            raise UnsupportedError(
+                "lists and tuples cannot be joined or repeated; use append, or a comprehension"
+            )
         if any(widened(side.kind) == symbols.TEXT for side in (left, right)):
             raise UnsupportedError(NO_NEW_TEXT)
         if isinstance(node, ast.AugAssign):
