@@ -107,6 +107,12 @@ def test_json_and_a_file_from_windows_give_the_same_world(scene, tmp_path):
     assert load_scene(scene).digest() == first
 
 
+def test_whole_numbers_that_a_script_wrote_with_a_point_give_the_same_world(scene, tmp_path):
+    written(tmp_path, json.dumps(json.loads(json.dumps(as_json()), parse_int=float)), "maps/a.tmj")
+    world = load_scene(scene, set={"map.file": "../maps/a.tmj"})
+    assert world.digest() == load_scene(scene).digest()
+
+
 def test_an_object_overrules_its_template_in_json_too(scene, tmp_path):
     first, document = load_scene(scene).digest(), as_json()
     knight = document["layers"][2]["objects"][0]
@@ -155,6 +161,7 @@ def test_a_sweep_carries_the_maps_files_and_knows_when_one_has_changed(scene, tm
             '\nwidth="9000" height="9000"',
             "is 9,000 by 9,000 cells",
         ),
+        ("tmx", '\nwidth="3"', '\nwidth="n/a"', "its width must be a whole number, not n/a"),
         ("tmx", "land.tsx", "lost.tsx", "tileset ../art/lost.tsx: no such file"),
         ("tmx", "</map>", "", "is neither Tiled's XML nor its JSON: no element found: line"),
         ("tmx", ' infinite="0"', "", "lacks 'infinite'; open it in Tiled and save it again"),

@@ -12,7 +12,7 @@ from ecs_game import Ints
 from ecs_game.components import Terrain, Tiles
 from ecs_game.maths import cos, sin
 from ecs_game.scenes.maps.cells import GROUND_KEYS, Map, Placement, ground, require_size
-from ecs_game.scenes.maps.tiled_files import Opened, inside, open_map
+from ecs_game.scenes.maps.tiled_files import Opened, explained, inside, open_map
 from ecs_game.scenes.maps.tilesets import Tilesets
 from ecs_game.scenes.names import folded
 from ecs_game.scenes.places import Place
@@ -34,9 +34,14 @@ class _Layer:
 
 def read_tiled(folder: Path, name: str, place: Place, cell: float, ignored: list[str]) -> Map:
     opened = open_map(folder, name, place)
-    if min(opened.parsed.tile_size) < 1:
+    with explained(opened.place):
+        return _read(opened, cell, ignored)
+
+
+def _read(opened: Opened, cell: float, ignored: list[str]) -> Map:
+    if min(opened.tile_size) < 1:
         raise opened.place.error("its tiles have no size")
-    tilesets = Tilesets(opened.parsed, opened.place)
+    tilesets = Tilesets(opened)
     layers = list(_flattened(_Layer(opened.parsed, opened.place, {}, 1.0, (0, 0)), opened.place))
     painted = [(each, *_tiles_of(each)) for each in layers if hasattr(each.parsed, "chunks")]
     left, top, width, height = _extent(opened, painted)
@@ -71,8 +76,8 @@ def read_tiled(folder: Path, name: str, place: Place, cell: float, ignored: list
             at = inside(layer.place, f"object {thing.id}")
             table, (across, down) = _object(thing, opened, tilesets, at)
             if table["prefab"] and folded(table["prefab"]) not in map(folded, ignored):
-                column = (across + layer.offset[0]) / opened.parsed.tile_size[0] - left
-                row = (down + layer.offset[1]) / opened.parsed.tile_size[1] - top
+                column = (across + layer.offset[0]) / opened.tile_size[0] - left
+                row = (down + layer.offset[1]) / opened.tile_size[1] - top
                 if not (0 <= column <= width and 0 <= row <= height):
                     raise at.error("lies outside the map")
                 point = np.array([[column], [height - row]]) * cell
@@ -111,7 +116,7 @@ def _tiles_of(layer: _Layer) -> tuple[Ints, Ints, Ints]:
 
 def _extent(opened: Opened, painted: list[tuple[_Layer, Ints, Ints, Ints]]) -> tuple[int, ...]:
     """Left, top, width and height. An infinite map is as large as what is painted on it."""
-    left, top, (width, height) = 0, 0, opened.parsed.map_size
+    left, top, (width, height) = 0, 0, opened.size
     if opened.parsed.infinite and any(len(each[1]) for each in painted):
         columns, rows = (np.concatenate([each[axis] for each in painted]) for axis in (1, 2))
         left, top = int(columns.min()), int(rows.min())
@@ -130,7 +135,7 @@ def _object(
         if thing.new_tileset is not None:
             # Within a group of layers, the parser leaves a template's own numbering.
             gid += tilesets.first_of(thing.new_tileset.get("name")) - 1
-        tileset, _, tile = tilesets.find(own.get("gid", gid), place)
+        tileset, _, tile = tilesets.find(int(own.get("gid", gid)), place)
         anchor = (
             tileset.alignment if tileset.alignment not in (None, "unspecified") else "bottomleft"
         )

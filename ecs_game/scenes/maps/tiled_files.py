@@ -16,6 +16,7 @@ from ecs_game.scenes.maps.cells import require_size
 from ecs_game.scenes.places import Place, shortened
 
 MAX_BYTES = 100_000_000
+_SIZES = "width", "height", "tilewidth", "tileheight"
 
 Node = tuple[str, Mapping[str, Any]]
 """An element's tag and attributes. In JSON, the key that leads to a table, and the table."""
@@ -26,6 +27,9 @@ class Opened:
     place: Place
     """Errors start with the scene's key, and then the map's file."""
     parsed: Any = None
+    size: tuple[int, int] = (0, 0)
+    tile_size: tuple[int, int] = (0, 0)
+    """In pixels."""
     files: dict[Path, None] = field(default_factory=dict)
     overrides: dict[int, Mapping[str, Any]] = field(default_factory=dict)
     """What each object with a template says itself. From JSON the parser prefers the template."""
@@ -46,15 +50,24 @@ def open_map(folder: Path, name: str, place: Place) -> Opened:
         raise opened.place.error(
             f"is {shortened(str(shape))}, and only orthogonal maps can be used"
         )
-    with _explained(opened.place):
+    with explained(opened.place):
+        width, height, *tile = (_whole(root, key, opened.place) for key in _SIZES)
+        opened.size, opened.tile_size = (width, height), (tile[0], tile[1])
         if not int(root.get("infinite", 0)):
-            require_size(int(root["width"]), int(root["height"]), opened.place)
+            require_size(width, height, opened.place)
         _follow(nodes, path.parent, opened.place, opened)
     parser = require("pytiled_parser", "tiled")
     # It prints a stray word for some templates, which would spoil --json.
-    with _explained(opened.place), contextlib.redirect_stdout(io.StringIO()):
+    with explained(opened.place), contextlib.redirect_stdout(io.StringIO()):
         opened.parsed = parser.parse_map(path, "utf-8-sig")
     return opened
+
+
+def _whole(node: Mapping[str, Any], key: str, place: Place) -> int:
+    with contextlib.suppress(TypeError, ValueError):
+        if (number := float(node[key])).is_integer():
+            return int(number)
+    raise place.error(f"its {key} must be a whole number, not {shortened(str(node[key]))}")
 
 
 def _follow(nodes: list[Node], folder: Path, place: Place, opened: Opened) -> None:
@@ -113,8 +126,8 @@ def _normal(path: Path) -> Path:
 
 
 @contextlib.contextmanager
-def _explained(place: Place) -> Iterator[None]:
-    """The parser lets out whatever its own reading of a damaged file raises."""
+def explained(place: Place) -> Iterator[None]:
+    """The parser checks nothing, so a damaged file can raise anything, then or later."""
     try:
         yield
     except InputError:

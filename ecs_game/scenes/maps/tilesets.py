@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ecs_game.scenes.maps.tiled_files import inside
+from ecs_game.scenes.maps.tiled_files import Opened, inside
 from ecs_game.scenes.places import Place
 
 _ID_BITS = (1 << 28) - 1
@@ -23,9 +23,11 @@ _MOST_PIXELS = 2048 * 2048
 
 
 class Tilesets:
-    def __init__(self, parsed: Any, place: Place) -> None:
-        self._sets = sorted(parsed.tilesets.items(), reverse=True, key=lambda item: item[0])
-        self._folder, self._size, self._place = parsed.map_file.parent, parsed.tile_size, place
+    def __init__(self, opened: Opened) -> None:
+        sets = [(int(first), tileset) for first, tileset in opened.parsed.tilesets.items()]
+        self._sets = sorted(sets, reverse=True, key=lambda item: item[0])
+        self._folder = opened.parsed.map_file.parent
+        self._size, self._place = opened.tile_size, opened.place
         self._images: dict[Path, Image.Image] = {}
 
     def first_of(self, name: str) -> int:
