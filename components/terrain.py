@@ -136,6 +136,11 @@ class Terrain:
         return np.isinf(self._cover)
 
     @property
+    def barriers(self) -> list[Cell]:
+        """The cells that are walls because a `Barrier` stands in them."""
+        return list(self._barred)
+
+    @property
     def bounds(self) -> Bounds:
         """The `Bounds` that fit it."""
         return Bounds(self.width * self.cell, self.height * self.cell)

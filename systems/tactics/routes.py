@@ -19,19 +19,24 @@ def on_foot(world: World, entity: int) -> bool:
 def next_stop(world: World, entity: int, x: float, y: float) -> tuple[float, float, bool]:
     """The point to make for on the way to this one, and whether it is the end of a clear way."""
     terrain, route, here = world[Terrain], world.get(entity, Route), world.get(entity, Position)
-    column, row = terrain.cell_at(here.x, here.y)
-    goal_column, goal_row = terrain.cell_at(x, y)
-    cell, goal = row * terrain.width + column, goal_row * terrain.width + goal_column
-    clear = route.clear and goal == route.goal
-    # An enemy's every step is not worth a new plan, but a new order is.
-    is_ordered = world.has(entity, GoTo) or world.has(entity, Engage)
-    route.due = cell != route.cell or (is_ordered and goal != route.goal)
-    route.cell, route.goal = cell, goal
+    cell, clear = _cell(terrain, here.x, here.y), route.clear
+    route.due, route.cell = cell != route.cell, cell
     if route.turn_at <= world.ticks:
         _take_turn(world, entity, route, here)
+    # An enemy's every step is not worth a new plan, but a new order is.
+    if route.due or world.has(entity, GoTo) or world.has(entity, Engage):
+        goal = _cell(terrain, x, y)
+        if goal != route.goal:
+            route.due, route.goal, clear = True, goal, False
     if not route.detour:
         return x, y, clear
     return (here.x, here.y, False) if route.giving_way else (route.via_x, route.via_y, False)
+
+
+@compiled
+def _cell(terrain: Terrain, x: float, y: float) -> int:
+    column, row = terrain.cell_at(x, y)
+    return row * terrain.width + column
 
 
 @compiled

@@ -19,6 +19,7 @@ from ecs_game.components import (
     Terrain,
     Velocity,
 )
+from ecs_game.components.terrain import LEAST_COST
 from ecs_game.systems.tactics.orders import holds
 from ecs_game.systems.tactics.routes import next_stop, on_foot
 
@@ -86,10 +87,11 @@ def walk(world: World, entity: int, x: float, y: float, share: float) -> bool:
     most, is_last = share / world.dt, True
     if on_foot(world, entity):
         x, y, is_last = next_stop(world, entity, x, y)
-        # `terrain` divides the step by the cost.
-        most *= world[Terrain].cost_at(position.x, position.y)
     dx, dy = x - position.x, y - position.y
     pace = world.get(entity, Fighter).speed / math.sqrt(dx * dx + dy * dy + 1e-300)
+    # `terrain` divides the step by the cost, which matters only this near.
+    if on_foot(world, entity) and pace >= most * LEAST_COST:
+        most *= world[Terrain].cost_at(position.x, position.y)
     # Adding 0.0 turns -0.0 into 0.0.
     velocity.x, velocity.y = dx * min(pace, most) + 0.0, dy * min(pace, most) + 0.0
     return is_last and pace >= most

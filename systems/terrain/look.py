@@ -11,7 +11,8 @@ from ecs_game.components import Terrain, Tiles
 from ecs_game.drawing import Canvas, Look, Sheet
 
 _NOTHING = "#00000000"
-_WALL, _MOAT, _ROAD, _OPEN, _ROUGH = "#77808f", "#2b527d", "#3b4350", "#1c2430", "#4a412c"
+_BY_KIND = "#77808f", "#2b527d", "#3b4350", "#1c2430", "#4a412c", "#7a5a34"
+"""Wall, moat, road, open ground, rough ground and barrier."""
 
 
 class MapLook:
@@ -29,7 +30,7 @@ class MapLook:
             self._take_tiles(terrain.tiles)
         for layer in self._layers:
             canvas.tiles(layer, self._sheet, cell=terrain.cell)
-        palette = [_NOTHING, _NOTHING, *terrain.palette[2:], _WALL, _MOAT, _ROAD, _OPEN, _ROUGH]
+        palette = [_NOTHING, _NOTHING, *terrain.palette[2:], *_BY_KIND]
         canvas.grid(self._paint, cell=terrain.cell, palette=palette)
 
     def _take_tiles(self, tiles: Tiles | None) -> None:
@@ -49,6 +50,8 @@ class MapLook:
 def _paint(terrain: Terrain) -> NDArray[Any]:
     cost, paint = terrain.cost, terrain.paint
     by_cost = np.select([terrain.blocks_shots, cost == math.inf, cost < 1, cost == 1], range(4), 4)
+    for x, y in terrain.barriers:
+        by_cost[y, x] = len(_BY_KIND) - 1
     unpainted = paint == 1 if terrain.tiles else paint <= 1
     return np.where(unpainted, len(terrain.palette) + by_cost, paint)
 

@@ -266,3 +266,11 @@ def test_the_map_is_one_image_that_is_made_again_only_when_it_changes():
     assert tuple(first.cells[0][1, 0]) != tuple(first.cells[0][0, 0])
     world[Terrain].set_cell(2, 0, 3, colour="red")
     assert tuple(paint(world).drawn(Grids).cells[0][0, 2]) == (255, 0, 0, 255)
+
+
+def test_a_barrier_looks_like_neither_a_wall_nor_a_moat_nor_the_ground():
+    world = on_map("#...")
+    world[Terrain].set_cell(1, 0, math.inf, blocks_shots=False)
+    world.spawn(Position(2.5, 0.5), Barrier(blocks_shots=False))
+    world.tick()
+    assert len(np.unique(paint(world).drawn(Grids).cells[0][0], axis=0)) == 4
