@@ -11,7 +11,7 @@ from ecs_game import Floats, Ints
 FloatTable: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 IntTable: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.int64]]
 
-BANDS = 32
+BANDS = 64
 WORD = 63
 """Bits in a word of a set: one short of the sign, so that Python and machine code agree."""
 LEAF = 16

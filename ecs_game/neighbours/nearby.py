@@ -11,6 +11,7 @@ from ecs_game.components import Bounds, Position
 from ecs_game.core.arrays import highest, lowest
 from ecs_game.core.compiler.marks import compilable, in_python, self_contained
 from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.maths.steps import rounded
 from ecs_game.neighbours.indexes import (
     BANDS,
     LEAF,
@@ -38,6 +39,9 @@ class Nearby:
 
     _width: float
     _height: float
+    _wrap: bool
+    _per_width: float
+    _per_height: float
     _ids: Ints
     _points: FloatTable
     """A row of x and a row of y, oldest first."""
@@ -63,6 +67,7 @@ class Nearby:
             self._width, self._height = bounds.width, bounds.height
             _bring_inside(points[0], bounds.width)
             _bring_inside(points[1], bounds.height)
+        self._wrap, self._per_width, self._per_height = bool(wrap), 1 / self._width, 1 / self._height
         if 0 < count <= _MOST_IN_BANDS:
             self._edges = edges_of(points)
             self._below = np.zeros((2 * (BANDS + 1), -(-count // WORD)), np.int64)
@@ -77,18 +82,21 @@ class Nearby:
             return self._within_by_tree(x, y, _square(radius))
 
         found: list[int] = []
-        below, most = self._below, _square(radius)
         west, east, flip_x = self._span(0, x, radius, self._width)
         south, north, flip_y = self._span(1, y, radius, self._height)
+        # In variables, which machine code need not read again for every point.
+        below, most, ids, points = self._below, _square(radius), self._ids, self._points
+        width, height = self._width, self._height
         for word in range(below.shape[1]):
             bits = int(below[west, word]) ^ int(below[east, word]) ^ flip_x
             bits &= int(below[south, word]) ^ int(below[north, word]) ^ flip_y
-            bits &= int(below[BANDS, word])
+            bits &= int(below[BANDS, word]) & _ALL_BITS
             while bits:
-                index = WORD * word - 1 + (bits & -bits).bit_length()
-                bits &= bits - 1
-                entity = int(self._ids[index])
-                if self._squared(self._points, index, x, y) <= most:
+                rest = bits & (bits - 1)
+                index, bits = WORD * word - 1 + (bits ^ rest).bit_length(), rest
+                entity = int(ids[index])
+                dx, dy = float(points[0, index]) - x, float(points[1, index]) - y
+                if _round_about(dx, dy, width, height) <= most:
                     found.append(entity)
         return found
 
@@ -134,12 +142,15 @@ class Nearby:
 
     def offset(self, x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:
         """From one point to another, the short way round if the index wraps."""
-        return _shortest(float(to_x - x), self._width), _shortest(float(to_y - y), self._height)
+        dx, dy = float(to_x - x), float(to_y - y)
+        if not self._wrap:
+            return dx, dy
+        across, up = rounded(dx * self._per_width), rounded(dy * self._per_height)
+        return dx - across * self._width, dy - up * self._height
 
     def _squared(self, points: FloatTable, index: int, x: float, y: float) -> float:
-        dx, dy = abs(float(points[0, index]) - x), abs(float(points[1, index]) - y)
-        dx, dy = min(dx, self._width - dx), min(dy, self._height - dy)
-        return dx * dx + dy * dy
+        dx, dy = float(points[0, index]) - x, float(points[1, index]) - y
+        return _round_about(dx, dy, self._width, self._height)
 
     def _span(self, axis: int, centre: float, radius: float, length: float) -> tuple[int, int, int]:
         """Two rows of `_below`, and a mask. Their exclusive or has all in reach along an axis."""
@@ -235,13 +246,10 @@ def _inside(value: float, length: float) -> float:
 
 
 @compilable
-def _shortest(offset: float, length: float) -> float:
-    # Once round is the usual case, and the CPU need not guess which way.
-    half = length / 2
-    nearer = offset - (length if offset > half else 0.0) + (length if offset < -half else 0.0)
-    if abs(nearer) > half and math.isfinite(offset):
-        return offset - length * round(offset / length)
-    return nearer
+def _round_about(dx: float, dy: float, width: float, height: float) -> float:
+    """The squared length of an offset, the short way round."""
+    dx, dy = min(abs(dx), width - abs(dx)), min(abs(dy), height - abs(dy))
+    return dx * dx + dy * dy
 
 
 @compilable

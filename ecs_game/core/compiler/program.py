@@ -88,7 +88,12 @@ class Input:
     slot: int
     fetch: Callable[[Caller], Any]
     assigned: bool = False
-    """Whether the code may assign to it. The slot after its parts says whether it has."""
+    """Whether the code may assign to it."""
+
+    @property
+    def last_slot(self) -> int:
+        """After its parts: whether the code has assigned to it. For an array, see `unpacking`."""
+        return self.slot + len(self.kind.parts)
 
 
 @dataclass(eq=False)
@@ -114,7 +119,7 @@ class Program:
     has_loop: bool = False
     result: Kind = NONE
     result_slot: int = 0
-    load: Callable[..., bool] | None = None
+    loaders: dict[int | None, Callable[..., bool]] = field(default_factory=dict)
     """See `loading`."""
     entry: Callable[[int], None] | None = None
     """The machine code, once there is some."""

@@ -11,7 +11,7 @@ from ecs_game.core.arrays import Array
 from ecs_game.core.compiler import kinds
 from ecs_game.core.compiler.calling.crossing import Crossing, Slots, Writer, offsets
 from ecs_game.core.compiler.calling.frame import Frame, address_of
-from ecs_game.core.compiler.calling.loading import loader
+from ecs_game.core.compiler.calling.loading import loader, write
 from ecs_game.core.compiler.calling.logs import Logs
 from ecs_game.core.compiler.calling.tracebacks import traceback_through
 from ecs_game.core.compiler.kinds import NONE, UNSET, Instance, is_made
@@ -52,7 +52,6 @@ class Binding:
         self.load = functools.partial(loader(program), caller, crossing, self._slots, writers)
         """Copies the inputs in. False if the program was made for other kinds or constants."""
         self._writers = writers
-        self._made = [e for e in inputs if is_made(e.path) and not isinstance(e.kind, Instance)]
         self._assigned = [self._assigner(each) for each in inputs if each.assigned]
         self._outboxes = [(crossing.packer(s), slot) for s, slot in program.outboxes.items()]
         self._callbacks: dict[int, Callable[[Binding], None]] = {}
@@ -183,8 +182,7 @@ class Binding:
         caller, slots, read = self.caller, self._slots, self._crossing.reader(target.kind)
         owner, (step, key) = fetcher(target.path[:-1]), target.path[-1]
         assign = setattr if step == "attribute" else operator.setitem
-        flag = target.slot + len(target.kind.parts)
-        return flag, lambda: assign(owner(caller), key, read(slots, target.slot))
+        return target.last_slot, lambda: assign(owner(caller), key, read(slots, target.slot))
 
     def _answer(self) -> None:
         question, self._borrows = self._ints[_QUESTION], True
@@ -202,7 +200,7 @@ class Binding:
         *starts, end = (callback.slot + offset for offset in offsets(taken))
         skipped = taken[:1] == (BINDING,)
         readers = list(zip(map(crossing.reader, taken[skipped:]), starts[skipped:], strict=True))
-        write = crossing.writer(callback.result)
+        write_result = crossing.writer(callback.result)
         kept = None
 
         def answer(binding: Binding) -> None:
@@ -214,7 +212,7 @@ class Binding:
                 result = binding._in_python(function, [binding] * skipped + given)
             else:
                 result = function(binding, *given) if skipped else function(*given)
-            if not write(slots, end, result) and callback.result.parts:
+            if not write_result(slots, end, result) and callback.result.parts:
                 raise TypeError(f"{function} gave {result!r} in place of {callback.result}")
             if callback.memo:
                 binding.frame.remember(callback)
@@ -234,18 +232,27 @@ class Binding:
         ints[_FOREIGN] |= changes.count_queued() != mark
         if caller.state.entities.table.version != self._version:
             raise RuntimeError("the entities were changed under a compiled function")
-        inputs = [each for each in self._made if each.path[0][1] in caller.results]
-        if not self.load():
+        is_loaded = self.load()
+        for made in caller.results:
+            is_loaded &= loader(self.program, made)(*self.load.args)
+        if not is_loaded:
             # A constant may have changed, which counts from the next call.
-            inputs += [each for each in self.program.inputs.values() if not is_made(each.path)]
-        for target in inputs:
+            self._load_each()
+        return result
+
+    def _load_each(self) -> None:
+        caller = self.caller
+        for target in self.program.inputs.values():
+            if is_made(target.path) and (
+                isinstance(target.kind, Instance) or target.path[0][1] not in caller.results
+            ):
+                continue
             try:
                 value = target.fetch(caller)
             except (LookupError, AttributeError):
                 value = UNSET
-            if not self._writers[target.slot](self._slots, target.slot, value):
+            if not write(target, value, self._slots, self._writers[target.slot]):
                 raise TypeError(
                     f"{target.path[-1][1]} was {target.kind} when the compiled function began, and "
                     "has become something else; give it an annotation that covers both"
                 )
-        return result

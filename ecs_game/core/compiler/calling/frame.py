@@ -10,6 +10,8 @@ from ecs_game.core.arrays import Array, Ints
 from ecs_game.core.compiler.program import ROOM, Callback, Program, Slot, memo_place
 
 _FIRST_CAPACITY = 16
+_FIRST_ITEMS = 256
+"""Growing a buffer takes a call to Python, which a short run would feel."""
 _MOST_ANSWERS = 1 << 20
 _POINTER = ctypes.c_int64.from_address
 _DATA = object.__basicsize__
@@ -42,7 +44,7 @@ class Frame:
 
     def grow(self, address: int, needed: int = 0) -> None:
         old = self.buffers[slot := self.slot_at(address)]
-        capacity = max(2 * len(old), needed, _FIRST_CAPACITY)
+        capacity = max(2 * len(old), needed, _FIRST_ITEMS)
         new = self.buffers[slot] = np.empty((capacity, old.shape[1]), np.int64)
         new[: len(old)] = old
         self.ints[slot], self.ints[slot + 2] = address_of(new), capacity

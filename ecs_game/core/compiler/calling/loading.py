@@ -1,12 +1,11 @@
 """Copying a program's inputs into its frame. It runs for every call, so it is made from text."""
 
-import struct
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ecs_game.core.compiler.calling.frame import address_of
+from ecs_game.core.compiler.calling.crossing import Slots, Writer
 from ecs_game.core.compiler.kinds import (
     BOOL,
     FLOAT,
@@ -40,7 +39,7 @@ _INPUT = """
         {value} = UNSET
     if {is_usual}:
         {store}
-    elif not writers[{slot}](slots, {slot}, {value}):
+    elif not write({given}, {value}, slots, writers[{slot}]):
         return False
 """
 # By kind: a test for the usual values, and how to store one. The crossing's writer takes the rest.
@@ -55,27 +54,40 @@ _USUAL: dict[Kind | type, tuple[str, str]] = {
     Array: (
         "type({value}) is ndarray and {value}.dtype is {kind}.dtype "
         "and {value}.ndim == {kind}.dimensions",
-        "crossing.arrays[id({value})] = {value}; "
-        "pack_{kind}(ints, 8 * {slot}, address_of({value}), {value}.flags.writeable, "
-        "*{value}.shape, *{value}.strides)",
+        "ints[{last}] = address = id({value}); crossing.arrays[address] = {value}",
     ),
 }
 
 
-def loader(program: Program) -> Callable[..., bool]:
-    """Its function gives False if the program was made for other kinds or constants."""
-    if program.load is None:
-        names: dict[str, Any] = {"UNSET": UNSET, "ndarray": np.ndarray, "address_of": address_of}
+def loader(program: Program, result: int | None = None) -> Callable[..., bool]:
+    """Its function gives False if the program was made for other kinds or constants.
+
+    With a `result`, it loads what is used of the object which that callback has made.
+    """
+    if result not in program.loaders:
+        names: dict[str, Any] = {"UNSET": UNSET, "ndarray": np.ndarray, "write": write}
         loaded: dict[Path, str] = {}
-        given = [each for each in program.inputs.values() if not is_made(each.path)]
+        given = [
+            each
+            for each in program.inputs.values()
+            if (each.path[0][1] if is_made(each.path) else None) == result
+            and (result is None or not isinstance(each.kind, Instance))
+        ]
         source = _SOURCE.format(
-            unchanged=_unchanged(program, names),
+            unchanged=_unchanged(program, names) if result is None else "True",
             arguments=program.arguments,
             inputs="".join(_load_one(each, names, loaded) for each in given),
         )
         exec(compile(source, "<loading>", "exec"), names)
-        program.load = names.pop("load")
-    return program.load
+        program.loaders[result] = names.pop("load")
+    return program.loaders[result]
+
+
+def write(given: Input, value: object, slots: Slots, writer: Writer) -> bool:
+    """Load one input, whatever its value."""
+    if isinstance(given.kind, Array):
+        slots.ints[given.last_slot] = 0
+    return writer(slots, given.slot, value)
 
 
 def _unchanged(program: Program, names: dict[str, Any]) -> str:
@@ -92,8 +104,8 @@ def _load_one(given: Input, names: dict[str, Any], loaded: dict[Path, str]) -> s
     kind, path, index = given.kind, given.path, len(loaded)
     words = {"value": f"value{index}", "kind": f"kind{index}", "slot": given.slot}
     names[f"kind{index}"] = kind
-    if isinstance(kind, Array):
-        names[f"pack_kind{index}"] = struct.Struct(f"{len(kind.parts)}q").pack_into
+    words |= {"given": f"given{index}", "last": given.last_slot}
+    names[f"given{index}"] = given
     if path[:-1] in loaded:
         fetch = path_as_text(path[-1:], names, loaded[path[:-1]])
     elif kind == UNSET and [step for step, _ in path] == ["resource"]:

@@ -29,7 +29,8 @@ class Assembly:
         self._declared: dict[str, None] = {}
         self._areas: dict[object, int] = {}
         self._fixed: dict[int, str] = {}
-        self._entry = self.new_block()
+        self._entry = self.block = self.new_block()
+        self.unpack()
         self.failed = self.new_block()
         self.failed.end = "ret void"
         self.block = self.new_block()
@@ -68,6 +69,10 @@ class Assembly:
             return self.op(instruction)
         self.block.lines.append(instruction)
         return ""
+
+    def unpack(self) -> None:
+        """Take up the arrays that Python has just loaded: see `unpacking`."""
+        self.block.lines.append("call void @unpack(ptr %frame)")
 
     def jump(self, target: Block) -> None:
         self.block.end = f"br label {target.label}"

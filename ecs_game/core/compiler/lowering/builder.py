@@ -253,6 +253,8 @@ class Builder(Assembly):
         answer = self.call("ptr", "PyObject_CallNoArgs", f"ptr {answerer}")
         self.go_on_if(self.op(f"icmp ne ptr {answer}, null"))
         self.call("void", "Py_DecRef", f"ptr {answer}")
+        if worldly:
+            self.unpack()
         return self.read(result, slot)
 
     def go_on_if(self, test: str) -> None:

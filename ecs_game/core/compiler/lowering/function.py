@@ -10,6 +10,7 @@ from ecs_game.core.compiler.lowering import calls, instances, records
 from ecs_game.core.compiler.lowering.builder import Builder, DeadEndError, Lessons, UnsupportedError
 from ecs_game.core.compiler.lowering.entities import ROW_OF
 from ecs_game.core.compiler.lowering.statements import inline
+from ecs_game.core.compiler.lowering.unpacking import unpacker
 from ecs_game.core.compiler.lowering.widening import widen
 from ecs_game.core.compiler.program import Caller, Program
 from ecs_game.core.compiler.reading import read
@@ -39,7 +40,7 @@ def lower(compiled: Compiled, caller: Caller, proposal: Schema | None = None) ->
             for scan in b.scans:
                 widen(b, scan)
             program = b.program
-            program.text = b.text(program.slots) + ROW_OF
+            program.text = b.text(program.slots) + ROW_OF + unpacker(program)
             program.constants = b.constants
             for each in (compiled, *b.decorated):
                 each.follow_lowering()

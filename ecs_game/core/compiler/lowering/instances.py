@@ -156,7 +156,7 @@ def _assign(b: Builder, path: Path, value: Value) -> None:
         raise DeadEndError
     target.assigned = True
     b.write(b.convert(value, kind), target.slot)
-    b.write(Value(BOOL, ("true",)), target.slot + len(kind.parts))
+    b.write(Value(BOOL, ("true",)), target.last_slot)
 
 
 def call_in_python(b: Builder, function: Any, given: list[Value], named: dict[str, Value]) -> Value:

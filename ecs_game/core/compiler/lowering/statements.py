@@ -8,7 +8,7 @@ from typing import Any
 
 from ecs_game.core.compiler import interpreting, marks
 from ecs_game.core.compiler.checking import check
-from ecs_game.core.compiler.kinds import FLOAT, INT, NONE, Known, List, Value, Walk, items_of, known
+from ecs_game.core.compiler.kinds import FLOAT, INT, NONE, Known, List, Value, items_of, known
 from ecs_game.core.compiler.lowering import instances, members, operators, sequences
 from ecs_game.core.compiler.lowering.assembly import Block
 from ecs_game.core.compiler.lowering.builder import Builder, DeadEndError, UnsupportedError
@@ -194,7 +194,8 @@ class Statements(Calls):
         else:
             walk = self.walk_for(node, iterable)
             changed = list(assigned_in([node.target, *node.body]))
-            ended, broken = self.variables.each(walk, changed, turn, polls=_may_be_long(node, walk))
+            polls = _may_be_long(node, walk.skips or isinstance(iterable.kind, List))
+            ended, broken = self.variables.each(walk, changed, turn, polls)
         self.variables.join(self._follow(ended, node.orelse) + broken)
 
     def _unrolled(self, items: list[Value], turn: Any) -> tuple[list[Edge], list[Edge]]:
@@ -241,9 +242,9 @@ def _is_a_class(item: Value) -> bool:
     return isinstance(item.kind, Known) and callable(item.kind.value)
 
 
-def _may_be_long(node: ast.For, walk: Walk) -> bool:
-    """A single pass over the entities is over sooner than anyone can press Ctrl-C."""
+def _may_be_long(node: ast.For, is_one_pass: bool) -> bool:
+    """A single pass over the entities or a list is over sooner than anyone can press Ctrl-C."""
     inner = (each for statement in node.body for each in ast.walk(statement))
-    return not walk.skips or any(
+    return not is_one_pass or any(
         isinstance(each, ast.For | ast.While | ast.comprehension) for each in inner
     )
