@@ -54,9 +54,9 @@ def hunt(world: World) -> None:
     grid, rates = world[Grid], world[Rates]
     for entity, wolf in world.query(Wolf, shuffle=True):
         x, y = grid.random_neighbour(world.rng, *grid.cell_of(entity))
+        prey = [e for e in grid.at(x, y) if world.has(e, Sheep) and not world.despawning(e)]
         grid.move(entity, x, y)
         wolf.energy -= 1
-        prey = [e for e in grid.at(x, y) if world.has(e, Sheep) and not world.despawning(e)]
         if prey:
             world.despawn(prey[world.rng.integers(len(prey))])
             wolf.energy += SHEEP_MEAL

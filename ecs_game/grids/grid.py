@@ -244,6 +244,15 @@ class Grid(HoldsEntities):
         """As `remove`, for an array of entities."""
         self._occupants.leave_many(entities)
 
+    def _foresee(self, entity: int) -> int:
+        """Read what an entity's turn is likely to, so that the CPU has it at hand."""
+        occupants, last = self._occupants, len(self._occupants.first) - 1
+        record = int(occupants.buckets[entity & (len(occupants.buckets) - 1)])
+        cell = int(occupants.records[record, CELL])
+        below, above = max(cell - self.width, 0), min(cell + self.width, last)
+        around = int(occupants.first[below]) ^ int(occupants.first[above])
+        return int(occupants.entities[record]) ^ int(occupants.first[cell]) ^ around
+
     def _place(self, ids: Ints, cells: Ints) -> None:
         if len(here := ids[self._occupants.find_many(ids) != 0]):
             self.forget(here)

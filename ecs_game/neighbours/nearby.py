@@ -67,7 +67,11 @@ class Nearby:
             self._width, self._height = bounds.width, bounds.height
             _bring_inside(points[0], bounds.width)
             _bring_inside(points[1], bounds.height)
-        self._wrap, self._per_width, self._per_height = bool(wrap), 1 / self._width, 1 / self._height
+        self._wrap, self._per_width, self._per_height = (
+            bool(wrap),
+            1 / self._width,
+            1 / self._height,
+        )
         if 0 < count <= _MOST_IN_BANDS:
             self._edges = edges_of(points)
             self._below = np.zeros((2 * (BANDS + 1), -(-count // WORD)), np.int64)

@@ -56,6 +56,20 @@ def test_a_grid_that_grows_during_a_call():
     assert isinstance(agreed(breeding, lambda: town(100)), str)
 
 
+def test_reading_ahead_in_a_long_shuffled_query_changes_nothing():
+    def counting(world):
+        grid, turn = world[Grid], 0
+        for entity, mark in world.query(Mark, shuffle=True):
+            mark.level = turn = turn + 1 + (entity in grid)
+
+    def crowd():
+        world = town()
+        world.spawn_many(17_000, Mark())
+        return world
+
+    assert isinstance(agreed(counting, crowd, ticks=1), str)
+
+
 def test_a_grid_names_a_mistake_at_the_callers_line():
     def straying(world):
         for entity, _ in world.query(Mark):

@@ -241,6 +241,8 @@ class Walk(Kind):
     """Whether some positions have no item."""
     of_array: bool = False
     """Whether Python would have NumPy's own numbers in its items."""
+    shuffled: str | None = None
+    """For a shuffled query: how many entities it has."""
 
     def __str__(self) -> str:
         return "a range" if self.count else "an iterator"

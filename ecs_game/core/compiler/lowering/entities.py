@@ -147,7 +147,10 @@ def query(
         sequences.copy(b, in_order, rows)
         b.choose(truth(b, shuffle), lambda: _shuffle(b, rows), lambda: Value(NONE))
     walk = sequences.walk(b, rows)
-    return Value(Walk(walk.seek, lambda at, turn: item(walk.item(at, turn).only, turn)))
+    count = sequences.length(b, rows).only if shuffle == known(True) else None
+    return Value(
+        Walk(walk.seek, lambda at, turn: item(walk.item(at, turn).only, turn), shuffled=count)
+    )
 
 
 def _listed_once(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...]) -> Value:

@@ -33,6 +33,7 @@ from ecs_game.core.compiler.kinds import (
 from ecs_game.core.compiler.lowering import (
     arithmetic,
     entities,
+    foresight,
     instances,
     members,
     operators,
@@ -327,7 +328,7 @@ class Expressions:
     def walk_for(self, loop: ast.For | ast.comprehension, value: Value) -> Walk:
         if (walk := self.walk(value)).of_array:
             self.source.narrowed.add(loop)
-        return walk
+        return foresight.reading_ahead(self.b, walk, self.inline) if walk.shuffled else walk
 
     def bind(self, target: ast.expr, value: Value) -> None:
         """Assign to a name, an attribute, an item, or several of them."""

@@ -179,6 +179,10 @@ def _cell(b: Builder, field: Field, row: str) -> str:
     return b.offset(address(b, "column", field), row, _stored_as(field))
 
 
+def first_byte(b: Builder, view: Value, field: Field) -> str:
+    return b.op(f"zext i8 {b.load('i8', _cell(b, field, view.only), field)} to i64")
+
+
 def _part(b: Builder, owner: Value, index: int, field: Field) -> str:
     kind = owner.kind
     if isinstance(kind, Record):

@@ -424,7 +424,7 @@ def enumerated(b: Builder, iterable: Value, start: Value = known(0)) -> Value:
     def item(at: str, turn: str) -> Value:
         return tuple_of([Value(INT, (b.op(f"add i64 {first}, {turn}"),)), inner.item(at, turn)])
 
-    return Value(dataclasses.replace(inner, item=item, count=None))
+    return Value(dataclasses.replace(inner, item=item, count=None, shuffled=None))
 
 
 def zipped(b: Builder, *iterables: Value, strict: Value = known(False)) -> Value:
