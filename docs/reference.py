@@ -5,6 +5,7 @@ import importlib
 import inspect
 from collections.abc import Iterator
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,16 @@ _MADE_BY_THE_ENGINE = {
     "Snapshot",
     "SymbolColumn",
     "Turn",
+}
+# Fields and methods that the engine needs from outside their class, and may change at any time.
+INTERNAL = {
+    "GoTo.left",
+    "Grid.forget",
+    "Grids.picture",
+    "Images.picture_index",
+    "Images.pictures",
+    "SceneInfo.files",
+    "Terrain.set_barriers",
 }
 # Python keeps no docstring for these.
 _CONSTANTS = {
@@ -91,9 +102,12 @@ def _class(name: str, kind: type, public: list[object]) -> Iterator[str]:
         for member, value in vars(base).items()
     }
     for member, value in members.items():
-        function = getattr(value, "fget", None) or getattr(value, "__func__", value)
-        if not member.startswith("_") and inspect.isfunction(function) and function.__doc__:
-            parameters = "" if isinstance(value, property) else _parameters(function)
+        if member.startswith("_") or f"{name}.{member}" in INTERNAL:
+            continue
+        getter = value.func if isinstance(value, cached_property) else getattr(value, "fget", None)
+        function = getter or getattr(value, "__func__", value)
+        if inspect.isfunction(function) and function.__doc__:
+            parameters = "" if getter else _parameters(function)
             yield _row(f"{name}.{member}{parameters}", _summary(function))
 
 
@@ -103,6 +117,7 @@ def _parameters(function: Any) -> str:
         parameter.replace(annotation=parameter.empty, default=_default(parameter.default))
         for parameter in inspect.signature(function).parameters.values()
         if parameter.name not in ("self", "cls")
+        and f"{function.__name__}.{parameter.name}" not in INTERNAL
     ]
     return str(inspect.Signature(kept))
 

@@ -279,7 +279,7 @@ class Canvas:
         draw_button(self.screen, button, name if label is None else str(label), colour)
 
     def button_at(self, x: float, y: float) -> Button | None:
-        """The topmost button at this pixel."""
+        """The topmost button at this pixel, with its `name` and `enabled`, or None."""
         return next((button for button in reversed(self.buttons) if button.covers(x, y)), None)
 
     def sound(

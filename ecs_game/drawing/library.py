@@ -8,7 +8,7 @@ from ecs_game import World
 from ecs_game.drawing.assets import File, Folders, folders_of
 from ecs_game.drawing.pictures import Picture
 from ecs_game.drawing.sheets import Sheet, picture_of
-from ecs_game.drawing.sounds import Cue, Sound, check_volume, clip_of
+from ecs_game.drawing.sounds import Cue, Sound, check_volume, clip_of, is_due
 
 _plain_sheet = functools.lru_cache(maxsize=1024)(Sheet)
 
@@ -50,7 +50,7 @@ class Library:
         """Between ticks: for the events of the last one, and the inputs that it was given."""
         world = self._world
         due = (
-            [each for each in world.declared(Sound) if each.is_due(world, inputs)] if world else []
+            [each for each in world.declared(Sound) if is_due(each, world, inputs)] if world else []
         )
         return [self.cue(sound, key=sound) for sound in due]
 

@@ -46,19 +46,6 @@ class Sound:
         if self.voices not in range(1, MOST_VOICES + 1):
             raise ValueError(f"Sound.voices is from 1 to {MOST_VOICES}, not {self.voices!r}")
 
-    def is_due(self, world: World, inputs: Sequence[object] = ()) -> bool:
-        """Between ticks: whether the last one sent its event, or was given it."""
-        if self.on is None:
-            return False
-        # A batch makes no objects until they are looked at.
-        sent: Iterable[Any] = (
-            world.read_batch(self.on) if schema_of(self.on) else world.read(self.on)
-        )
-        given = [event for event in inputs if type(event) is self.on]
-        if self.when is None:
-            return bool(len(sent) or given)  # type: ignore[arg-type]
-        return any(map(self.when, sent)) or any(map(self.when, given))
-
 
 @dataclass(frozen=True, eq=False)
 class Clip:
@@ -76,6 +63,20 @@ class Cue(NamedTuple):
     key: Hashable
     voices: int
     clip: Clip
+
+
+def is_due(sound: Sound, world: World, inputs: Sequence[object]) -> bool:
+    """Between ticks: whether the last one sent its event, or was given it."""
+    if sound.on is None:
+        return False
+    # A batch makes no objects until they are looked at.
+    sent: Iterable[Any] = (
+        world.read_batch(sound.on) if schema_of(sound.on) else world.read(sound.on)
+    )
+    given = [event for event in inputs if type(event) is sound.on]
+    if sound.when is None:
+        return bool(len(sent) or given)  # type: ignore[arg-type]
+    return any(map(sound.when, sent)) or any(map(sound.when, given))
 
 
 def check_volume(volume: float) -> None:

@@ -13,3 +13,14 @@ def test_it_has_every_package_with_public_names():
     found = [each.name for each in pkgutil.iter_modules(ecs_game.__path__, "ecs_game.")]
     public = {name for name in found if getattr(importlib.import_module(name), "__all__", None)}
     assert public - set(reference.MODULES) == set()
+
+
+def test_it_lists_a_property_that_is_cached():
+    assert "| `Snapshot.nbytes` |" in reference.page()
+
+
+def test_what_is_internal_exists_and_is_left_out(monkeypatch):
+    page, internal = reference.page(), reference.INTERNAL
+    for name in internal:
+        monkeypatch.setattr(reference, "INTERNAL", internal - {name})
+        assert len(reference.page()) > len(page), name
