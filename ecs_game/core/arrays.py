@@ -1,4 +1,4 @@
-"""Names for the arrays that the engine hands out."""
+"""Names for the arrays that the engine hands out, and small questions about NumPy's values."""
 
 from typing import Any, TypeAlias, TypeVar
 
@@ -11,6 +11,11 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
 A = TypeVar("A", bound=Array)
+
+
+def is_whole(value: object, least: int) -> bool:
+    """Whether it is an integer, Python's or NumPy's, of `least` or more. True is not one."""
+    return isinstance(value, int | np.integer) and type(value) is not bool and int(value) >= least
 
 
 def read_only(array: A) -> A:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game import InputError
+from ecs_game.core.arrays import is_whole
 from ecs_game.drawing.assets import File, Folders, Reader, find, kept
 from ecs_game.drawing.colours import from_numbers
 from ecs_game.drawing.pictures import LONGEST_SIDE, Animation, Picture, cut, decode
@@ -42,10 +43,10 @@ class Sheet:
         if not isinstance(self.file, str | os.PathLike | np.ndarray):
             raise TypeError(f"a Sheet takes a file's name or pixels, not {self.file!r}")
         if self.cell is not None:
-            if np.shape(self.cell) != (2,) or not all(_whole(side, 1) for side in self.cell):
+            if np.shape(self.cell) != (2,) or not all(is_whole(side, 1) for side in self.cell):
                 raise ValueError(f"Sheet.cell is (width, height) in pixels, not {self.cell!r}")
             object.__setattr__(self, "cell", tuple(self.cell))
-        if not (_whole(self.margin, 0) and _whole(self.spacing, 0)):
+        if not (is_whole(self.margin, 0) and is_whole(self.spacing, 0)):
             raise ValueError("Sheet.margin and Sheet.spacing are whole numbers of pixels")
         if not 0 < self.fps < math.inf:
             raise ValueError(f"Sheet.fps must be above 0, not {self.fps!r}")
@@ -55,7 +56,7 @@ class Sheet:
         animations = {}
         for name, frames in self.animations.items():
             animations[name] = tuple(frames) if isinstance(frames, Iterable) else ()
-            if not (animations[name] and all(_whole(frame, 0) for frame in animations[name])):
+            if not (animations[name] and all(is_whole(frame, 0) for frame in animations[name])):
                 raise ValueError(f"the animation {name!r} must list frames, such as range(4)")
         object.__setattr__(self, "animations", animations)
 
@@ -111,7 +112,3 @@ def _styled(sheet: Sheet, picture: Picture) -> Picture:
         picture.require_frames(0, max(frames))
         animations[name] = Animation(np.array(frames, np.int32), sheet.fps)
     return replace(picture, animations=animations, crisp=sheet.crisp, pivot=sheet.pivot)
-
-
-def _whole(number: object, least: int) -> bool:
-    return isinstance(number, int | np.integer) and bool(number >= least)

@@ -1,10 +1,11 @@
 """When a small search should leave NumPy for Numba, which takes seconds to import and compile."""
 
 import importlib
-import os
 import sys
 import time
 from typing import Any
+
+from ecs_game.core.compiler.setting import mode
 
 _MOST_PAIRS = 250_000
 """NumPy looks at this many pairs in a few milliseconds."""
@@ -32,7 +33,7 @@ class Changeover:
             pairs > _MOST_PAIRS
             or self._spent > _SECONDS_WORTH_NUMBA
             or "numba" in sys.modules
-            or os.environ.get("ECS_GAME_COMPILE") == "always"
+            or mode() == "always"
         )
 
     def __enter__(self) -> None:

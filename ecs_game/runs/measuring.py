@@ -8,6 +8,7 @@ import numpy as np
 
 from ecs_game import InputError, Measure, World
 from ecs_game.core import tooling
+from ecs_game.core.arrays import is_whole
 from ecs_game.core.values.copying import copied
 from ecs_game.runs.summary import survivors
 
@@ -131,7 +132,7 @@ def collect(
 
 
 def require_interval(every: object, name: str = "every") -> None:
-    if isinstance(every, bool) or not isinstance(every, int | np.integer) or every < 1:
+    if not is_whole(every, 1):
         raise InputError(f"{name} is a whole number of ticks, 1 or more, not {every!r}")
 
 

@@ -39,7 +39,7 @@ def draw_help(screen: Canvas, sections: dict[str, Sequence[tuple[str, str]]]) ->
     _draw_table(screen, rows[:-1], (screen.width - width) / 2, top, width, names, (BRIGHT, DIM))
 
 
-def draw_notice(screen: Canvas, text: str) -> None:
+def draw_centred_note(screen: Canvas, text: str) -> None:
     x, y, width = screen.width / 2, screen.height / 2, width_of(text, 16) + 4 * _PADDING
     screen.rectangles(x - width / 2, y - 26, width, 52, PANEL, rounding=10)
     screen.text(text, x, y, 16, BRIGHT)

@@ -15,7 +15,7 @@ from ecs_game.view.desktop import run_loop
 from ecs_game.view.editing import Editor
 from ecs_game.view.frame import Frame
 from ecs_game.view.mixer import Mixer
-from ecs_game.view.panels import draw_notice
+from ecs_game.view.panels import draw_centred_note
 from ecs_game.view.playback import Playback
 from ecs_game.view.recording import Recording
 from ecs_game.view.screenshots import check_screenshot, save_picture
@@ -142,6 +142,7 @@ class Showing:
         """Over the last frame, since a world cannot be drawn in the middle of a tick."""
         frame, self._shown = self._shown, None
         if frame:
-            draw_notice(frame.canvas.screen, "Compiling. This takes some seconds, the first time.")
+            note = "Compiling. This takes some seconds, the first time."
+            draw_centred_note(frame.canvas.screen, note)
             self._surface.draw(frame)
             self._surface.window.flip()

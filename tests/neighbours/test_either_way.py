@@ -65,3 +65,9 @@ def test_numba_is_loaded_only_once_numpy_takes_much_of_the_time(pause, changes, 
                 now[0] += 0.01
         now[0] += pause
     assert bool(choice.kernels(100)) == changes
+
+
+def test_the_setting_is_read_as_the_compiler_reads_it(monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "Always ")
+    monkeypatch.setattr(changeover, "sys", SimpleNamespace(modules={}))
+    assert changeover.Changeover("layout").kernels(1)

@@ -6,9 +6,9 @@ from types import FunctionType
 from typing import Any
 
 from ecs_game.core.compiler.calling.binding import Binding
-from ecs_game.core.compiler.calling.runtime import mode
 from ecs_game.core.compiler.interpreting import Compiled
 from ecs_game.core.compiler.program import Caller, Program
+from ecs_game.core.compiler.setting import mode
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ecs_game.core.arrays import Ints
+from ecs_game.core.arrays import Ints, is_whole
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.events import Events
 from ecs_game.core.running.randomness import Streams
@@ -27,7 +27,7 @@ class HoldsEntities:
 
 class LiveState:
     def __init__(self, seed: int, hz: float) -> None:
-        if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
+        if not is_whole(seed, 0):
             raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
         if (
             isinstance(hz, bool)

@@ -1,6 +1,5 @@
 """One world's compiled functions, and the choice for each call between Python and machine code."""
 
-import os
 from time import perf_counter
 from typing import Any
 
@@ -8,25 +7,18 @@ from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.binding import Binding
 from ecs_game.core.compiler.interpreting import Compiled, narrow
 from ecs_game.core.compiler.program import Caller
-from ecs_game.core.errors import CompileError, InputError
+from ecs_game.core.compiler.setting import mode
+from ecs_game.core.errors import CompileError
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.component import schema_of
 
-SETTING = "ECS_GAME_COMPILE"
 _PATIENCE = 0.03
 """Seconds of running as Python. Compiling takes about as long, so at worst both are paid."""
 _MANY_ENTITIES = 3000
 """With so many, the first call as Python would already take longer."""
 _MOST_PROGRAMS = 16
-
-
-def mode() -> str:
-    chosen = os.environ.get(SETTING, "").strip().lower() or "auto"
-    if chosen not in ("auto", "always", "never"):
-        raise InputError(f"{SETTING} must be never, always or auto, not {os.environ[SETTING]!r}")
-    return chosen
 
 
 class _Use:
