@@ -90,13 +90,18 @@ def battles(rounds: int, ticks: int) -> None:
     tick(10_000, 256, True), tick(10_000, 256, False)  # Loads the compiled loops.
     pairs = [(tick(10_000, 256, False), tick(10_000, 256, True)) for _ in range(rounds)]
     plain, walled = map(statistics.median, zip(*pairs, strict=True))
-    print(f"\n10,000 units, no map:       {plain:7.2f} ms a tick")
-    print(
-        f"10,000, 256 x 256, walls:   {walled:7.2f} ms, {walled / plain:.2f} times that", flush=True
+    print(f"\n{'ms a tick':32}  no map   walls  ratio  growth")
+    report(10_000, 256, plain, walled, walled)
+    for side in 810, 256:  # A map that is as crowded as the first, and then the first itself.
+        report(100_000, side, tick(100_000, side, False), tick(100_000, side, True), walled)
+
+
+def report(units: int, side: int, plain: float, walled: float, first: float) -> None:
+    name, ratios = (
+        f"{units:,} units, {side} x {side}",
+        f"{walled / plain:6.2f} {walled / first:7.1f}",
     )
-    for side in 256, 810:  # The same map, and one that is as crowded as before.
-        large = tick(100_000, side, True)
-        print(f"100,000, {side} x {side}, walls:  {large:7.2f} ms, {large / walled:.1f} times that")
+    print(f"{name:32} {plain:7.2f} {walled:7.2f} {ratios}", flush=True)
 
 
 def main() -> None:
