@@ -17,6 +17,7 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "earlier")]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes, and links need a privilege")
 def test_a_write_goes_through_a_link_and_keeps_the_mode(tmp_path):
     path, link = tmp_path / "a.txt", tmp_path / "link.txt"
     path.touch(0o600)
@@ -39,7 +40,7 @@ def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, cause):
 
 
 def test_a_missing_extra_gives_a_command_with_a_path_or_url():
-    with pytest.raises(InputError, match=r"pip install .*/.*\[web\]|pip install .*\[web\] @ \w"):
+    with pytest.raises(InputError, match=r"pip install .*[/\\].*\[web\]|pip install .*\[web\] @ \w"):
         require("a_library_that_is_not_here", "web")
 
 

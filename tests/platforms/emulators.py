@@ -22,6 +22,11 @@ _DEBIAN = {
     _ARM_LIBRARIES / "lib/ld-linux-aarch64.so.1": "libc6-arm64-cross",
     _ARM_LIBRARIES / "lib/libstdc++.so.6": "libstdc++6-arm64-cross",
 }
+# Wine's desktop starts with the first window, and holds that process's pipes open for good.
+_ON_A_DESKTOP = (
+    "import ctypes, subprocess, sys; ctypes.windll.user32.GetDesktopWindow(); "
+    "sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]))"
+)
 
 
 def install_programs():
@@ -86,7 +91,9 @@ class Windows(Emulator):
         super().__init__()
         # Windows always has a screen.
         screen = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"
-        self.command = [*screen, "wine", self.prefix / "python.exe"]
+        # Wine's own processes are ended before their screen is.
+        wine = "sh", "-c", 'wine "$@"; status=$?; wineserver --kill; exit $status', "sh"
+        self.command = [*screen, *wine, self.prefix / "python.exe", "-c", _ON_A_DESKTOP]
         self.environment |= {
             "WINEPREFIX": str(self.home / "wine"),
             "WINEDEBUG": "-all",
