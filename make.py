@@ -72,7 +72,7 @@ def prepare(extras: str) -> None:
     elif stamp.exists() and stamp.read_text() in (state + extras, state + "[dev]"):
         return
     print("Installing the engine and its libraries. This takes a minute ...", file=sys.stderr)
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", f"-e.{extras}")
+    run(PYTHON, "-m", "pip", "install", "-qq", "--disable-pip-version-check", f"-e.{extras}")
     stamp.write_text(state + extras)
 
 

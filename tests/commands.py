@@ -4,9 +4,14 @@ import os
 import subprocess
 import sys
 
+import pytest
 from typer.testing import CliRunner
 
 from ecs_game.cli.app import make_app
+
+without_a_display = pytest.mark.skipif(
+    sys.platform in ("win32", "darwin"), reason="this system always has a display"
+)
 
 
 def ecs_game(*arguments, input=None):

@@ -48,7 +48,7 @@ class _Cluster:
         self._token, self._numbers = uuid.uuid4().hex, itertools.count()
         self._call = _remote_call()
         self._in_flight: dict[Any, Task] = {}
-        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._finished: queue.Queue[Any] = queue.Queue()
         self._threads, self._counted_at = 0, -_SECONDS_BETWEEN_COUNTS
         self._empty_since: float | None = None
 

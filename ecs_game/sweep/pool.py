@@ -28,7 +28,8 @@ def play_in_pool(job: Job, tasks: Iterator[Task], processes: int) -> Finished:
     """Each task with its report, as they finish. Closing this ends the workers."""
     crew, threads = Crew(job), ThreadPoolExecutor(processes, "ecs-game-sweep")
     in_flight: dict[Future[Report], Task] = {}
-    finished: queue.SimpleQueue[Future[Report]] = queue.SimpleQueue()
+    # Not a SimpleQueue, whose timed wait can go on for ever on a busy machine.
+    finished: queue.Queue[Future[Report]] = queue.Queue()
     try:
         while True:
             for task in itertools.islice(tasks, IN_FLIGHT_A_WORKER * processes - len(in_flight)):

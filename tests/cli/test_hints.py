@@ -1,6 +1,6 @@
 """A command that we tell the user to run must reach the environment that the engine is in."""
 
-import shlex
+import os
 import sys
 
 import pytest
@@ -13,14 +13,15 @@ from tests.commands import ecs_game
 @pytest.fixture(params=["active", "not active"])
 def python(request, tmp_path, monkeypatch):
     """What a hint should call Python, with the engine's environment on PATH or another one."""
-    ours, other = tmp_path / "our venv" / "python", tmp_path / "system" / "python"
+    name, quote = ("python.exe", '"') if os.name == "nt" else ("python", "'")
+    ours, other = tmp_path / "our venv" / name, tmp_path / "system" / name
     for program in ours, other:
         program.parent.mkdir()
         program.touch(0o755)
     monkeypatch.setattr(sys, "executable", str(ours))
     is_active = request.param == "active"
     monkeypatch.setenv("PATH", str((ours if is_active else other).parent))
-    return "python" if is_active else shlex.quote(str(ours))
+    return "python" if is_active else f"{quote}{ours}{quote}"
 
 
 def test_a_missing_extra_is_installed_beside_the_engine(python):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ecs_game import load_scene
-from tests.commands import ecs_game, ecs_game_process
+from tests.commands import ecs_game, ecs_game_process, without_a_display
 
 MELEE = Path(__file__).parents[2] / "benchmarks" / "melee.toml"
 DUEL = """
@@ -68,6 +68,7 @@ def test_a_run_goes_until_the_scene_ends_or_the_ticks_have_passed(duel, options,
     assert (result["ticks"], result["ended"]) == (ticks, ended)
 
 
+@without_a_display
 def test_with_no_display_it_says_so_and_ends_with_a_plain_summary(duel):
     done = ecs_game_process("run", duel)
     assert "no display" in done.stderr

@@ -1,6 +1,7 @@
 import hashlib
 import itertools
 import math
+import os
 import subprocess
 import sys
 
@@ -77,7 +78,8 @@ def test_zeros_infinities_and_nan_go_as_in_numpy(name):
     with np.errstate(all="ignore"):
         expected = reference(*columns)
     found = function(*columns)
-    np.testing.assert_allclose(found, expected, rtol=5e-16)
+    # Windows gives the least float for atan2(5e-324, 2), where 0 is nearer.
+    np.testing.assert_allclose(found, expected, rtol=5e-16, atol=5e-324 * (os.name == "nt"))
     assert (np.signbit(found) == np.signbit(expected))[~np.isnan(expected)].all()
     assert one_by_one(function, columns).tobytes() == found.tobytes()
 

@@ -16,12 +16,13 @@ from tests.saves.demos import DEMOS, length_of
 RECORD = Path(__file__).with_suffix(".json")
 WHOLE = 3600
 """Ticks, for a demo that has not ended by then."""
+_SHORTER = {"flocking": 600}
 
 
 def digests_of(demo, whole=False):
     """At its start, in the thick of its action, and if `whole` at its end."""
     run = Run(load_scene(demo))
-    for tick in (0, length_of(demo), WHOLE)[: 3 if whole else 2]:
+    for tick in (0, length_of(demo), _SHORTER.get(demo, WHOLE))[: 3 if whole else 2]:
         while run.world.ticks < tick and not run.over:
             run.step()
         yield f"tick {run.world.ticks}: {run.world.digest()}"

@@ -28,7 +28,7 @@ def main():
     python = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         venv.create(HOME, clear=True)
-    pip = sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"
+    pip = sys.executable, "-m", "pip", "--python", python, "install", "-qq", "--no-compile"
     status = subprocess.call([*pip, "--only-binary=numba,numpy", "-e", ROOT, "pytest", *wanted])
     # All must be compiled anew for these versions, so it may as well be for the plainest CPU.
     plain = {"NUMBA_CPU_NAME": "generic", "PYTHONPYCACHEPREFIX": str(HOME / "cache")}

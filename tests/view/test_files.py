@@ -12,7 +12,7 @@ from PIL import Image, ImageSequence
 from ecs_game import InputError
 from ecs_game.view import Recording, check_screenshot, screenshot
 from ecs_game.view.camera import Camera
-from tests.commands import ecs_game, ecs_game_process
+from tests.commands import ecs_game, ecs_game_process, without_a_display
 from tests.view.toy import SQUARE, toy
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -168,6 +168,7 @@ def test_a_failed_write_names_the_file_and_keeps_the_earlier_one(tmp_path, pytes
     assert len(list(tmp_path.iterdir())) == 4
 
 
+@without_a_display
 def test_the_command_line_draws_without_a_display_and_exits_cleanly(tmp_path):
     options = ["--ticks", 6, "--screenshot", "a.png", "--record", "a.gif"]
     done = ecs_game_process("run", sys.modules[toy.__module__].__file__, *options, cwd=tmp_path)
