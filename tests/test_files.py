@@ -40,7 +40,9 @@ def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, cause):
 
 
 def test_a_missing_extra_gives_a_command_with_a_path_or_url():
-    with pytest.raises(InputError, match=r"pip install .*[/\\].*\[web\]|pip install .*\[web\] @ \w"):
+    with pytest.raises(
+        InputError, match=r"pip install .*[/\\].*\[web\]|pip install .*\[web\] @ \w"
+    ):
         require("a_library_that_is_not_here", "web")
 
 

@@ -1,5 +1,7 @@
 """The computer as a player. It gives the commands that a person would, but builds no maze."""
 
+import math
+
 import numpy as np
 
 from ecs_game import World
@@ -78,6 +80,6 @@ def _lead(world: World) -> None:
         if sum(distance(here, at.x, at.y) < STOMP_RANGE for at in foes) >= _CROWD:
             world.send(Stomp())
         if towers and way and world[Invasion].wave:
-            post = min(way, key=lambda at: sum(distance(each, *at) for each in towers))
+            post = min(way, key=lambda at: math.fsum(distance(each, *at) for each in towers))
             if distance(Position(*post), hero.post_x, hero.post_y) > 1.5:
                 world.send(Order(*post))

@@ -1,11 +1,11 @@
 """Windows' Python under Wine, and ARM64's under QEMU, each with a copy of the project."""
 
-import filecmp
 import os
 import platform
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -55,7 +55,8 @@ class Emulator:
         _from_conda_forge(self.prefix, self.conda_platform, f"python={self.version}")
         _copy_project(self.project)
         stamp, wanted = self.home / "installed.toml", ROOT / "pyproject.toml"
-        if not (stamp.exists() and filecmp.cmp(stamp, wanted, shallow=False)):
+        if not (stamp.exists() and _project_table(stamp) == _project_table(wanted)):
+            print("Installing the libraries ...", flush=True)
             self.install()
             shutil.copy(wanted, stamp)
 
@@ -134,6 +135,10 @@ class Arm(Emulator):
 def _run(*command, env=None):
     if subprocess.run(command, env=env, stdin=subprocess.DEVNULL).returncode:
         sys.exit(f"This failed: {' '.join(map(str, command))}")
+
+
+def _project_table(path):
+    return tomllib.loads(path.read_text("utf-8"))["project"]
 
 
 def _is_installed(file):

@@ -52,7 +52,7 @@ def test_deleted_rows_and_more_seeds_are_all_that_is_run(dice, out):
     Sweep(dice, seeds=4).run(out, processes=0)
     lines = out.read_text().splitlines()
     # As a Windows editor would save it.
-    out.write_text("\r\n".join([*lines[:2], *lines[3:], "", ""]), "utf-8-sig")
+    out.write_text("\r\n".join([*lines[:2], *lines[3:], "", ""]), "utf-8-sig", newline="")
     results = Sweep(dice, seeds=6).run(out, processes=0)
     assert [row.seed for row in results.rows()] == [0, 2, 3, 1, 4, 5]
     assert (results.resumed, results.tallies[0].runs) == (3, 6)

@@ -113,4 +113,4 @@ def save_sheet(path: Path, animations: dict[str, Strip]) -> None:
             x, bottom = x + image.width, max(bottom, y + image.height)
     sheet.crop((0, 0, _SHEET_WIDTH, bottom)).save(path.with_suffix(".png"))
     meta = {"image": path.with_suffix(".png").name, "frameTags": tags}
-    path.write_text(json.dumps({"frames": frames, "meta": meta}) + "\n")
+    path.write_text(json.dumps({"frames": frames, "meta": meta}) + "\n", "utf-8", newline="")
