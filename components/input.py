@@ -78,5 +78,7 @@ class Keys:
     pressed: frozenset[str] = frozenset()
     """The keys that went down since the last tick, even if they are up again."""
 
+    __kept_by__ = "keyboard"
+
     def __contains__(self, key: str) -> bool:
         return key in self.held or key in self.pressed

@@ -31,7 +31,8 @@ def main() -> None:
 
 def make_app() -> typer.Typer:
     app = typer.Typer(
-        help="Run, replay and study entity-component-system simulations.",
+        help="Make, play and study entity-component-system games and simulations.",
+        epilog="To start, try `ecs-game run battle`, or `ecs-game new NAME`.",
         no_args_is_help=True,
         add_completion=False,
         # A plugin's own exception shows its ordinary traceback.

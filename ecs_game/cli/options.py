@@ -22,7 +22,10 @@ Seed = Annotated[
 Settings = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change one of the scene's values. Repeatable."
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key of the scene's file, such as spawn.red.count=50, or a parameter of its "
+        "function. Repeatable.",
     ),
 ]
 Plugins = Annotated[
@@ -37,10 +40,10 @@ Screenshot = Annotated[
 ]
 Record = Annotated[Path | None, typer.Option(metavar="GIF|MP4", help="Save a film of the run.")]
 SeriesFile = Annotated[
-    Path | None, typer.Option("--series", metavar="CSV", help="Write the measures as they come.")
+    Path | None, typer.Option("--series", metavar="CSV", help="Write the measures tick by tick.")
 ]
 Every = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Take the series every N ticks, not each.")
+    int | None, typer.Option(min=1, metavar="N", help="Measure every N ticks, not every tick.")
 ]
 
 

@@ -37,3 +37,8 @@ def test_a_new_package_is_installed_tested_and_run_beside_the_engine(python, tmp
         f"  {python} -m pytest",
         f"  {engine} run gnomes",
     ]
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    commands = ecs_game("--help").stdout.partition("Commands:")[2]
+    assert "verify" in commands and "..." not in commands

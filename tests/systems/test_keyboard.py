@@ -1,4 +1,6 @@
-from ecs_game import World
+import pytest
+
+from ecs_game import MissingError, World
 from ecs_game.components import KeyPressed, KeyReleased, Keys
 
 
@@ -22,3 +24,8 @@ def test_a_tap_within_one_tick_is_not_lost():
 
 def test_a_key_let_go_and_pressed_again_stays_down():
     assert down_on_each_tick([KeyPressed], [KeyReleased, KeyPressed], []) == [True] * 3
+
+
+def test_asking_for_keys_without_the_plugin_names_it():
+    with pytest.raises(MissingError, match=r'world.use\("keyboard"\)'):
+        World()[Keys]

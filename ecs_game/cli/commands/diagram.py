@@ -9,7 +9,7 @@ from ecs_game.cli import options, terminal
 def command(
     scene: options.Scene, settings: options.Settings = None, plugins: options.Plugins = None
 ) -> None:
-    """Print a scene's systems in running order, and its state machines, as Mermaid in Markdown."""
+    """Print a scene's order of systems and its state machines. It is Mermaid, in Markdown."""
     from ecs_game.machines import Machine, machine_diagram, schedule_diagram
 
     # What a plugin prints must not spoil the page.

@@ -26,7 +26,7 @@ def command(
     every: options.Every = None,
     plot: studying.Plot = None,
 ) -> None:
-    """Play a saved run again from its start, and check that it goes the same way."""
+    """Play a saved run again from its start. It checks that the run goes the same way."""
     from ecs_game.cli.playing import play, report
     from ecs_game.runs import Replay
 

@@ -44,7 +44,7 @@ def command(
     plot: studying.Plot = None,
     watching: Watching = False,
 ) -> None:
-    """Run a scene, or go on from a save, in a window or headless, until it ends."""
+    """Run a scene or a save, in a window or headless. A save goes on from where it stopped."""
     from ecs_game.cli.playing import held_interrupt, play, report
     from ecs_game.runs import Run
     from ecs_game.runs.summary import TICK_LIMIT

@@ -50,7 +50,9 @@ def command(
     vary: Vary = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    ticks: options.Ticks = None,
+    ticks: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Stop each run after N ticks.")
+    ] = None,
     first_seed: FirstSeed = 0,
     out: Out = None,
     plot: Plot = None,
@@ -59,7 +61,7 @@ def command(
     series: options.SeriesFile = None,
     every: options.Every = None,
 ) -> None:
-    """Play a scene over many seeds and settings, and report the win rates and measures."""
+    """Play a scene over many seeds and settings. It reports the win rates and measures."""
     from ecs_game.sweep import Sweep
     from ecs_game.sweep.plot import check_plot
 

@@ -40,7 +40,7 @@ def command(
     processes: Processes = 8,
     portable: Portable = False,
 ) -> None:
-    """Check that a scene always runs the same way, and name the system that does not."""
+    """Check that a scene always runs the same way. It names the system that does not."""
     from ecs_game.runs import outcome_of
     from ecs_game.saves.recognising import is_save
     from ecs_game.verify.processes import Recipe, compare_processes

@@ -50,6 +50,11 @@ class LiveState:
         if kind not in self.resources:
             name = kind.__name__
             warn_of_lookalikes(kind, self.resources)
+            if plugin := getattr(kind, "__kept_by__", None):
+                # One that the user set would never be brought up to date.
+                raise MissingError(
+                    f'the world has no {name}; use the plugin that keeps it: world.use("{plugin}")'
+                )
             raise MissingError(f"the world has no {name}; set one: world[{name}] = {name}(...)")
         resource: T = self.resources[kind]
         return resource

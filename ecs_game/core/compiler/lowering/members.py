@@ -98,6 +98,8 @@ def attribute(b: Builder, owner: Value, name: str, inline: Inline) -> Value:
     mend = suggestion(name, methods) or ("; write a loop" if isinstance(kind, Array) else "")
     if kind == STREAM:
         mend = "; draw with random, uniform, normal or integers, as in items[rng.integers(3)]"
+    elif isinstance(kind, Tuple) and not kind.named:
+        mend = "; unpack it, as in `for entity, health in world.query(Health)`"
     raise UnsupportedError(f"{name} is not supported on {kind}{mend}")
 
 
