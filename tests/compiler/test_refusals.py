@@ -87,6 +87,7 @@ REFUSED = {
     "x = (1, spot)[entity]": "items are not alike, so each needs a fixed index",
     "a, b = 1, 2, 3": "there are 3 values here, and 2 names for them",
     "for found in world.query(Spot): found.x = 1": "unpack it, as in `for entity, health in",
+    "for found in world.query(Spot): x = found.x": "unpack it, as in `for entity, health in",
     "a, b = entity": "only a tuple can be unpacked",
     "x = range(spot.x)": "a whole number is needed here, not a float; use int()",
     "x = spot + 1": "a number is needed here",

@@ -37,6 +37,8 @@ from ecs_game.core.errors import suggestion
 Inline: TypeAlias = Callable[[Any, list[Value], dict[str, Value]], Value]
 """Lowers a call of a Python function, with these arguments, into its caller."""
 
+_UNPACK = "unpack it, as in `for entity, health in world.query(Health)`"
+
 
 def class_of(value: Value) -> type | None:
     """The class whose methods a value has, if they are written in Python."""
@@ -99,7 +101,7 @@ def attribute(b: Builder, owner: Value, name: str, inline: Inline) -> Value:
     if kind == STREAM:
         mend = "; draw with random, uniform, normal or integers, as in items[rng.integers(3)]"
     elif isinstance(kind, Tuple) and not kind.named:
-        mend = "; unpack it, as in `for entity, health in world.query(Health)`"
+        mend = f"; {_UNPACK}"
     raise UnsupportedError(f"{name} is not supported on {kind}{mend}")
 
 
@@ -125,7 +127,9 @@ def assign_attribute(b: Builder, owner: Value, name: str, value: Value, inline: 
     elif isinstance(owner.kind, Instance) and not isinstance(defined, property):
         instances.assign_attribute(b, owner.kind, name, value)
     else:
-        raise UnsupportedError(f"{name} of {owner.kind} cannot be assigned; keep it in a resource")
+        is_tuple = isinstance(owner.kind, Tuple) and not owner.kind.named
+        mend = _UNPACK if is_tuple else "keep it in a resource"
+        raise UnsupportedError(f"{name} of {owner.kind} cannot be assigned; {mend}")
 
 
 def item(b: Builder, owner: Value, key: Value, inline: Inline) -> Value:
