@@ -11,7 +11,7 @@ from typing import Any
 import esper
 import numpy as np
 
-from benchmarks.queries import clock
+from benchmarks.timing import clock
 from ecs_game import ChildOf, World, batch, component
 
 POPULATION = 10_000

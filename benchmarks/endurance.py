@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchmarks.queries import clock
+from benchmarks.timing import clock
 from ecs_game import World, batch
 from ecs_game.components import Died, FactionMember, Fighter, Health, Neutral, Position, Weapon
 

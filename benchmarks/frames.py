@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
+from benchmarks import timing
 from benchmarks.scenes import melee
 from ecs_game import World
 from ecs_game.components import Position
@@ -50,9 +51,8 @@ class Sprites:
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    start = time.thread_time()
-    work()
-    return (time.thread_time() - start) * 1000
+    """This thread's alone, which leaves out a software renderer's."""
+    return timing.milliseconds(work, time.thread_time)
 
 
 def compare(surface: Surface, sprites: Sprites, world: World, zoom: float) -> tuple[float, float]:

@@ -4,10 +4,10 @@ A fifth are healers and everyone is hurt. Only the first ticks count, since the 
 """
 
 import argparse
-import time
 
 import numpy as np
 
+from benchmarks.timing import milliseconds
 from ecs_game import World, batch
 from ecs_game.components import FactionMember, Fighter, Healer, Health, Position, Weapon
 
@@ -39,9 +39,7 @@ def two_heaps(units: int, gap: float, spread: float) -> World:
 
 
 def milliseconds_a_tick(world: World) -> float:
-    start = time.process_time()
-    world.tick(TICKS)
-    return (time.process_time() - start) / TICKS * 1000
+    return milliseconds(lambda: world.tick(TICKS)) / TICKS
 
 
 def main() -> None:

@@ -4,12 +4,11 @@ import argparse
 import importlib.util
 import math
 import statistics
-import time
-from collections.abc import Callable
 
 import numpy as np
 
 from benchmarks.scipy_paths import graph_of, scipy_distances
+from benchmarks.timing import milliseconds
 from ecs_game import World, batch
 from ecs_game.components import Bounds, FactionMember, Fighter, Health, Position, Terrain, Weapon
 from ecs_game.paths import distances
@@ -17,12 +16,6 @@ from ecs_game.paths import distances
 CELL = 2.0
 ROOM = 32
 """Cells from one wall to the next. Each wall of each room has a gate four cells wide."""
-
-
-def milliseconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return (time.process_time() - start) * 1000
 
 
 def rooms(side: int) -> np.ndarray:

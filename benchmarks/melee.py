@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from benchmarks.plain_esper import Battle
 from benchmarks.scenes import melee
+from benchmarks.timing import milliseconds
 from ecs_game import World, compiled, component
 from ecs_game.components import Blow, Fighter, Weapon
 
@@ -35,9 +36,7 @@ def armoured(units: int) -> World:
 
 
 def milliseconds_a_tick(tick: Callable[[int], None], ticks: int = TICKS) -> float:
-    start = time.perf_counter()
-    tick(ticks)
-    return (time.perf_counter() - start) / ticks * 1000
+    return milliseconds(lambda: tick(ticks), time.perf_counter) / ticks
 
 
 def compare(units: int, rounds: int) -> list[float]:

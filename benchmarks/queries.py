@@ -5,8 +5,6 @@ import gc
 import itertools
 import random
 import statistics
-import sys
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, Protocol
@@ -15,13 +13,11 @@ import esper
 
 from benchmarks.peers.libraries.esper import Health, Level, Position, Velocity
 from benchmarks.peers.simulation import DT
+from benchmarks.timing import clock
 from ecs_game import World, components
 
 TICKS = 36
 """Under 1% churn the engine closes its holes once in about 34 ticks."""
-
-# Processor time leaves out other programs' turns, but on Windows it is too coarse.
-clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 Kinds = tuple[type[Any], ...]
