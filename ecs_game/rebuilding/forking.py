@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import functools
+from contextvars import ContextVar
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -16,10 +17,25 @@ from ecs_game.rebuilding.replaying import recipe_of, set_up
 from ecs_game.rebuilding.substitution import Substitution
 from ecs_game.saves.setups import setup_of
 
+_BEING_COPIED: ContextVar[tuple[World, ...]] = ContextVar("being_copied", default=())
+
 
 def fork(world: World, seed: int | None, memo: dict[int, Any]) -> World:
     """`memo` is that of `copy.deepcopy`."""
     tooling.require_between_ticks(world, "fork")
+    if world in _BEING_COPIED.get():
+        raise TypeError(
+            "a component, resource or event holds its own World, so it cannot be copied; "
+            "pass the world to its methods instead"
+        )
+    before = _BEING_COPIED.set((*_BEING_COPIED.get(), world))
+    try:
+        return _fork(world, seed, memo)
+    finally:
+        _BEING_COPIED.reset(before)
+
+
+def _fork(world: World, seed: int | None, memo: dict[int, Any]) -> World:
     state = tooling.state(world).capture()
     other = memo[id(world)] = World(seed=world.seed if seed is None else seed, hz=world.hz)
     carry = Substitution()

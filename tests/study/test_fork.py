@@ -204,3 +204,18 @@ def test_conditions_replacements_expiry_and_watches_come_along():
     world.replace_system(wander, lambda w: w.rng.random())
     assert after(world.fork(), 8) == after(world, 8)
     assert len(world) == 3
+
+
+@dataclass
+class Owner:
+    world: World
+
+
+@pytest.mark.parametrize("copying", [World.snapshot, World.fork, copy.deepcopy])
+def test_state_that_holds_its_own_world_is_refused_by_name(copying):
+    world = World()
+    world[Owner] = Owner(world)
+    with pytest.raises(TypeError, match="holds its own World"):
+        copying(world)
+    del world[Owner]
+    assert world.fork().digest() == world.digest()
