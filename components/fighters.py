@@ -1,5 +1,7 @@
 """Units that `tactics` plays."""
 
+from dataclasses import field
+
 from ecs_game import NonNegative, component
 from ecs_game.components.health import Health
 from ecs_game.components.space import Position, Velocity
@@ -15,7 +17,7 @@ class Activity:
     aim_x: float = 0.0
     aim_y: float = 0.0
     healing: bool = False
-    target: int | None = None
+    target: int | None = field(default=None, compare=False)
     """Whom it is fighting, marching on or tending. `tactics` writes it anew on every tick."""
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from ecs_game import World, batch
 from ecs_game.components import (
+    Activity,
     Attack,
     Body,
     FactionMember,
@@ -207,3 +208,12 @@ def test_the_order_of_the_plugins_does_not_change_the_result():
     assert (
         len(set(map(digest, itertools.islice(itertools.permutations(BATTLE), 0, None, 839)))) == 1
     )
+
+
+def test_a_fighter_that_has_only_taken_aim_has_the_activity_that_it_began_with():
+    world = World("tactics")
+    fighter = world.spawn(Fighter(), Weapon(), FactionMember("red"))
+    foe = world.spawn(Fighter(), Position(15, 0), FactionMember("blue"))
+    world.tick()
+    assert world.get(fighter, Activity).target == foe
+    assert world.get(fighter, Activity) == Activity()
