@@ -40,7 +40,7 @@ from ecs_game.components.refusals import Action, Reason, Refused
 from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
 from ecs_game.components.sprites import Sprite
-from ecs_game.components.terrain import Barrier, Flying, Footing, Route, Terrain, Tiles
+from ecs_game.components.terrain import Barrier, Flying, Terrain, Tiles
 from ecs_game.components.timers import Easing, Timer, TimerFired, Tween
 
 __all__ = [
@@ -66,7 +66,6 @@ __all__ = [
     "FactionMember",
     "Fighter",
     "Flying",
-    "Footing",
     "GoTo",
     "Heading",
     "Heal",
@@ -96,7 +95,6 @@ __all__ = [
     "Recover",
     "Refused",
     "Remedy",
-    "Route",
     "Shape",
     "Spared",
     "Splat",

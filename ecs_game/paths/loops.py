@@ -3,7 +3,6 @@
 import functools
 import heapq
 import math
-import os
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from ecs_game.core.arrays import Bools, Floats, Ints
 from ecs_game.core.compiler.kernels import calls_kernel, jit
+from ecs_game.core.compiler.setting import mode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,7 +37,7 @@ def fast_if_worth_it(loop: F, cells: int) -> F:
     if cells <= _UNNOTICED_CELLS and _cells_done < _CELLS_WORTH_NUMBA:
         _cells_done = max(_cells_done - since * _UNNOTICED_A_SECOND, 0)
     _cells_done += cells
-    pays = _cells_done >= _CELLS_WORTH_NUMBA or os.environ.get("ECS_GAME_COMPILE") == "always"
+    pays = _cells_done >= _CELLS_WORTH_NUMBA or mode() == "always"
     return jit(loop) if pays else loop
 
 

@@ -14,10 +14,10 @@ from ecs_game.components import (
     Flying,
     GoTo,
     Position,
-    Route,
     Spared,
     Terrain,
 )
+from ecs_game.components.terrain import Route
 from ecs_game.paths import Router
 
 _FRONT_SECONDS = 0.5
