@@ -60,11 +60,13 @@ class Grid(HoldsEntities):
 
     def __getitem__(self, name: str) -> Array:
         """The live array of a layer, indexed `[y, x]`."""
+        if name not in self.layers:
+            raise MissingError(f"the grid has no layer {name}; make it with grid.add_layer")
         return self.layers[name]
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         """Write over a layer's values, so that `grid["grass"] -= 1` works."""
-        self.layers[name][...] = values
+        self[name][...] = values
 
     # One entity
 
@@ -259,6 +261,8 @@ class Grid(HoldsEntities):
         self._occupants.enter_many(ids, cells)
 
     def _wrapped(self, x: int, y: int) -> tuple[int, int]:
+        if isinstance(x, float) or isinstance(y, float):
+            raise TypeError(f"a cell's x and y are whole numbers, not ({x}, {y}); use int()")
         if 0 <= x < self.width and 0 <= y < self.height:
             return x, y
         if not self.wrap:

@@ -4,7 +4,8 @@ import itertools
 import numpy as np
 import pytest
 
-from ecs_game import MissingError, World
+from ecs_game import MissingError, World, compiled
+from ecs_game.components import Position
 from ecs_game.grids import Grid
 
 
@@ -120,6 +121,36 @@ def test_mistakes_are_named():
         Grid(2.5, 2)
     with pytest.raises(ValueError, match="at most 100,000,000 cells"):
         Grid(10**6, 10**6)
+
+
+@compiled
+def graze(world):
+    for _ in world.query(Position):
+        world[Grid]["gras"][0, 0] = 1
+
+
+@compiled
+def stand(world):
+    for entity, at in world.query(Position):
+        world[Grid].move(entity, at.x, 0)
+
+
+@pytest.mark.parametrize("mode", ["never", "always"])
+@pytest.mark.parametrize(
+    ("system", "error", "message"),
+    [
+        (graze, KeyError, "no layer gras; make it with grid.add_layer"),
+        (stand, TypeError, r"whole numbers, not \(1.5, 0\); use int"),
+    ],
+)
+def test_a_systems_mistakes_are_named(system, error, message, mode, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", mode)
+    world = World()
+    world[Grid] = Grid(3, 2)
+    world.spawn(Position(1.5, 0))
+    world.add_system(system)
+    with pytest.raises(error, match=message):
+        world.tick()
 
 
 @pytest.mark.parametrize("count", [1, 400])
