@@ -44,6 +44,7 @@ from ecs_game.core.compiler.kinds import (
 from ecs_game.core.compiler.lowering import (
     arithmetic,
     instances,
+    iterating,
     mathematics,
     members,
     operators,
@@ -60,10 +61,10 @@ from ecs_game.core.running.interceptors import Interceptor, require_proposal
 from ecs_game.core.schema.component import schema_of
 
 _LOOPS: dict[object, Callable[..., Value]] = {
-    range: sequences.ranged,
-    enumerate: sequences.enumerated,
-    zip: sequences.zipped,
-    reversed: sequences.backwards,
+    range: iterating.ranged,
+    enumerate: iterating.enumerated,
+    zip: iterating.zipped,
+    reversed: iterating.backwards,
 }
 _CLASSES: dict[object, type] = {BOOL: bool, INT: int, FLOAT: float, STREAM: np.random.Generator}
 

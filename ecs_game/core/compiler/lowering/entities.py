@@ -19,7 +19,7 @@ from ecs_game.core.compiler.kinds import (
     known,
     tuple_of,
 )
-from ecs_game.core.compiler.lowering import instances, records, sequences
+from ecs_game.core.compiler.lowering import instances, iterating, records, sequences
 from ecs_game.core.compiler.lowering.arithmetic import whole
 from ecs_game.core.compiler.lowering.assembly import BUFFERS, FRAME, TABLE
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
@@ -146,7 +146,7 @@ def query(
         in_order, rows = rows, Value(List(INT), (b.slot(b.program.buffer(1)),))
         sequences.copy(b, in_order, rows)
         b.choose(truth(b, shuffle), lambda: _shuffle(b, rows), lambda: Value(NONE))
-    walk = sequences.walk(b, rows)
+    walk = iterating.walk(b, rows)
     count = sequences.length(b, rows).only if shuffle == known(True) else None
     return Value(
         Walk(walk.seek, lambda at, turn: item(walk.item(at, turn).only, turn), shuffled=count)

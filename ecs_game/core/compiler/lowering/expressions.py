@@ -35,6 +35,7 @@ from ecs_game.core.compiler.lowering import (
     entities,
     foresight,
     instances,
+    iterating,
     members,
     operators,
     sequences,
@@ -175,7 +176,7 @@ class Expressions:
             if part.step:
                 raise UnsupportedError("a slice cannot have a step; loop over a range")
             ends = [self.value(end) if end else Value(NONE) for end in (part.lower, part.upper)]
-            found = sequences.sliced(self.b, owner, *ends)
+            found = iterating.sliced(self.b, owner, *ends)
             return self.listed(found) if isinstance(found.kind, Walk) else found
         found = members.item(self.b, owner, self.value(part), self.inline)
         return self.narrow(node, found)
@@ -323,7 +324,7 @@ class Expressions:
             value = entities.everyone(self.b)
         elif isinstance(value.kind, Instance):
             raise UnsupportedError(f"a loop cannot go over {value.kind}; {instances.USE_AN_ARRAY}")
-        return sequences.walk(self.b, value)
+        return iterating.walk(self.b, value)
 
     def walk_for(self, loop: ast.For | ast.comprehension, value: Value) -> Walk:
         if (walk := self.walk(value)).of_array:

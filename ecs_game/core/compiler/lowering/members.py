@@ -28,7 +28,7 @@ from ecs_game.core.compiler.kinds import (
     tuple_of,
     widened,
 )
-from ecs_game.core.compiler.lowering import instances, records, sequences, symbols, world
+from ecs_game.core.compiler.lowering import arrays, instances, records, sequences, symbols, world
 from ecs_game.core.compiler.lowering.arithmetic import binary, folded
 from ecs_game.core.compiler.lowering.builder import Builder, UnsupportedError
 from ecs_game.core.compiler.lowering.mathematics import DRAWS
@@ -89,7 +89,7 @@ def attribute(b: Builder, owner: Value, name: str, inline: Inline) -> Value:
             return symbols.attribute(b, owner, name)
         return Value(Method(kind, name), owner.parts)
     if isinstance(kind, Array) and name in ("shape", "size", "ndim"):
-        shape = sequences.shape(owner)
+        shape = arrays.shape(owner)
         if name == "size":
             return functools.reduce(functools.partial(binary, b, operator.mul), shape)
         return tuple_of(shape) if name == "shape" else known(len(shape))
@@ -147,7 +147,7 @@ def item(b: Builder, owner: Value, key: Value, inline: Inline) -> Value:
     if isinstance(kind, List):
         return sequences.list_item(b, owner, key)
     if isinstance(kind, Array):
-        return sequences.array_item(b, owner, key)
+        return arrays.array_item(b, owner, key)
     if isinstance(kind, Instance):
         return instances.item(b, kind, key)
     if isinstance(kind, Symbol):
@@ -172,7 +172,7 @@ def assign_item(b: Builder, owner: Value, key: Value, value: Value, inline: Inli
     elif isinstance(kind, List):
         sequences.set_list_item(b, owner, key, value)
     elif isinstance(kind, Array):
-        sequences.set_array_item(b, owner, key, value)
+        arrays.set_array_item(b, owner, key, value)
     elif isinstance(kind, Instance):
         instances.assign_item(b, kind, key, value)
     elif kind == WORLD:
