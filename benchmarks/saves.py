@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import timing
 from benchmarks.scenes import melee
 from ecs_game import World
 
@@ -23,9 +24,8 @@ class Costs(NamedTuple):
 
 
 def milliseconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return (time.perf_counter() - start) * 1000
+    """By the wall clock, so that waiting for the disk counts."""
+    return timing.milliseconds(action, time.perf_counter)
 
 
 def rewinding(units: int) -> tuple[float, float, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ecs_game.core.arrays import Array, Ints
+from ecs_game.core.arrays import Array, Ints, is_whole
 from ecs_game.core.compiler.marks import compilable, self_contained
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.live_state import HoldsEntities
@@ -34,7 +34,7 @@ class Grid(HoldsEntities):
     def __post_init__(self) -> None:
         for name in "width", "height":
             size = getattr(self, name)
-            if isinstance(size, bool) or not isinstance(size, int | np.integer) or size < 1:
+            if not is_whole(size, 1):
                 raise ValueError(f"Grid.{name} must be a whole number, 1 or more, not {size!r}")
             setattr(self, name, operator.index(size))
         if (cells := self.width * self.height) > MAX_CELLS:
