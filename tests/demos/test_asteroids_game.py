@@ -10,7 +10,7 @@ import pytest
 import ecs_game
 from ecs_game import World, load_scene
 from ecs_game.components import KeyPressed, Position, Splat, Timer, Velocity
-from ecs_game.demos import asteroids
+from ecs_game.demos import _synthesis, asteroids
 from ecs_game.demos.asteroids.things import (
     Bonus,
     Delay,
@@ -126,8 +126,8 @@ def test_the_plugin_without_the_scene_does_nothing():
 
 def test_it_uses_only_the_public_api():
     public = {"components", "drawing", "machines", "maths", "neighbours", "rules"}
-    allowed = {"ecs_game", *(f"ecs_game.{name}" for name in public)}
-    for path in Path(asteroids.__file__).parent.glob("*.py"):
+    allowed = {"ecs_game", *(f"ecs_game.{name}" for name in public), _synthesis.__name__}
+    for path in [*Path(asteroids.__file__).parent.glob("*.py"), Path(_synthesis.__file__)]:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Attribute):
                 assert not node.attr.startswith("_"), (path.name, node.attr)
