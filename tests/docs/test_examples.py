@@ -24,6 +24,8 @@ def run_page(request, tmp_path, monkeypatch):
     folder = tmp_path / "examples"
     (folder / "src").mkdir(parents=True)
     monkeypatch.chdir(folder)
+    # Where there is a display, pyplot would open windows.
+    pytest.importorskip("matplotlib").use("agg")
     monkeypatch.syspath_prepend(folder)
     monkeypatch.syspath_prepend(folder / "src")
     module = types.ModuleType("example")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+_NOT_LIBRARIES = {"..", "bin", "__pycache__"}
+
 
 class Environment:
     """Holds the named libraries and what they require, borrowed from this one, and nothing else.
@@ -22,7 +24,8 @@ class Environment:
         ask = "import sysconfig; print(sysconfig.get_path('purelib'))"
         self.site = Path(self.run("python", "-c", ask, cwd=folder).strip())
         for distribution in _with_dependencies(requirements):
-            for name in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
+            # Its programs are outside the folder of libraries, or with `--target` in bin.
+            for name in {file.parts[0] for file in distribution.files} - _NOT_LIBRARIES:
                 _borrow(Path(distribution.locate_file(name)), self.site / name)
 
     def run(self, program, *arguments, cwd):

@@ -43,7 +43,7 @@ def main():
     install_programs()
     parts = {
         "digests": digests(),
-        "windows": tests(Windows(), options.pytest),
+        "windows": tests(Windows(), options.pytest or ["-n", "auto", "--dist", "worksteal"]),
         "arm": tests(Arm(), options.pytest or _ARITHMETIC),
     }
     results = [each for name in parts if options.part in (None, name) for each in parts[name]]

@@ -98,8 +98,8 @@ class Windows(Emulator):
         self.environment |= {
             "WINEPREFIX": str(self.home / "wine"),
             "WINEDEBUG": "-all",
-            # Microsoft's own C library, which comes with that Python, and no offer of .NET.
-            "WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b",
+            # Microsoft's own C library, which comes with that Python, and no dialogs.
+            "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=;ucrtbase=n,b",
             "WINEPATH": f"Z:{self.prefix}/Library/bin".replace("/", "\\"),
         }
 

@@ -99,7 +99,7 @@ class Desk:
 
     @property
     def words(self):
-        return " ".join(self.frame.canvas.screen.drawn(Texts).text)
+        return " ".join(" ".join(self.frame.canvas.screen.drawn(Texts).text).split())
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Against a real Dask scheduler and workers, started here on loopback."""
 
 import contextlib
+import ctypes
 import importlib
 import json
 import os
@@ -34,6 +35,8 @@ LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.
 
 class Cluster:
     def __init__(self, folder, stack):
+        if os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+            pytest.skip("Dask waits for the steps of Windows' coarse clock, which Wine lacks")
         self.folder, self._stack, self.workers = folder, stack, []
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", file)

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sys
 
@@ -52,8 +53,10 @@ def test_a_failed_run_exits_1_now_and_when_resumed_and_can_be_repeated(dice):
     assert (first.exit_code, resumed.exit_code) == (1, 1)
     assert first.stdout == resumed.stdout and "errors" in first.stdout
     assert "Traceback" in first.stderr and "\x1b" not in first.stderr
+    again = resumed.stderr.partition("To repeat it: ecs-game")[2]
     with pytest.raises(ValueError, match="bad"):
-        ecs_game(*shlex.split(resumed.stderr.partition("To repeat it: ecs-game")[2]))
+        # To Windows' shells a backslash is no escape.
+        ecs_game(*shlex.split(again.replace("\\", "\\\\") if os.name == "nt" else again))
 
 
 def test_a_finished_sweep_can_be_plotted_afterwards(dice, tmp_path):
