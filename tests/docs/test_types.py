@@ -1,6 +1,7 @@
 """What mypy --strict makes of a user's plugin."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -27,8 +28,14 @@ def errors(tmp_path_factory):
     (folder / "tutorial.py").write_text(plugin)
     for name, (right, wrong) in MISTAKES.items():
         (folder / f"{name}.py").write_text(plugin.replace(right, wrong))
-    # An editable install is an import hook, which mypy cannot follow, so it is given the checkout.
-    (folder / "mypy.ini").write_text(f"[mypy]\nmypy_path = {ROOT}\nfollow_imports = silent\n")
+    # An editable install is an import hook, which mypy cannot follow, so it is given a copy.
+    # On Windows the checkout's links to these folders are plain files.
+    engine, linked = folder / "engine/ecs_game", ("components", "systems", "demos")
+    unwanted = shutil.ignore_patterns("__pycache__", *linked)
+    shutil.copytree(ROOT / "ecs_game", engine, ignore=unwanted)
+    for name in linked:
+        shutil.copytree(ROOT / name, engine / name, ignore=unwanted)
+    (folder / "mypy.ini").write_text("[mypy]\nmypy_path = engine\nfollow_imports = silent\n")
     files = sorted(path.name for path in folder.glob("*.py"))
     command = [sys.executable, "-m", "mypy", "--strict", *files]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)

@@ -223,6 +223,8 @@ def test_a_bad_image_is_refused_by_its_name_and_cause(world, tmp_path, sprite, m
     for name in ("text.png", "hero.aseprite", "other.json"):
         (tmp_path / name).write_text("{}")
     Image.new("1", (8193, 1)).save(tmp_path / "wide.png")
+    if sprite.image == "Hero.PNG" and (tmp_path / "Hero.PNG").exists():
+        pytest.skip("this file system ignores case")
     world.spawn(Position(), sprite)
     with pytest.raises(InputError, match=message):
         paint(world)
