@@ -12,6 +12,11 @@ from tests.sweep.helpers import plugin_with_sibling, records_of, unused_module_n
 HERE = "--processes", 0
 
 
+def words_of(command):
+    """To Windows' shells a backslash is no escape."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
 def test_run_with_a_rows_seed_and_settings_gives_the_rows_digest(tmp_path, out):
     plugin = plugin_with_sibling(tmp_path, unused_module_name(), 1)
     shared = "skirmish", "--plugin", plugin, "--set", "hz=5", "--ticks", 30
@@ -53,10 +58,8 @@ def test_a_failed_run_exits_1_now_and_when_resumed_and_can_be_repeated(dice):
     assert (first.exit_code, resumed.exit_code) == (1, 1)
     assert first.stdout == resumed.stdout and "errors" in first.stdout
     assert "Traceback" in first.stderr and "\x1b" not in first.stderr
-    again = resumed.stderr.partition("To repeat it: ecs-game")[2]
     with pytest.raises(ValueError, match="bad"):
-        # To Windows' shells a backslash is no escape.
-        ecs_game(*shlex.split(again.replace("\\", "\\\\") if os.name == "nt" else again))
+        ecs_game(*words_of(resumed.stderr.partition("To repeat it: ecs-game")[2]))
 
 
 def test_a_finished_sweep_can_be_plotted_afterwards(dice, tmp_path):
@@ -102,7 +105,7 @@ def test_the_command_to_repeat_a_failure_repeats_a_measures_error_every_time(dic
     first = ecs_game("sweep", dice, "--plugin", plugin, "--seeds", 3, "--vary", "odds=0,1", *HERE)
     files = set(tmp_path.iterdir())
     for _ in range(2):
-        again = ecs_game(*shlex.split(first.stderr.partition("To repeat it: ecs-game")[2]))
+        again = ecs_game(*words_of(first.stderr.partition("To repeat it: ecs-game")[2]))
         assert again.exit_code == 1
         assert "Traceback" in again.stderr and "in the measure ratio" in again.stderr
     assert set(tmp_path.iterdir()) == files
