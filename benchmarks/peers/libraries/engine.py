@@ -1,11 +1,13 @@
 """The engine, through its public API and its built-in components and motion."""
 
-# Motion would import it once it had enough work, which would fall inside a measurement.
-import numba  # noqa: F401
+import os
 
 from benchmarks.peers.simulation import DT, Base, Ids, Totals, Values
 from ecs_game import World, batch, component
 from ecs_game.components import Health, Level, Position, Velocity
+
+# Or motion would be compiled once it had enough work, inside a measurement.
+os.environ["ECS_GAME_COMPILE"] = "always"
 
 
 @component
