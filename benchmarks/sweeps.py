@@ -5,6 +5,7 @@ Exits 1 if a target is missed. Needs two idle cores, and Linux or macOS.
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import sys
@@ -58,6 +59,8 @@ def compare_speed(runs: int, repeats: int) -> bool:
 
 def compare_memory(runs: int) -> bool:
     print("Peak memory, with skirmishes cut short at 10 ticks")
+    # Or only the longer sweep would come to load the compilers, which is no leak.
+    os.environ["ECS_GAME_COMPILE"] = "always"
     few, many = measure(runs, 2, ticks=10), measure(10 * runs, 2, ticks=10)
     for count, (_, command, worker) in ((runs, few), (10 * runs, many)):
         print(f"  {count:7,} runs  command {command:6.1f} MB  worker {worker:6.1f} MB")
