@@ -10,6 +10,8 @@ from tests.platforms.emulators import ROOT, Arm, Windows, install_programs
 
 _GOLDEN = "-m", "tests.platforms.golden", "--whole"
 _ARITHMETIC = "tests/maths", "tests/compiler"
+# These start Python again, and a program under QEMU cannot start another of its own kind.
+_ONE_PROCESS = "-k", "not (needs_no_numba or without_any_compiler or cache_is_shared)"
 
 
 def digests():
@@ -44,7 +46,7 @@ def main():
     parts = {
         "digests": digests(),
         "windows": tests(Windows(), options.pytest or ["-n", "auto", "--dist", "worksteal"]),
-        "arm": tests(Arm(), options.pytest or _ARITHMETIC),
+        "arm": tests(Arm(), [*_ONE_PROCESS, *(options.pytest or _ARITHMETIC)]),
     }
     results = [each for name in parts if options.part in (None, name) for each in parts[name]]
     print()
