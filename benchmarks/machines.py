@@ -15,6 +15,7 @@ from typing import TypeAlias
 import esper
 import numpy as np
 
+from benchmarks.timing import milliseconds
 from ecs_game import Ints, World, batch
 from ecs_game.components import (
     Bounds,
@@ -173,9 +174,7 @@ def measure(count: int, rounds: int, share: float) -> Result:
 
 
 def _timed(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
+    return milliseconds(function, time.perf_counter) / 1000
 
 
 def main() -> None:

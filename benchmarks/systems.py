@@ -8,10 +8,12 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, fields, make_dataclass
+from functools import partial
 from typing import Any
 
 import esper
 
+from benchmarks.timing import milliseconds
 from ecs_game import Bools, Floats, World, compiled, component, event
 
 DT = 1 / 60
@@ -212,9 +214,7 @@ def microseconds_a_tick(ticks: int, rounds: int, *runners: Callable[[int], None]
     samples: list[list[float]] = [[] for _ in runners]
     for _ in range(rounds):
         for run, times in zip(runners, samples, strict=True):
-            start = time.perf_counter()
-            run(ticks)
-            times.append((time.perf_counter() - start) / ticks * 1e6)
+            times.append(milliseconds(partial(run, ticks), time.perf_counter) / ticks * 1000)
     return [statistics.median(times) for times in samples]
 
 

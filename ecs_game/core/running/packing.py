@@ -58,9 +58,6 @@ class Packer:
         return self.record.pack(*parts)
 
     def unpack(self, memory: Any, offset: int = 0) -> Any:
-        return self.schema.build(self.values(memory, offset))
-
-    def values(self, memory: Any, offset: int) -> list[Any]:
         values = list(self.record.unpack_from(memory, offset))
         for index in self._symbols:
             values[index] = self.vocabulary.values[values[index]]
@@ -69,7 +66,7 @@ class Packer:
         for index in self._optional:
             if values[index] == NO_VALUE:
                 values[index] = None
-        return values
+        return self.schema.build(values)
 
     def columns(self, whole: Array, real: Array, start: int = 0) -> list[Any]:
         """An array for each field, or one symbol for all, from the transposed records."""

@@ -6,7 +6,7 @@ from typing import Any
 from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.binding import Binding
 from ecs_game.core.compiler.interpreting import Compiled, narrow
-from ecs_game.core.compiler.program import Caller
+from ecs_game.core.compiler.program import Caller, Program
 from ecs_game.core.compiler.setting import mode
 from ecs_game.core.errors import CompileError
 from ecs_game.core.running.live_state import LiveState
@@ -78,8 +78,9 @@ class Runtime:
                         raise
                     return compiled.python(*arguments)
                 use.is_native = False
-            if not use.is_native and self._pays(compiled, use):
-                use.is_native = _compile(compiled, binding)
+            if not use.is_native and self._pays(compiled, use.mode, binding.program):
+                _compile(compiled, binding.program)
+                use.is_native = True
             # Outside a system a change is made at once, which machine code cannot follow.
             if use.is_native and (
                 state.entities.changes.deferring or not binding.program.changes_entities
@@ -102,10 +103,9 @@ class Runtime:
         """Let go of every function and of the columns that it used. The next call binds anew."""
         self._uses.clear()
 
-    def _pays(self, compiled: Compiled, use: _Use) -> bool:
-        if use.mode != "auto" or use.binding is None:
-            return use.mode == "always"
-        program = use.binding.program
+    def _pays(self, compiled: Compiled, chosen: str, program: Program) -> bool:
+        if chosen != "auto":
+            return chosen == "always"
         return program.has_loop and (
             compiled.spent > _PATIENCE or self._state.entities.table.count >= _MANY_ENTITIES
         )
@@ -144,10 +144,9 @@ def _lower(compiled: Compiled, caller: Caller, proposal: Any = None) -> Any:
     return lower(compiled, caller, proposal)
 
 
-def _compile(compiled: Compiled, binding: Binding) -> bool:
+def _compile(compiled: Compiled, program: Program) -> None:
     from ecs_game.core.compiler.calling.machine_code import machine_code
 
-    program, code = binding.program, compiled.function.__code__
+    code = compiled.function.__code__
     if program.entry is None:
         program.entry = machine_code(program.text, code.co_filename, code.co_name)
-    return True

@@ -138,7 +138,7 @@ def query(
         return tuple_of([Value(INT, (entity,), row), *views])
 
     if shuffle == known(False) and not b.loops:
-        return Value(Walk(functools.partial(_scan, b, needed, barred), item, skips=True))
+        return Value(Walk(lambda _: _scan(b, needed, barred), item, skips=True))
 
     # Inside a loop, or shuffled, it goes over a list of the rows: a scan would be paid each time.
     rows = _listed_once(b, needed, barred)
@@ -160,13 +160,11 @@ def _listed_once(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...])
     def list_them() -> None:
         b.store("i64", "1", is_listed, FRAME)
         sequences.clear(b, rows)
-        before, head, start = b.block, b.new_block(), b.name()
-        b.jump(head)
+        b.jump(head := b.new_block())
         b.block = head
-        found, row = _scan(b, needed, barred, start)
+        found, row = _scan(b, needed, barred)
         b.block, ended = b.fork(found)
         sequences.push(b, rows.only, ("i64",), (row,))
-        b.phi(head, "i64", [(before, "0"), (b.block, b.op(f"add i64 {row}, 1"))], start)
         b.jump(head)
         b.block = ended
 
@@ -201,9 +199,7 @@ def stream_of(caller: Caller, name: str | None) -> np.random.Generator:
     return caller.state.streams[caller.ticker.stream_name() if name is None else name]
 
 
-def _scan(
-    b: Builder, needed: tuple[type, ...], barred: tuple[type, ...], start: str
-) -> tuple[str, str]:
+def _scan(b: Builder, needed: tuple[type, ...], barred: tuple[type, ...]) -> tuple[str, str]:
     """The next row that matches. It must not be begun again before it has ended.
 
     A block of rows becomes the bits of one number, so that no branch depends on a single row.
