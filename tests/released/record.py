@@ -1,4 +1,4 @@
-"""Writes recorded/ from the release. README.md says how to run it."""
+"""Writes recorded/ from the first release. README.md says how to run it."""
 
 import dataclasses
 import importlib
@@ -54,7 +54,8 @@ def plugin_modules():
 
 def members(path, kind):
     """Those that the reference lists, which are the ones with a docstring, and the operators."""
-    found = {}
+    found, prefix = {}, f"{kind.__name__}."
+    internal = {each.removeprefix(prefix) for each in getattr(reference, "INTERNAL", ())}
     for base in reversed(kind.__mro__):
         for name, value in vars(base).items() if base.__module__.startswith("ecs_game") else ():
             function = getattr(value, "fget", None) or getattr(value, "__func__", value)
@@ -62,7 +63,7 @@ def members(path, kind):
                 continue
             if name in OPERATORS:
                 found[f"{path}.{name}"] = {}
-            elif function.__doc__ and not name.startswith("_"):
+            elif function.__doc__ and not name.startswith("_") and name not in internal:
                 found[f"{path}.{name}"] = names.describe(getattr(kind, name))
     return found.items()
 
@@ -120,18 +121,23 @@ def by_tick(course):
     return {str(moment["tick"]): moment for moment in course}
 
 
-def main():
-    differs = ["git", "diff", "--quiet", RELEASE, "--", ".", ":!tests"]
+def record_interface(release, folder=""):
+    differs = ["git", "diff", "--quiet", release, "--", ".", ":!tests"]
     if subprocess.run(differs, cwd=ROOT).returncode:
-        raise SystemExit(f"{ROOT} is not the release, {RELEASE}")
-    write("names", dict(public_names()))
-    write("columns", dict(columns()))
-    write("commands", dict(commands()))
-    write("listed", listed())
-    write("schedules", dict(schedules()))
-    write("routes", routes.visit())
+        raise SystemExit(f"{ROOT} is not the release, {release}")
+    write(f"{folder}names", dict(public_names()))
+    write(f"{folder}columns", dict(columns()))
+    write(f"{folder}commands", dict(commands()))
+    write(f"{folder}listed", listed())
+    write(f"{folder}schedules", dict(schedules()))
+    write(f"{folder}routes", routes.visit())
     printed = command_line.ecs_game("run", "skirmish", "--headless", "--json")
-    write("summary", {key: value for key, value in json.loads(printed).items() if key != "digest"})
+    summary = {key: value for key, value in json.loads(printed).items() if key != "digest"}
+    write(f"{folder}summary", summary)
+
+
+def main():
+    record_interface(RELEASE)
     for name in plays.SCENES:
         course = plays.course_of(Run(load_scene(name)), every=300)
         write(name, by_tick(course))

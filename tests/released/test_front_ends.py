@@ -7,14 +7,14 @@ import pytest
 
 from tests.released import routes
 from tests.released.command_line import describe, ecs_game
-from tests.released.files import read
+from tests.released.files import entries_of_both, of_both
 
-COMMANDS = read("commands")
+COMMANDS = entries_of_both("commands")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_takes_what_it_took_and_requires_no_more(command):
-    old, new = COMMANDS[command], describe(command)
+    old, new = COMMANDS[command], describe(command.partition(" ")[2])
     assert len(new["arguments"]) >= len(old["arguments"])
     assert sum(new["arguments"]) <= sum(old["arguments"])
     for flag, was in old["flags"].items():
@@ -26,20 +26,22 @@ def test_a_command_takes_what_it_took_and_requires_no_more(command):
 
 
 def test_a_run_prints_the_same_json():
-    old, new = read("summary"), json.loads(ecs_game("run", "skirmish", "--headless", "--json"))
-    assert {key: new.get(key) for key in old} == old
+    new = json.loads(ecs_game("run", "skirmish", "--headless", "--json"))
+    for old in of_both("summary").values():
+        assert {key: new.get(key) for key in old} == old
     assert isinstance(new["digest"], str)
 
 
 def test_every_scene_game_and_plugin_is_still_listed():
     sections = ecs_game("list").split("\n\n")
     listed = {each.split()[0]: re.findall(r"^  (\w+)", each, flags=re.M) for each in sections}
-    for heading, names in read("listed").items():
-        assert set(names) <= set(listed[heading])
+    for entry, names in entries_of_both("listed").items():
+        assert set(names) <= set(listed[entry.split()[1]])
 
 
 def test_every_route_answers_its_methods():
     replies = routes.visit()
-    for request, old in read("routes").items():
-        assert replies[request]["status"] == old["status"], request
-        assert set(replies[request]["keys"]) >= set(old["keys"]), request
+    for entry, old in entries_of_both("routes").items():
+        new = replies[entry.partition(" ")[2]]
+        assert new["status"] == old["status"], entry
+        assert set(new["keys"]) >= set(old["keys"]), entry

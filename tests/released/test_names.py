@@ -15,18 +15,19 @@ from ecs_game.drawing import paint
 from ecs_game.runs import Run
 from ecs_game.sweep import Sweep
 from ecs_game.turns import start
-from tests.released.files import read
+from tests.released.files import entries_of_both
 from tests.released.names import breaks, describe
 
+EXTRAS = "web video plot tiled cluster dev"
 MODULES = defaultdict(dict)
-for path, description in read("names").items():
+for path, description in entries_of_both("names").items():
     MODULES[path.partition(":")[0]][path.partition(":")[2]] = description
 
 
-@pytest.mark.parametrize("module_name", MODULES)
-def test_every_public_name_can_be_used_as_it_was(module_name):
-    module, broken = importlib.import_module(module_name), []
-    for path, old in MODULES[module_name].items():
+@pytest.mark.parametrize("entry", MODULES)
+def test_every_public_name_can_be_used_as_it_was(entry):
+    module, broken = importlib.import_module(entry.split()[1]), []
+    for path, old in MODULES[entry].items():
         name, _, member = path.partition(".")
         owner = getattr(module, name, None) if member else module
         if owner is World and not old:
@@ -66,7 +67,8 @@ def test_parameters_are_compatible_only_if_every_old_call_means_the_same(old, ne
 
 def test_built_in_fields_are_still_columns():
     world = World()
-    for name, fields in read("columns").items():
+    for entry, fields in entries_of_both("columns").items():
+        name = entry.split()[1]
         for field in fields:
             assert world.column(getattr(getattr(components, name), field)) is not None
     assert NO_VALUE == -(2**63)
@@ -98,7 +100,7 @@ def test_the_package_keeps_its_name_extras_and_entry_points():
     text = (Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8")
     project = tomllib.loads(text)["project"]
     assert project["name"] == "ecs-game-engine"
-    assert project["optional-dependencies"].keys() >= {"web", "video", "plot", "cluster", "dev"}
+    assert project["optional-dependencies"].keys() >= set(EXTRAS.split())
     assert "ecs-game" in project["scripts"]
     assert "ecs_game" in project["entry-points"]["pytest11"]
 

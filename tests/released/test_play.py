@@ -6,15 +6,15 @@ import pytest
 
 from ecs_game import World, load_scene
 from ecs_game.runs import Replay, Run
-from tests.released.files import RECORDED, read
+from tests.released.files import RECORDED, entries_of_both, read
 from tests.released.plays import SCENES, course_of, state_of
 
-SCHEDULES = read("schedules")
+SCHEDULES = entries_of_both("schedules")
 
 
 @pytest.mark.parametrize("setup", SCHEDULES)
 def test_built_in_systems_keep_their_names_phases_and_order(setup):
-    kind, *names = setup.split()
+    _, kind, *names = setup.split()
     world = load_scene(*names) if kind == "scene" else World(*names)
     systems = [f"{each.phase.name} {each.name}" for each in world.systems]
     assert [each for each in systems if each in SCHEDULES[setup]] == SCHEDULES[setup]
