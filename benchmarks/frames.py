@@ -17,10 +17,10 @@ from benchmarks.scenes import melee
 from ecs_game import World
 from ecs_game.components import Position
 from ecs_game.runs import Run
-from ecs_game.view.history import History
-from ecs_game.view.playback import Playback
-from ecs_game.view.surface import SIZE, Surface
-from ecs_game.view.viewer import Viewer
+from ecs_game.view.playback.history import History
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.rendering.surface import SIZE, Surface
+from ecs_game.view.window.viewer import Viewer
 
 FRAMES = 45
 # The tick to start from, and how many times closer than the whole field.

@@ -15,12 +15,12 @@ from pathlib import Path
 import psutil
 
 from ecs_game import Measure, load_scene
+from ecs_game.reloading.watching import Watch
 from ecs_game.runs import Run
-from ecs_game.runs.watching import Watch
 from ecs_game.scenes import find_scene
-from ecs_game.view.editing import Editor
-from ecs_game.view.playback import Playback
-from ecs_game.view.viewer import Viewer
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.window.live_editing import Editor
+from ecs_game.view.window.viewer import Viewer
 
 REPORTS = 10
 TICKS_AN_EDIT = 3

@@ -22,10 +22,10 @@ from ecs_game import World, batch
 from ecs_game.components import Bounds, Edge, Position, Sprite, Velocity
 from ecs_game.drawing import Assets, Canvas, Images, Look, Sheet, paint
 from ecs_game.runs import Run
-from ecs_game.view.history import History
-from ecs_game.view.playback import Playback
-from ecs_game.view.surface import SIZE, Surface
-from ecs_game.view.viewer import Viewer
+from ecs_game.view.playback.history import History
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.rendering.surface import SIZE, Surface
+from ecs_game.view.window.viewer import Viewer
 
 FRAMES, COMPARED = 30, 3
 SHEETS = [f"{number}.png" for number in range(4)]

@@ -76,10 +76,10 @@ def _furnish_core() -> None:
         return sides_of(world)
 
     HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
-    HOST.fork = when_called("rebuilding.forking", "fork")
-    HOST.reload = when_called("rebuilding.reloading", "reload")
-    HOST.shown = when_called("view.notebooks", "shown")
-    HOST.collect = when_called("runs.measuring", "collect")
+    HOST.fork = when_called("reloading.forking", "fork")
+    HOST.reload = when_called("reloading.reloading", "reload")
+    HOST.shown = when_called("view.recording.notebooks", "shown")
+    HOST.collect = when_called("series.measuring", "collect")
     HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos, HOST.libraries = "ecs_game.demos", ["ecs_game.grids", "ecs_game.paths"]
@@ -87,7 +87,7 @@ def _furnish_core() -> None:
     HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
     HOST.released_classes = released.CLASSES.split()
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        follow_cells = when_called("rebuilding.cells", "follow_cells")
+        follow_cells = when_called("reloading.ipython", "follow_cells")
         shell.events.register("post_run_cell", lambda result: follow_cells(shell.user_ns))
 
 

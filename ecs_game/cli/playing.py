@@ -13,15 +13,15 @@ from typing import Any
 
 from ecs_game import InputError, Measure, World, view
 from ecs_game.cli import terminal
+from ecs_game.reloading.watching import Watch
 from ecs_game.runs import Run, summary, survivors
-from ecs_game.runs.measuring import as_reading, read, spelt_briefly
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks, is_model
-from ecs_game.runs.watching import Watch
-from ecs_game.view.camera import game_window_of
-from ecs_game.view.checking import check_files
-from ecs_game.view.display import why_no_window
-from ecs_game.view.showing import open_window
-from ecs_game.view.surface import SIZE
+from ecs_game.series.measuring import as_reading, read, spelt_briefly
+from ecs_game.view.asset_check import check_files
+from ecs_game.view.rendering.camera import game_window_of
+from ecs_game.view.rendering.display import why_no_window
+from ecs_game.view.rendering.surface import SIZE
+from ecs_game.view.window.loop import open_window
 
 _PROGRESS_SECONDS = 0.1
 _FACTIONS_SHOWN = 8

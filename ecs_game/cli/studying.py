@@ -29,9 +29,9 @@ def measuring(
         yield None
         return
 
-    from ecs_game.runs.plotting import check_plot_path, figure_of_traces, save_figure
-    from ecs_game.runs.series import Series
     from ecs_game.runs.summary import scene_of
+    from ecs_game.series.plotting import check_plot_path, figure_of_traces, save_figure
+    from ecs_game.series.recorder import Series
 
     if plot:
         check_plot_path(plot)

@@ -15,19 +15,19 @@ from ecs_game.core.errors import plain
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes import find_scene
 from ecs_game.scenes.catalogue import SceneLike
-from ecs_game.sweep import references
-from ecs_game.sweep.cluster import play_on_cluster
-from ecs_game.sweep.grid import Grid
-from ecs_game.sweep.job import Job
-from ecs_game.sweep.output import open_output
-from ecs_game.sweep.playing import Player, Task
-from ecs_game.sweep.pool import Finished, cores, play_in_pool
-from ecs_game.sweep.results import Results
-from ecs_game.sweep.rows import Layout
-from ecs_game.sweep.sources import Sources, code_digest, digest_of
-from ecs_game.sweep.survey import survey
-from ecs_game.sweep.values import as_data, spelt
-from ecs_game.sweep.worker import refuse_sweep_on_import
+from ecs_game.sweep.planning import references
+from ecs_game.sweep.planning.grid import Grid
+from ecs_game.sweep.planning.sources import Sources, code_digest, digest_of
+from ecs_game.sweep.planning.survey import survey
+from ecs_game.sweep.planning.values import as_data, spelt
+from ecs_game.sweep.results.output import open_output
+from ecs_game.sweep.results.results import Results
+from ecs_game.sweep.results.rows import Layout
+from ecs_game.sweep.workers.cluster import play_on_cluster
+from ecs_game.sweep.workers.job import Job
+from ecs_game.sweep.workers.playing import Player, Task
+from ecs_game.sweep.workers.pool import Finished, cores, play_in_pool
+from ecs_game.sweep.workers.worker import refuse_sweep_on_import
 
 _MAX_SEEDS = 10**12
 _MAX_LISTED_SEEDS = 10**6

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from ecs_game import World
 from ecs_game.runs import Run
-from ecs_game.view.checking import check_files
-from ecs_game.view.history import History
-from ecs_game.view.mixer import Mixer
-from ecs_game.view.playback import Playback
-from ecs_game.view.speaker import PygletSpeaker
+from ecs_game.view.asset_check import check_files
+from ecs_game.view.playback.history import History
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.sound.mixer import Mixer
+from ecs_game.view.sound.speaker import PygletSpeaker
 from ecs_game.view.stage import Stage
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Pane:
         box: tuple[int, int, int, int] | None = None,
         backdrop: bool = True,
     ) -> None:
-        from ecs_game.view.gpu import Gpu
+        from ecs_game.view.rendering.gpu import Gpu
 
         self.box, self.backdrop, self._window = box, backdrop, window
         run = world if isinstance(world, Run) else Run(world)

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from ecs_game.components import Bounds
 from ecs_game.drawing import Canvas
 from ecs_game.drawing.aiming import aim_of
-from ecs_game.view.camera import Camera, backdrop_of, game_window_of
-from ecs_game.view.frame import Frame, compose
-from ecs_game.view.mixer import Mixer
-from ecs_game.view.playback import Playback
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.rendering.camera import Camera, backdrop_of, game_window_of
+from ecs_game.view.rendering.frame import Frame, compose
+from ecs_game.view.sound.mixer import Mixer
 
 _LONGEST_GLIDE = 0.25
 """Of the picture's longer side. A move of more than this in one tick is shown as a jump."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ecs_game import InputError, World
-from ecs_game.view.display import prepare_pyglet
+from ecs_game.view.rendering.display import prepare_pyglet
 from tests.programs import lacking
 from tests.saves.files import plugin_file
 

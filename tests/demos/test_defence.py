@@ -39,7 +39,7 @@ from ecs_game.demos.defence.things import (
 )
 from ecs_game.demos.defence.waves import spawn_foe
 from ecs_game.drawing import Canvas, Grids, Sound, Texts, paint
-from ecs_game.view.mixer import Mixer
+from ecs_game.view.sound.mixer import Mixer
 from tests.demos.test_asteroids_sounds import samples
 from tests.view.users import play, viewing
 

@@ -10,7 +10,7 @@ from ecs_game.demos.asteroids import looks
 from ecs_game.demos.asteroids.things import Game
 from ecs_game.demos.switches import chart, palette, panel
 from ecs_game.runs import Replay
-from ecs_game.view.camera import Camera
+from ecs_game.view.rendering.camera import Camera
 from tests.xvfb import virtual_screen
 
 

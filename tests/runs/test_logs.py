@@ -9,7 +9,7 @@ from ecs_game import InputError, World, batch, load_scene
 from ecs_game.components import KeyPressed, KeyReleased, MouseMoved
 from ecs_game.demos.asteroids.things import Game
 from ecs_game.runs import Replay, Run
-from ecs_game.view.playback import Playback
+from ecs_game.view.playback.playback import Playback
 from tests.saves.files import edit, plugin_from
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from ecs_game import InputError, World
 from ecs_game.components import Position
-from ecs_game.sweep.sources import Sources
+from ecs_game.sweep.planning.sources import Sources
 from tests.saves.files import edit
 
 RULES = """

@@ -6,9 +6,9 @@ from PIL import Image
 
 from ecs_game import Measure, World
 from ecs_game.components import FactionMember
-from ecs_game.runs.plotting import figure_of_traces
-from ecs_game.runs.series import Series
-from ecs_game.runs.traces import Traces
+from ecs_game.series.plotting import figure_of_traces
+from ecs_game.series.recorder import Series
+from ecs_game.series.traces import Traces
 from tests.commands import ecs_game
 from tests.view.users import play, tap, viewing, words
 
@@ -110,7 +110,7 @@ def test_the_chart_follows_a_rewind_and_forgives_a_measure_that_raises():
 
 
 def test_a_paused_chart_is_exact_even_for_a_tick_that_it_skipped(monkeypatch):
-    monkeypatch.setattr("ecs_game.view.chart._SHARE_OF_TIME", 1e-12)
+    monkeypatch.setattr("ecs_game.view.debugger.chart._SHARE_OF_TIME", 1e-12)
     viewer = viewing(counting())
     play(viewer, 5)
     viewer.playback.seek(3)

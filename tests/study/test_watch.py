@@ -12,12 +12,12 @@ from PIL import Image
 from ecs_game import load_scene
 from ecs_game.components import Bounds, Position
 from ecs_game.drawing import Images, Texts
+from ecs_game.reloading.watching import Watch
 from ecs_game.runs import Replay, Run
-from ecs_game.runs.watching import Watch
 from ecs_game.scenes import find_scene
-from ecs_game.view.editing import Editor
-from ecs_game.view.playback import Playback
-from ecs_game.view.viewer import Viewer
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.window.live_editing import Editor
+from ecs_game.view.window.viewer import Viewer
 from tests.commands import ecs_game
 from tests.view.users import tap
 from tests.xvfb import until, virtual_screen
@@ -106,7 +106,7 @@ class Desk:
 def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # A snapshot every 15 ticks, however busy the machine is.
-    monkeypatch.setattr("ecs_game.view.history._SHARE_OF_TIME", 1e9)
+    monkeypatch.setattr("ecs_game.view.playback.history._SHARE_OF_TIME", 1e9)
     return Desk(tmp_path)
 
 
@@ -150,7 +150,7 @@ def test_a_compiled_system_is_replaced_and_one_that_cannot_be_is_refused(desk, m
 
 
 def test_the_history_lets_go_of_code_that_is_many_edits_old(desk, monkeypatch):
-    monkeypatch.setattr("ecs_game.view.history._MOST_RELOADS", 1)
+    monkeypatch.setattr("ecs_game.view.playback.history._MOST_RELOADS", 1)
     old = weakref.ref(sys.modules["boats"].Boat)
     for speed in 1, 2:
         desk.play(2)

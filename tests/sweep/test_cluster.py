@@ -15,8 +15,9 @@ import psutil
 import pytest
 
 from ecs_game import InputError
-from ecs_game.sweep import Sweep, cluster, connection, remote
-from ecs_game.sweep.playing import Task
+from ecs_game.sweep import Sweep
+from ecs_game.sweep.workers import cluster, connection, remote
+from ecs_game.sweep.workers.playing import Task
 from tests.commands import ecs_game, ecs_game_process
 from tests.sweep.helpers import (
     has_ended,

@@ -8,8 +8,8 @@ from hypothesis import given, settings, strategies as st
 from ecs_game import InputError
 from ecs_game.components import Edge
 from ecs_game.scenes import parse_value
-from ecs_game.sweep.grid import Axis, Grid
-from ecs_game.sweep.values import spelt
+from ecs_game.sweep.planning.grid import Axis, Grid
+from ecs_game.sweep.planning.values import spelt
 
 
 @pytest.mark.parametrize(

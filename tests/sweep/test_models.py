@@ -7,9 +7,9 @@ import pytest
 from ecs_game import InputError, Measure, load_scene
 from ecs_game.components import Outcome
 from ecs_game.sweep import Sweep
-from ecs_game.sweep.grid import Grid
-from ecs_game.sweep.plot import figure_of
-from ecs_game.sweep.student import t_95
+from ecs_game.sweep.planning.grid import Grid
+from ecs_game.sweep.results.plot import figure_of
+from ecs_game.sweep.results.student_t import t_95
 from tests.sweep.helpers import lines_of, write
 
 GROWTH = """

@@ -6,7 +6,8 @@ import pytest
 
 import ecs_game
 from ecs_game import InputError
-from ecs_game.sweep import Sweep, sources
+from ecs_game.sweep import Sweep
+from ecs_game.sweep.planning import sources
 from tests.commands import ecs_game_process
 from tests.sweep.helpers import plugin_with_sibling, records_of, unused_module_name, write
 

@@ -3,8 +3,8 @@ from PIL import Image
 
 from ecs_game import InputError
 from ecs_game.sweep import Sweep
-from ecs_game.sweep.grid import Grid
-from ecs_game.sweep.plot import check_plot, figure_of
+from ecs_game.sweep.planning.grid import Grid
+from ecs_game.sweep.results.plot import check_plot, figure_of
 
 pytest.importorskip("matplotlib")
 

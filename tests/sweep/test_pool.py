@@ -9,8 +9,8 @@ import pytest
 
 from ecs_game import InputError
 from ecs_game.sweep import Sweep
-from ecs_game.sweep.playing import Task
-from ecs_game.sweep.pool import play_in_pool
+from ecs_game.sweep.workers.playing import Task
+from ecs_game.sweep.workers.pool import play_in_pool
 from tests.commands import ecs_game
 from tests.sweep.helpers import (
     has_ended,

@@ -10,7 +10,7 @@ from ecs_game.drawing.colours import rgba
 from ecs_game.turns import Display, Offer, Piece, Seating, start
 from ecs_game.turns.colours import seat_colours
 from ecs_game.turns.window.layout import Layout
-from ecs_game.view.camera import Camera
+from ecs_game.view.rendering.camera import Camera
 from tests.commands import ecs_game
 from tests.turns.games import Add, Total, counting
 from tests.turns.mouse import click, place_of

@@ -1,7 +1,7 @@
 import pytest
 
 from ecs_game import InputError
-from ecs_game.view.display import prepare_pyglet
+from ecs_game.view.rendering.display import prepare_pyglet
 from tests.programs import lacking
 
 

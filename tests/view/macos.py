@@ -10,8 +10,8 @@ import traceback
 from types import SimpleNamespace
 
 from ecs_game.cli import main
-from ecs_game.view import desktop
-from ecs_game.view.display import prepare_pyglet
+from ecs_game.view.rendering import desktop
+from ecs_game.view.rendering.display import prepare_pyglet
 
 METHODS, DONE = {}, set()
 

@@ -4,7 +4,7 @@ import pytest
 from ecs_game import World
 from ecs_game.components import Bounds, Position
 from ecs_game.drawing import Backdrop
-from ecs_game.view.camera import STATUS_HEIGHT, Camera
+from ecs_game.view.rendering.camera import STATUS_HEIGHT, Camera
 
 
 def assert_shows(camera, left, bottom, right, top):

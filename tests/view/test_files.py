@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 
 from ecs_game import InputError
 from ecs_game.view import Recording, check_screenshot, screenshot
-from ecs_game.view.camera import Camera
+from ecs_game.view.rendering.camera import Camera
 from tests.commands import ecs_game, ecs_game_process, without_a_display
 from tests.view.toy import SQUARE, toy
 

@@ -13,7 +13,7 @@ from ecs_game.components import (
     Quit,
 )
 from ecs_game.drawing import Controls, GameWindow, Lines, Look, Rectangles, Texts, paint
-from ecs_game.view.status import frame_with_status
+from ecs_game.view.debugger.status import frame_with_status
 from tests.view.toy import toy
 from tests.view.users import click, drag, play, tap, viewing, words
 

@@ -7,9 +7,9 @@ import pytest
 from ecs_game import World
 from ecs_game.components import Bounds, Edge, Shape
 from ecs_game.drawing import Backdrop, Look, Sheet
-from ecs_game.view.camera import Camera
-from ecs_game.view.frame import compose
-from ecs_game.view.surface import Surface
+from ecs_game.view.rendering.camera import Camera
+from ecs_game.view.rendering.frame import compose
+from ecs_game.view.rendering.surface import Surface
 from tests.drawing.art import BLUE, CORNERS, GREEN, RED, WHITE, aseprite, strip
 
 CAMERA = Camera(50, 50, 1, 100, 100)
@@ -193,7 +193,7 @@ def test_sheets_drawn_together_each_keep_their_own_pixels(drawn, tmp_path):
 
 
 def test_a_grid_starts_at_the_bottom_and_is_sent_again_only_when_it_changes(drawn, monkeypatch):
-    from ecs_game.view import textures
+    from ecs_game.view.rendering import textures
 
     cells, sent, upload = CORNERS.copy(), [], textures._upload
     monkeypatch.setattr(textures, "_upload", lambda array: sent.append(1) or upload(array))

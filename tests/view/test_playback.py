@@ -8,9 +8,9 @@ import pytest
 from ecs_game.components import KeyPressed, KeyReleased, Keys, MouseMoved, Outcome
 from ecs_game.runs import Run
 from ecs_game.runs.replay import Replay
-from ecs_game.view import history, playback
-from ecs_game.view.history import History
-from ecs_game.view.playback import Playback
+from ecs_game.view.playback import history, playback
+from ecs_game.view.playback.history import History
+from ecs_game.view.playback.playback import Playback
 from tests.view.toy import plugin, toy
 
 

@@ -6,10 +6,10 @@ import pytest
 from ecs_game import InputError, World, batch, event
 from ecs_game.components import KeyPressed
 from ecs_game.drawing import Assets, Look, Sound, paint
-from ecs_game.view.checking import check_files
-from ecs_game.view.mixer import Mixer
-from ecs_game.view.speaker import PygletSpeaker
-from ecs_game.view.surface import Surface
+from ecs_game.view.asset_check import check_files
+from ecs_game.view.rendering.surface import Surface
+from ecs_game.view.sound.mixer import Mixer
+from ecs_game.view.sound.speaker import PygletSpeaker
 from tests.drawing.art import beep
 from tests.view.users import play, tap, viewing
 

@@ -3,7 +3,7 @@ import pytest
 from ecs_game import World, batch
 from ecs_game.components import FactionMember, KeyPressed, Keys, Outcome, Position
 from ecs_game.drawing import Status, Texts
-from ecs_game.view.camera import STATUS_HEIGHT
+from ecs_game.view.rendering.camera import STATUS_HEIGHT
 from tests.view.toy import Diary, toy
 from tests.view.users import click, tap, viewing, words
 

@@ -12,7 +12,7 @@ from PIL import Image
 from ecs_game import load_scene
 from ecs_game.components import Clicked, MousePressed
 from ecs_game.runs import Replay
-from ecs_game.view.camera import Camera
+from ecs_game.view.rendering.camera import Camera
 from tests.docs.pages import ROOT, blocks_of
 from tests.view import toy
 from tests.xvfb import virtual_screen

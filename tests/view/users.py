@@ -2,8 +2,8 @@
 
 from ecs_game.drawing import Texts
 from ecs_game.runs import Run
-from ecs_game.view.playback import Playback
-from ecs_game.view.viewer import Viewer
+from ecs_game.view.playback.playback import Playback
+from ecs_game.view.window.viewer import Viewer
 
 
 def viewing(world, ticks=None, size=(1280, 800), mixer=None):

@@ -15,8 +15,8 @@ from ecs_game.core.errors import InputError
 
 if TYPE_CHECKING:
     from ecs_game import World
+    from ecs_game.reloading.watching import Watch
     from ecs_game.runs import Run
-    from ecs_game.runs.watching import Watch
 
 Watching = Annotated[
     bool,
@@ -97,10 +97,10 @@ def command(
 
 
 def _watch(start: "Callable[[], Run]", scene: str, headless: bool) -> "Watch":
-    from ecs_game.runs.watching import Watch
+    from ecs_game.reloading.watching import Watch
     from ecs_game.saves.recognising import is_save
     from ecs_game.scenes import find_scene
-    from ecs_game.view.display import why_no_window
+    from ecs_game.view.rendering.display import why_no_window
 
     if cause := "--headless was given" if headless else why_no_window():
         raise InputError(f"--watch needs a window, and {cause}")

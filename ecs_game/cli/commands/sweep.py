@@ -63,7 +63,7 @@ def command(
 ) -> None:
     """Play a scene over many seeds and settings. It reports the win rates and measures."""
     from ecs_game.sweep import Sweep
-    from ecs_game.sweep.plot import check_plot
+    from ecs_game.sweep.results.plot import check_plot
 
     if every and not series:
         raise InputError("--every is for --series, which names the file for them")
@@ -145,8 +145,8 @@ def _run(sweep: "Sweep", out: Path | None, **how: Any) -> "Results":
 
 
 def _report_errors(results: "Results", arguments: list[str]) -> None:
-    from ecs_game.runs.measuring import IN_A_MEASURE
-    from ecs_game.sweep.values import spelt
+    from ecs_game.series.measuring import IN_A_MEASURE
+    from ecs_game.sweep.planning.values import spelt
 
     row = results.first_error
     assert row

@@ -1,0 +1,1 @@
+"""A world's measures over time: reading them, writing them as CSV, and plotting them."""

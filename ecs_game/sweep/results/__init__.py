@@ -1,0 +1,1 @@
+"""What a sweep found: its files, totals, table and plot."""

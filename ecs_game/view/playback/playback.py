@@ -1,0 +1,177 @@
+"""Time in the view: the pace of a run, pausing it, and moving about in its history."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from ecs_game import World
+from ecs_game.components import Pace, Quit
+from ecs_game.core import tooling
+from ecs_game.drawing.library import Library
+from ecs_game.drawing.sounds import Cue
+from ecs_game.runs import Run
+from ecs_game.view.playback import inputs
+from ecs_game.view.playback.history import History
+from ecs_game.view.playback.interpolation import Trail
+from ecs_game.view.playback.timings import Timings
+from ecs_game.view.rendering.camera import backdrop_of, game_window_of
+
+SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
+_LONGEST_FRAME = 0.25
+"""Seconds. After a longer stall the run goes on from where it was, and does not rush."""
+_TICKING_TIME = 0.05
+"""Seconds a frame, or half of a slow frame. A world that needs more runs late, so that the window
+stays responsive."""
+_SMOOTH_ENOUGH = 60
+"""Ticks a second. At fewer, frames are drawn between them."""
+
+
+class Playback:
+    def __init__(
+        self,
+        run: Run,
+        after_tick: Callable[[World], object] | None = None,
+        history: History | None = None,
+    ) -> None:
+        self.run, self.world = run, run.world
+        self.history = history or History()
+        self.timings = Timings(run.world)
+        self.paused = False
+        self.speed: float = 1
+        self.trail: Trail | None = None
+        self.quit = False
+        """Whether the game has asked for its window to close."""
+        self._cues: dict[object, Cue] = {}
+        self._jumped = False
+        self.listeners = [after_tick] if after_tick else []
+        """Each is called after a new tick, and not after one that a scrub plays again."""
+        self._owed = 0.0
+        self._recent: deque[tuple[float, int]] = deque(maxlen=30)
+        self._held = inputs.held_in(run.world)
+        self._waiting: list[object] = list(self._held.values())
+        self.history.note(run.world, self._held)
+
+    @property
+    def rewound(self) -> bool:
+        return self.world.ticks < self.history.last
+
+    @property
+    def stopped(self) -> bool:
+        return self.paused or self.run.over
+
+    @property
+    def behind(self) -> float:
+        """The share of the last tick that a frame drawn now should not yet show."""
+        if self.stopped or not self.trail or self.trail.tick != self.world.ticks - 1:
+            return 0.0
+        return max(1 - self._owed, 0.0)
+
+    def take_news(self) -> tuple[list[Cue], bool]:
+        """Since the last call: the sounds of events, and whether the history was moved through."""
+        news = list(self._cues.values()), self._jumped
+        self._cues, self._jumped = {}, False
+        return news
+
+    @property
+    def rate(self) -> float:
+        """Ticks a second of real time, over the last frames."""
+        seconds = sum(seconds for seconds, _ in self._recent)
+        return sum(ticks for _, ticks in self._recent) / seconds if seconds else 0.0
+
+    def send(self, event: object) -> None:
+        """Give the world an input just before its next tick. A replay takes none."""
+        if self.run.interactive and not self.run.over:
+            inputs.enqueue(event, self._waiting)
+
+    def release_all(self) -> None:
+        """Let go of every key and button, once the presses still waiting have gone in."""
+        held = dict(self._held)
+        for event in self._waiting:
+            inputs.admit(event, held)
+        self._waiting += held.values()
+
+    def change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+
+    def advance(self, seconds: float) -> None:
+        """Run the ticks that fall due in this much real time."""
+        if self.stopped:
+            self._owed, self.trail = 0.0, None
+            return
+        elapsed = min(seconds, _LONGEST_FRAME)
+        rate = self.world.hz * self.speed * (self.world[Pace].speed if Pace in self.world else 1)
+        self._owed += elapsed * rate
+        start, deadline = self.world.ticks, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
+        slow = rate < _SMOOTH_ENOUGH and backdrop_of(self.world).smooth
+        while self._owed >= 1 and not (self.stopped or self.quit):
+            self.trail = Trail(self.world) if slow else None
+            self._new_tick()
+            self._owed -= 1
+            if time.perf_counter() > deadline:
+                self._owed %= 1
+        self._recent.append((seconds, self.world.ticks - start))
+
+    def step(self) -> None:
+        """Pause, one tick on: through the history if there is any ahead, or else anew."""
+        self.paused = True
+        if self.rewound:
+            self.seek(self.world.ticks + 1)
+        elif not self.run.over:
+            self._new_tick()
+
+    def seek(self, tick: int) -> None:
+        """Pause at this tick, or as near to it as the history reaches."""
+        self.paused = True
+        tick = min(max(tick, self.history.first), self.history.last)
+        if tick != self.world.ticks:
+            self._go_to(tick)
+
+    def recover(self) -> bool:
+        """After an exception, pause on the last whole tick. False if the history lacks it."""
+        self.paused = True
+        while tooling.failure(self.world) and not self.history.problem:
+            tick = self.world.ticks
+            # The code may have changed since the way there was played, and fail sooner.
+            with contextlib.suppress(Exception):
+                self._go_to(tick)
+            if self.world.ticks >= tick:
+                break
+        return not tooling.failure(self.world)
+
+    def note_reload(self) -> None:
+        """What lay ahead was the old code's future."""
+        self.history.start_again(self.world, self._held)
+        self.trail = None
+
+    def _go_to(self, tick: int) -> None:
+        self._jumped, self.trail = True, None
+        snapshot, held = self.history.before(tick)
+        if not snapshot.ticks <= self.world.ticks < tick:
+            self.run.rewind(snapshot)
+            self._held = dict(held)
+        while self.world.ticks < tick:
+            self._tick(self.history.inputs_at(self.world.ticks))
+        # Keys that were down at that tick are not down now.
+        self._waiting = list(self._held.values())
+
+    def _new_tick(self) -> None:
+        if self.rewound:
+            self.history.forget_after(self.world.ticks)
+            self.run._note_branch()
+        due = inputs.in_order(self._waiting) if game_window_of(self.world) else len(self._waiting)
+        waiting, self._waiting = self._waiting[:due], self._waiting[due:]
+        sent = self._tick(waiting if self.run.interactive else ())
+        self.history.note(self.world, self._held, sent)
+        self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}
+        self.quit = self.run.interactive and bool(self.world.read(Quit))
+        for listen in self.listeners:
+            listen(self.world)
+
+    def _tick(self, events: Sequence[object]) -> list[object]:
+        sent = [event for event in events if inputs.admit(event, self._held)]
+        for event in sent:
+            self.run.send(event)
+        with self.timings.measuring():
+            self.run.step()
+        return sent

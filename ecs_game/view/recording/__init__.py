@@ -1,0 +1,1 @@
+"""Screenshots, videos, and pictures for notebooks."""

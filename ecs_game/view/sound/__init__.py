@@ -1,0 +1,1 @@
+"""Playing the sounds that a world asks for."""
