@@ -12,7 +12,7 @@ from typing import IO, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from ecs_game.files import naming_failures, replacing
+from ecs_game.core.atomic import naming_failures, replacing
 from ecs_game.saves import limits, migrations
 from ecs_game.saves.documents import Header, Record
 from ecs_game.saves.errors import Refusal, damaged, reading_values

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ecs_game import InputError, extras
+from ecs_game.core.atomic import naming_failures, replacing, require_writable
 from ecs_game.core.errors import plain
 from ecs_game.drawing.colours import palette_for, rgba
-from ecs_game.files import naming_failures, replacing, require_writable
 from ecs_game.series.traces import Traces
 
 MOST_MEASURES = 12

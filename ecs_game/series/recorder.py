@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ecs_game import World
-from ecs_game.files import naming_failures, replacing, require_writable
+from ecs_game.core.atomic import naming_failures, replacing, require_writable
 from ecs_game.series.csv_cells import cell_of, measure_cell
 from ecs_game.series.measuring import TICK, Gauge, Reading, require_interval
 from ecs_game.series.traces import Traces

@@ -122,7 +122,7 @@ def _resumed(path: str, plugins: list[str] | None, ticks: int | None, logged: bo
 
 
 def _check_path(path: Path) -> None:
-    from ecs_game.files import require_writable
+    from ecs_game.core.atomic import require_writable
     from ecs_game.saves.recognising import SCENE_SUFFIXES
 
     if path.suffix.lower() in SCENE_SUFFIXES:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecs_game import InputError
-from ecs_game.files import require_writable
+from ecs_game.core.atomic import require_writable
 from ecs_game.series.plotting import save_figure
 from ecs_game.sweep.planning.survey import Survey
 from ecs_game.sweep.planning.values import spelt

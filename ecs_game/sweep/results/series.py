@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ecs_game import InputError
-from ecs_game.files import naming_failures, replacing
+from ecs_game.core.atomic import naming_failures, replacing
 from ecs_game.series.csv_cells import cell_of, reading_in
 from ecs_game.series.measuring import TICK, Reading
 from ecs_game.series.recorder import cells_of

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from ecs_game import InputError, World
 from ecs_game.core import tooling
+from ecs_game.core.atomic import naming_failures, replacing
 from ecs_game.drawing.aiming import aim_of
-from ecs_game.files import naming_failures, replacing
 from ecs_game.runs import outcome_of
 from ecs_game.series.measuring import require_interval
 from ecs_game.view.asset_check import check_files

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_game import InputError, World
-from ecs_game.files import naming_failures, replacing, require_writable
+from ecs_game.core.atomic import naming_failures, replacing, require_writable
 from ecs_game.view.asset_check import check_files
 from ecs_game.view.debugger.status import frame_with_status
 from ecs_game.view.rendering.camera import Camera

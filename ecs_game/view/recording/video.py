@@ -8,8 +8,8 @@ from types import TracebackType
 from typing import Self
 
 from ecs_game import InputError, World
+from ecs_game.core.atomic import naming_failures, replacing
 from ecs_game.drawing.aiming import aim_of
-from ecs_game.files import naming_failures, replacing
 from ecs_game.view.asset_check import check_files
 from ecs_game.view.debugger.status import frame_with_status
 from ecs_game.view.recording import encoders

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from ecs_game import InputError
+from ecs_game.core.atomic import replacing, require_writable
 from ecs_game.extras import require
-from ecs_game.files import replacing, require_writable
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
@@ -59,3 +59,22 @@ def test_a_file_that_another_program_holds_costs_neither_it_nor_the_new_one(tmp_
         temporary.write_text("new")
     files = {each.name: each.read_text() for each in tmp_path.iterdir()}
     assert files == {"a.txt": "earlier", "a-2.txt": "another", "a-3.txt": "new"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+def test_a_new_file_has_the_mode_of_any_other(tmp_path):
+    (usual := tmp_path / "usual").touch()
+    with replacing(tmp_path / "new") as temporary:
+        temporary.write_text("new")
+    assert (tmp_path / "new").stat().st_mode == usual.stat().st_mode
+
+
+def test_a_disposable_file_fails_with_an_os_error_and_leaves_nothing(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    for path in tmp_path / "cached", tmp_path / "no folder" / "cached":
+        with pytest.raises(OSError), replacing(path, disposable=True) as temporary:
+            temporary.write_text("new")
+    assert list(tmp_path.iterdir()) == []

@@ -43,12 +43,16 @@ def require_writable(path: str | os.PathLike[str]) -> None:
             problem = "permission denied"
         else:
             return
-    raise InputError(f"cannot write {path}: {problem}")
+    raise WriteError(f"cannot write {path}: {problem}")
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path, with the same suffix, that takes `path`'s place if the block ends."""
+def replacing(path: str | os.PathLike[str], *, disposable: bool = False) -> Iterator[Path]:
+    """Give a temporary path, with the same suffix, that takes `path`'s place if the block ends.
+
+    Any failure to write is an OSError, and leaves `path` as it was. If `path` is held open, the new
+    file is kept beside it, unless it is `disposable`, as a cache is.
+    """
     require_writable(path)
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
@@ -61,6 +65,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         try:
             temporary.replace(target)
         except PermissionError as error:
+            if disposable:
+                raise
             # Windows replaces no file that is open, as in a player or a spreadsheet.
             kept = temporary.rename(_free_name_beside(target))
             raise WriteError(
