@@ -40,8 +40,9 @@ from ecs_game.components.refusals import Action, Reason, Refused
 from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
 from ecs_game.components.sprites import Sprite
-from ecs_game.components.terrain import Barrier, Flying, Terrain, Tiles
+from ecs_game.components.terrain import Barrier, Flying, Footing, Route
 from ecs_game.components.timers import Easing, Timer, TimerFired, Tween
+from ecs_game.paths.terrain import Terrain, Tiles
 
 __all__ = [
     "Action",
@@ -66,6 +67,7 @@ __all__ = [
     "FactionMember",
     "Fighter",
     "Flying",
+    "Footing",
     "GoTo",
     "Heading",
     "Heal",
@@ -95,6 +97,7 @@ __all__ = [
     "Recover",
     "Refused",
     "Remedy",
+    "Route",
     "Shape",
     "Spared",
     "Splat",

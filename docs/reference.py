@@ -59,6 +59,7 @@ _CONSTANTS = {
     "Bools": "The type of a NumPy array of bools.",
     "Floats": "The type of a NumPy array of 64-bit floats.",
     "Ints": "The type of a NumPy array of 64-bit integers.",
+    "LEAST_COST": "The lowest cost that a cell of a `Terrain` may have.",
     "NO_VALUE": "What the column of an `int | None` field holds for None.",
     "NonNegative": "A float field that must be 0 or more.",
     "Positive": "A float field that must be above 0.",

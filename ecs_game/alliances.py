@@ -1,5 +1,5 @@
-"""Who is allied with whom, for whole arrays of rows. Allies share at least one faction."""
+"""Who is allied with whom. Allies share at least one faction."""
 
-from ecs_game.battle.alliances import allied
+from ecs_game.battle.alliances import allied, allies
 
-__all__ = ["allied"]
+__all__ = ["allied", "allies"]

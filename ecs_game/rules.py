@@ -11,11 +11,23 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ecs_game import World, compiled
+from ecs_game.battle.living import alive, living
+from ecs_game.battle.reach import obstructed, range_of, within
 from ecs_game.battle.verdicts import Verdict, report_refusals
 from ecs_game.core.arrays import Array
 from ecs_game.core.compiler.kernels import calls_kernel
 
-__all__ = ["Verdict", "compiled_when_busy", "report_refusals", "values_or"]
+__all__ = [
+    "Verdict",
+    "alive",
+    "compiled_when_busy",
+    "living",
+    "obstructed",
+    "range_of",
+    "report_refusals",
+    "values_or",
+    "within",
+]
 
 F = TypeVar("F", bound=Callable[..., Any])
 

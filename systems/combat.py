@@ -3,9 +3,7 @@
 import sys
 
 from ecs_game import Phase, World, compiled, event
-from ecs_game.battle.alliances import allies
-from ecs_game.battle.living import alive
-from ecs_game.battle.reach import obstructed, range_of, within
+from ecs_game.alliances import allies
 from ecs_game.components import (
     Action,
     Attack,
@@ -24,6 +22,7 @@ from ecs_game.components import (
     Stunned,
     Weapon,
 )
+from ecs_game.rules import alive, obstructed, range_of, within
 
 __all__ = ["amount", "plugin", "refusal"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_game import Phase, World
-from ecs_game.battle.alliances import allies
+from ecs_game.alliances import allies
 from ecs_game.components import Action, FactionMember, Join, Leave, Neutral, Reason, Refused
 
 __all__ = ["allies", "members", "plugin", "refusal"]

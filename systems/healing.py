@@ -1,8 +1,7 @@
 """Heals, after the tick's deaths."""
 
 from ecs_game import Phase, World, compiled
-from ecs_game.battle.alliances import allies
-from ecs_game.battle.living import alive
+from ecs_game.alliances import allies
 from ecs_game.components import (
     Action,
     Heal,
@@ -16,6 +15,7 @@ from ecs_game.components import (
     Remedy,
     Stunned,
 )
+from ecs_game.rules import alive
 
 __all__ = ["amount", "plugin", "refusal"]
 

@@ -1,7 +1,7 @@
 """A tower defence. Its map, waves, towers and foes are in the scene, defence.toml.
 
 Each rule is in the module named after its subject, and `things` has the data. Input becomes
-commands in `controls`, or comes from the `steward`. `workshop` makes the art and the sounds.
+commands in `controls`, or comes from the `steward`.
 """
 
 from ecs_game import Measure, Phase, World

@@ -9,12 +9,14 @@ _BARE_RANGE = Weapon().range
 
 @compilable
 def within(metres: float, here: Position, there: Position) -> bool:
+    """Whether two positions are no further apart than this."""
     dx, dy = there.x - here.x, there.y - here.y
     return dx * dx + dy * dy <= metres * metres
 
 
 @compilable
 def range_of(world: World, entity: int) -> float:
+    """How far an entity's blows reach, with its `Weapon` or without one."""
     return world.get(entity, Weapon).range if world.has(entity, Weapon) else _BARE_RANGE
 
 

@@ -14,9 +14,9 @@ from ecs_game import Bools, Floats, SymbolColumn
 from ecs_game.components import Shape
 from ecs_game.drawing.animating import Coded, coded, frames_shown
 from ecs_game.drawing.assets import File
-from ecs_game.drawing.buttons import Button, draw_button
-from ecs_game.drawing.cells import coloured, made_once, tiled
+from ecs_game.drawing.buttons import Button, face_of
 from ecs_game.drawing.colours import Colour, Colours, as_rgba
+from ecs_game.drawing.grid_images import coloured, made_once, tiled
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.marks import (
     SHAPES,
@@ -276,7 +276,13 @@ class Canvas:
         if not isinstance(name, str):
             raise TypeError(f"a button's name is text, not {name!r}")
         self.buttons.append(button := Button(name, x, y, width, height, bool(enabled)))
-        draw_button(self.screen, button, name if label is None else str(label), colour)
+        screen, label = self.screen, name if label is None else str(label)
+        hovered = bool(screen.pointer and button.covers(*screen.pointer))
+        fill, ink, opacity, size = face_of(button, label, colour, hovered)
+        if fill[3]:
+            screen.rectangles(x, y, width, height, fill, rounding=6, opacity=opacity)
+        if label:
+            screen.text(label, x + width / 2, y + height / 2, size, ink, opacity=opacity)
 
     def button_at(self, x: float, y: float) -> Button | None:
         """The topmost button at this pixel, with its `name` and `enabled`, or None."""

@@ -14,7 +14,7 @@ from ecs_game.core.schema.batch import batch
 from ecs_game.core.storage.table import MAX_ENTITIES
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.links import LINKS, Link, read_link, resolve_links
-from ecs_game.scenes.maps.cells import Placement, scattered
+from ecs_game.scenes.maps.map_data import Placement, scattered
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import Whole
 from ecs_game.scenes.places import Place, shown

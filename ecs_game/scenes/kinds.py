@@ -73,7 +73,7 @@ class Kinds(Names):
 def _can_be_named(kind: type) -> bool:
     # The core's dataclasses, such as the Limits of a field, only describe components.
     insides = ("ecs_game.core.", "ecs_game.grids.occupants", "ecs_game.paths")
-    is_inside = kind.__module__.startswith(insides) and kind is not ChildOf
+    is_inside = kind.__module__.startswith(insides) and kind not in (ChildOf, Terrain, Tiles)
     return dataclasses.is_dataclass(kind) and not is_inside
 
 

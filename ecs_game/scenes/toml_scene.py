@@ -18,7 +18,7 @@ from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.links import link_up
 from ecs_game.scenes.maps import read_map
-from ecs_game.scenes.maps.cells import Placement
+from ecs_game.scenes.maps.map_data import Placement
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
 from ecs_game.scenes.places import Place, shown

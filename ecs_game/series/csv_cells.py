@@ -1,6 +1,9 @@
 """One value as a cell of CSV, and back from the spellings that spreadsheets give it."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 from ecs_game.core.errors import plain
 from ecs_game.series.measuring import Reading
@@ -43,9 +46,15 @@ def text_in(cell: str) -> str:
 def measure_cell(value: Reading) -> str:
     """Text such as 007 or 3,4 is guarded, so that a bare one can only be a number, respelt."""
     cell = cell_of(value)
-    if cell.startswith("'") or not _is_like_a_number(cell):
+    if not isinstance(value, str) or cell.startswith("'") or not _is_like_a_number(cell):
         return cell
     return cell if "," not in cell and repr(number_in(cell, ".")) == cell else f"'{cell}"
+
+
+def as_line(cells: Iterable[str], delimiter: str = ",", line_end: str = "\n") -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter, lineterminator=line_end).writerow(cells)
+    return line.getvalue()
 
 
 def reading_in(cell: str, decimal_mark: str) -> Reading:

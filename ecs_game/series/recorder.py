@@ -1,15 +1,13 @@
 """A run's measures, tick by tick: written to a CSV file as they come, and kept for a plot."""
 
-import csv
-import io
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
 from ecs_game import World
 from ecs_game.core.atomic import naming_failures, replacing, require_writable
-from ecs_game.series.csv_cells import cell_of, measure_cell
+from ecs_game.series.csv_cells import as_line, cell_of, measure_cell
 from ecs_game.series.measuring import TICK, Gauge, Reading, require_interval
 from ecs_game.series.traces import Traces
 
@@ -72,7 +70,7 @@ class _File:
             if not (self._open and readings.keys() <= self._names.keys()):
                 self._widen([name for name in readings if name not in self._names], gauge)
             assert self._open
-            self._open.write(line_of([str(tick), *cells_of(map(readings.get, self._names))]))
+            self._open.write(series_line({TICK: tick} | readings, self._names).encode())
             self._open.flush()
         except OSError:
             with naming_failures(self._path):
@@ -100,7 +98,7 @@ class _File:
         self._names |= dict.fromkeys(names)
         padding = b"".join(b",0" if name in gauge.factions else b"," for name in names) + b"\n"
         with replacing(self._path) as temporary, temporary.open("wb") as wider:
-            wider.write(line_of([TICK, *map(cell_of, self._names)]))
+            wider.write(as_line([TICK, *map(cell_of, self._names)]).encode())
             if self._open:
                 with self._open as narrow:
                     narrow.seek(0)
@@ -109,11 +107,11 @@ class _File:
         self._open = self._path.open("a+b")
 
 
-def cells_of(readings: Iterable[Reading]) -> list[str]:
-    return [measure_cell(each) if isinstance(each, str) else cell_of(each) for each in readings]
-
-
-def line_of(cells: Iterable[str]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(cells)
-    return line.getvalue().encode()
+def series_line(
+    row: Mapping[str, Reading],
+    columns: Iterable[str],
+    before: Iterable[str] = (),
+    after: Iterable[str] = (),
+) -> str:
+    """A tick and its readings. A sweep's file has the cells that name the run around them."""
+    return as_line([*before, *(measure_cell(row.get(name)) for name in (TICK, *columns)), *after])

@@ -3,8 +3,7 @@
 import math
 
 from ecs_game import Ints, World, compiled
-from ecs_game.battle.alliances import allies
-from ecs_game.battle.reach import obstructed, range_of, within
+from ecs_game.alliances import allies
 from ecs_game.components import (
     Activity,
     Attack,
@@ -15,6 +14,7 @@ from ecs_game.components import (
     Velocity,
     Weapon,
 )
+from ecs_game.rules import obstructed, range_of, within
 from ecs_game.systems.tactics.orders import engages, holds
 
 _BARE_COOLDOWN = Weapon().cooldown

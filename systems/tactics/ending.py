@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecs_game import Ints, World, compiled
-from ecs_game.battle.alliances import allied, allies
-from ecs_game.battle.living import alive, living
+from ecs_game.alliances import allied, allies
 from ecs_game.components import (
     Activity,
     Dead,
@@ -17,6 +16,7 @@ from ecs_game.components import (
     Position,
     Velocity,
 )
+from ecs_game.rules import alive, living
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ It must choose exactly as `targets` does.
 import math
 
 from ecs_game import World, compiled
-from ecs_game.battle.alliances import allies
+from ecs_game.alliances import allies
 from ecs_game.components import (
     Activity,
     Dead,

@@ -1,8 +1,7 @@
 """Orders, which overrule a fighter's own choice of target."""
 
 from ecs_game import World, compiled
-from ecs_game.battle.alliances import allies
-from ecs_game.battle.living import alive
+from ecs_game.alliances import allies
 from ecs_game.components import (
     Activity,
     Engage,
@@ -14,6 +13,7 @@ from ecs_game.components import (
     Position,
     Stunned,
 )
+from ecs_game.rules import alive
 
 
 @compiled

@@ -3,8 +3,7 @@
 import math
 
 from ecs_game import World, compiled
-from ecs_game.components import Engage, Fighter, Flying, GoTo, Position, Terrain
-from ecs_game.components.terrain import Route
+from ecs_game.components import Engage, Fighter, Flying, GoTo, Position, Route, Terrain
 
 _REPLAN_SECONDS = 0.5
 _PATIENCE = 0.3

@@ -3,11 +3,10 @@
 import math
 
 from ecs_game import World, compiled
-from ecs_game.battle.alliances import allies
-from ecs_game.battle.living import alive
-from ecs_game.battle.reach import obstructed, range_of, within
+from ecs_game.alliances import allies
 from ecs_game.components import Activity, Engage, Fighter, Hold, Position, Spared, Terrain
 from ecs_game.neighbours import Nearby
+from ecs_game.rules import alive, obstructed, range_of, within
 
 _TICKS_APART = 4
 _MOST_TRIED = 64

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ecs_game import NO_VALUE, Ints, World
-from ecs_game.battle.living import living
 from ecs_game.components import (
     Activity,
     Engage,
@@ -19,7 +18,7 @@ from ecs_game.components import (
     Weapon,
 )
 from ecs_game.neighbours import nearest
-from ecs_game.rules import values_or
+from ecs_game.rules import living, values_or
 
 _LANDMARKS = 256
 """About how many fighters serve as marks to march on, which keeps a distant search cheap."""

@@ -14,11 +14,12 @@ from ecs_game.components import (
     GoTo,
     Health,
     Position,
+    Route,
     Stunned,
     Terrain,
     Velocity,
 )
-from ecs_game.components.terrain import LEAST_COST, Route
+from ecs_game.paths import LEAST_COST
 from ecs_game.systems.tactics.orders import holds
 from ecs_game.systems.tactics.routes import next_stop, on_foot
 

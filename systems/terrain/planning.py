@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ecs_game import Ints, World
-from ecs_game.battle.living import living
 from ecs_game.components import (
     Engage,
     FactionMember,
@@ -14,11 +13,12 @@ from ecs_game.components import (
     Flying,
     GoTo,
     Position,
+    Route,
     Spared,
     Terrain,
 )
-from ecs_game.components.terrain import Route
 from ecs_game.paths import Router
+from ecs_game.rules import living
 
 _FRONT_SECONDS = 0.5
 

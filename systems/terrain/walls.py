@@ -9,12 +9,12 @@ from ecs_game.components import (
     Dead,
     Fighter,
     Flying,
+    Footing,
     Neutral,
     Position,
     Terrain,
     Velocity,
 )
-from ecs_game.components.terrain import Footing
 
 _FIGHTERS_RADIUS = Body().radius
 _SHORT_OF_THE_WALL = 1e-6

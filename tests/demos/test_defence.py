@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from art import defence as workshop
 from ecs_game import InputError, load_scene
 from ecs_game.components import (
     Clicked,
@@ -24,7 +25,6 @@ from ecs_game.components import (
     Velocity,
     Weapon,
 )
-from ecs_game.demos.defence import workshop
 from ecs_game.demos.defence.things import (
     Build,
     Career,

@@ -1,3 +1,4 @@
+import ast
 import importlib
 import pkgutil
 
@@ -24,3 +25,18 @@ def test_what_is_internal_exists_and_is_left_out(monkeypatch):
     for name in internal:
         monkeypatch.setattr(reference, "INTERNAL", internal - {name})
         assert len(reference.page()) > len(page), name
+
+
+def test_the_built_in_systems_import_only_names_that_it_lists():
+    """import-linter holds them to its modules, and cannot see names."""
+    files = list((reference.PAGE.parents[1] / "systems").rglob("*.py"))
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
+    imported = {
+        (node.module, each.name)
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("ecs_game")
+        if not node.module.startswith("ecs_game.systems")
+        for each in node.names
+    }
+    public = {(m, name) for m in reference.MODULES for name in importlib.import_module(m).__all__}
+    assert imported and imported - public == set()

@@ -149,7 +149,7 @@ def test_the_window_is_shrunk_only_where_it_would_not_fit(
 
 @pytest.mark.parametrize(("system", "given"), [("win32", (450, 300)), ("linux", (300, 200))])
 def test_the_wheel_zooms_about_the_pointer_on_a_dense_screen(opengl, monkeypatch, system, given):
-    from ecs_game.view.input.handlers import Handlers
+    from ecs_game.view.window.handlers import Handlers
     from tests.view.users import viewing
 
     monkeypatch.setattr(desktop, "_system", lambda: system)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_game.core.schema.fields import Positive
-from ecs_game.scenes.maps.cells import Map
+from ecs_game.scenes.maps.map_data import Map
 from ecs_game.scenes.maps.rows import read_rows
 from ecs_game.scenes.names import Names
 from ecs_game.scenes.places import Place

@@ -9,7 +9,7 @@ import numpy as np
 from ecs_game.components import Terrain
 from ecs_game.core.errors import suggestion
 from ecs_game.drawing.colours import rgba
-from ecs_game.scenes.maps.cells import GROUND_KEYS, Map, Placement, ground, require_size
+from ecs_game.scenes.maps.map_data import GROUND_KEYS, Map, Placement, ground, require_size
 from ecs_game.scenes.names import as_table, folded
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.values import convert

@@ -11,7 +11,7 @@ import numpy as np
 from ecs_game import Ints
 from ecs_game.components import Terrain, Tiles
 from ecs_game.maths import cos, sin
-from ecs_game.scenes.maps.cells import GROUND_KEYS, Map, Placement, ground, require_size
+from ecs_game.scenes.maps.map_data import GROUND_KEYS, Map, Placement, ground, require_size
 from ecs_game.scenes.maps.tiled_files import Opened, explained, inside, open_map
 from ecs_game.scenes.maps.tilesets import Tilesets
 from ecs_game.scenes.names import folded

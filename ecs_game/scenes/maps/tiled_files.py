@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from ecs_game import InputError
 from ecs_game.extras import require
-from ecs_game.scenes.maps.cells import require_size
+from ecs_game.scenes.maps.map_data import require_size
 from ecs_game.scenes.places import Place, shortened
 
 MAX_BYTES = 100_000_000

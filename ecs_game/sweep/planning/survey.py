@@ -15,7 +15,9 @@ from ecs_game.scenes.catalogue import SceneLike
 from ecs_game.series.csv_cells import one_line
 from ecs_game.series.measuring import MOST_FACTIONS, TICK, measure_names
 from ecs_game.sweep.planning.grid import Grid
-from ecs_game.sweep.results.rows import OWN_COLUMNS
+
+OWN_COLUMNS = ("seed", "winner", "ended", "ticks", "digest", "error", "sweep")
+"""Those of every sweep's file. No measure may have one of their names."""
 
 
 @dataclass

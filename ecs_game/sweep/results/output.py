@@ -11,9 +11,9 @@ from typing import BinaryIO
 from ecs_game import InputError
 from ecs_game.core.atomic import naming_failures, require_writable
 from ecs_game.core.errors import plain
-from ecs_game.series.csv_cells import CellError
+from ecs_game.series.csv_cells import CellError, as_line
 from ecs_game.sweep.results.rows import Layout, Report, Row
-from ecs_game.sweep.results.spreadsheet import Sheet, SheetError, as_line
+from ecs_game.sweep.results.spreadsheet import Sheet, SheetError
 
 _RUNS_A_BLOCK = 4096
 

@@ -17,10 +17,10 @@ from ecs_game.series.csv_cells import (
 )
 from ecs_game.series.measuring import Reading
 from ecs_game.sweep.planning.grid import Grid
+from ecs_game.sweep.planning.survey import OWN_COLUMNS
 
 T = TypeVar("T")
 
-OWN_COLUMNS = ("seed", "winner", "ended", "ticks", "digest", "error", "sweep")
 ERROR = "error"
 
 

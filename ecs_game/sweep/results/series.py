@@ -9,9 +9,9 @@ from typing import Any, TextIO
 
 from ecs_game import InputError
 from ecs_game.core.atomic import naming_failures, replacing
-from ecs_game.series.csv_cells import cell_of, reading_in
+from ecs_game.series.csv_cells import as_line, cell_of, reading_in
 from ecs_game.series.measuring import TICK, Reading
-from ecs_game.series.recorder import cells_of
+from ecs_game.series.recorder import series_line
 from ecs_game.sweep.results.rows import Layout
 
 Run = tuple[int, int]
@@ -35,20 +35,18 @@ class SeriesFile:
             replacing(self.path) as temporary,
             temporary.open("w", encoding="utf-8", newline="") as file,
         ):
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(self._header)
+            file.write(as_line(self._header))
             for run, group in itertools.groupby(self._lines(), lambda line: line[0]):
                 lines = [cells for _, cells in group]
                 if str(lacking.get(run)) == lines[-1][1 + len(self._keys)]:
                     del lacking[run]
-                    writer.writerows(lines)
+                    file.writelines(map(as_line, lines))
         return list(lacking)
 
     def add(self, run: Run, series: Sequence[Mapping[str, Reading]]) -> None:
         start = [str(run[0]), *self._layout.grid.texts(run[1])]
-        rows = (cells_of(map(row.get, (TICK, *self._columns))) for row in series)
         with naming_failures(self.path), self.path.open("a", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows([*start, *r, self._id] for r in rows)
+            file.writelines(series_line(row, self._columns, start, [self._id]) for row in series)
 
     def records(self) -> Iterator[dict[str, Any]]:
         for (seed, setting), cells in self._lines():

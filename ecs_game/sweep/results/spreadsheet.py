@@ -1,13 +1,12 @@
 """A sweep's file as it stands. A spreadsheet may have saved it again, in a form of its own."""
 
 import csv
-import io
 import itertools
 import json
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
-from ecs_game.series.csv_cells import decimal_mark_in, text_in, with_decimal_mark
+from ecs_game.series.csv_cells import as_line, decimal_mark_in, text_in, with_decimal_mark
 
 _LONGEST_LINE = 1 << 24
 _LINES_OF_TITLE = 20
@@ -93,12 +92,6 @@ class Sheet:
                     self._places = [_place_of(name, names) for name in self._header]
                     return
         raise SheetError("is not the output of a sweep")
-
-
-def as_line(cells: Sequence[str], delimiter: str = ",", line_end: str = "\n") -> str:
-    line = io.StringIO()
-    csv.writer(line, delimiter=delimiter, lineterminator=line_end).writerow(cells)
-    return line.getvalue()
 
 
 def _place_of(wanted: str, names: list[str]) -> int:

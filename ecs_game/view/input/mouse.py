@@ -2,16 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ecs_game.components import BoxSelected, Clicked, MouseMoved, MousePressed, MouseReleased
 from ecs_game.drawing import Canvas
 from ecs_game.view.debugger import panels
 from ecs_game.view.debugger.inspector import entity_at
+from ecs_game.view.input.interactive import InteractiveStage
 from ecs_game.view.rendering.camera import STATUS_HEIGHT
-
-if TYPE_CHECKING:
-    from ecs_game.view.window.viewer import Viewer
 
 _CLICK_PIXELS, _BOX_PIXELS = 4, 8
 """A drag no longer than the first is a click, and so is a box no larger than the second."""
@@ -30,7 +28,7 @@ class _Grab:
 
 
 class Mouse:
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, viewer: InteractiveStage) -> None:
         self._viewer = viewer
         self._grab: _Grab | None = None
         self._told: tuple[float, float] | None = None

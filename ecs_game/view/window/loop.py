@@ -82,7 +82,7 @@ class Showing:
         stop: threading.Event,
         after_tick: Callable[[World], object] | None = None,
     ) -> None:
-        from ecs_game.view.input.handlers import Handlers
+        from ecs_game.view.window.handlers import Handlers
 
         self._surface, self._mixer, self._recording, self._stop = surface, mixer, recording, stop
         self._after_tick = after_tick

@@ -4,19 +4,17 @@ from fractions import Fraction
 
 from ecs_game import Measure
 from ecs_game.components import KeyPressed, KeyReleased
-from ecs_game.drawing import Controls, GameWindow
 from ecs_game.drawing.marks import Marks
 from ecs_game.view.debugger import commands, panels
 from ecs_game.view.debugger.chart import Chart
 from ecs_game.view.debugger.commands import Command
 from ecs_game.view.debugger.notices import Notice, draw_notice
 from ecs_game.view.debugger.status import draw_game_banner, status_marks
+from ecs_game.view.input.interactive import InteractiveStage
 from ecs_game.view.input.mouse import Mouse
 from ecs_game.view.playback.playback import Playback
-from ecs_game.view.rendering.camera import game_window_of
 from ecs_game.view.rendering.frame import Frame
 from ecs_game.view.sound.mixer import Mixer
-from ecs_game.view.stage import Stage
 
 _PANS = {Command.LEFT: (1, 0), Command.RIGHT: (-1, 0), Command.UP: (0, -1), Command.DOWN: (0, 1)}
 _ZOOMS = {Command.ZOOM_IN: 1, Command.ZOOM_OUT: -1}
@@ -28,12 +26,11 @@ _TAP_SECONDS = 0.05
 _STATUS_SECONDS = 0.25
 
 
-class Viewer(Stage):
+class Viewer(InteractiveStage):
     def __init__(
         self, playback: Playback, width: int, height: int, mixer: Mixer | None = None
     ) -> None:
         super().__init__(playback, width, height, mixer)
-        self.selected: int | None = None
         self.showing_help = self.showing_timings = self.closed = False
         self.full_screen = bool(self.game and self.game.full_screen)
         self.drawing_seconds = 0.0
@@ -41,7 +38,6 @@ class Viewer(Stage):
         self.chart = Chart(self.world)
         self._chart_wanted: bool | None = None
         playback.listeners.append(lambda world: self.chart.note())
-        self._debugger_open = not playback.run.interactive
         self._mouse = Mouse(self)
         self._held: dict[str, Command] = {}
         self._status: list[Marks] = []
@@ -58,36 +54,10 @@ class Viewer(Stage):
         return bool(self._held or self.playback.behind)
 
     @property
-    def game(self) -> GameWindow | None:
-        return game_window_of(self.world)
-
-    @property
-    def debugging(self) -> bool:
-        """Whether the status line and the view's commands are there, as always outside a game."""
-        return self._debugger_open or not self.game
-
-    @property
-    def pannable(self) -> bool:
-        return self.debugging or bool(self.game and self.game.pan)
-
-    @property
-    def showing_timeline(self) -> bool:
-        return self.debugging and self.playback.stopped
-
-    @property
     def showing_chart(self) -> bool:
         """Until the user says otherwise, it is there for a world that declares measures."""
         wanted = self._chart_wanted
         return bool(self.world.declared(Measure)) if wanted is None else wanted
-
-    @property
-    def controls(self) -> list[Controls]:
-        run = self.playback.run
-        return self.world.declared(Controls) if run.interactive and not run.over else []
-
-    @property
-    def mouse_claimed(self) -> bool:
-        return any(controls.mouse or controls.select for controls in self.controls)
 
     def press_key(self, key: str, ctrl: bool = False) -> None:
         if (game := self.game) and key == game.debugger:

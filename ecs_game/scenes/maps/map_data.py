@@ -10,8 +10,8 @@ import numpy as np
 
 from ecs_game import Floats
 from ecs_game.components import Terrain
-from ecs_game.components.terrain import LEAST_COST, MAX_MAP_CELLS
 from ecs_game.core.schema.fields import Limits
+from ecs_game.paths.terrain import LEAST_COST, MAX_MAP_CELLS
 from ecs_game.scenes.places import Place
 from ecs_game.scenes.values import convert
 

@@ -2,8 +2,8 @@
 
 from PIL import Image
 
+from art.defence.brush import Cel, Strip, outlined
 from ecs_game import maths
-from ecs_game.demos.defence.workshop.brush import Cel, Strip, outlined
 
 SMALL = {
     "arrow": "w......i. .wttttttw w......i.",

@@ -1,6 +1,6 @@
 """The towers at each of their levels, the keep, and the scenery."""
 
-from ecs_game.demos.defence.workshop.brush import Cel, Strip
+from art.defence.brush import Cel, Strip
 
 BOWMAN = """
     ..gg..t.

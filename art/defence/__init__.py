@@ -1,9 +1,9 @@
-"""Makes the game's art and sounds: `python -m ecs_game.demos.defence.workshop`."""
+"""Makes the defence's art and sounds: `python -m art.defence`."""
 
 from pathlib import Path
 
-from ecs_game.demos.defence.workshop import bits, buildings, creatures, ground, sounds
-from ecs_game.demos.defence.workshop.brush import save_sheet
+from art.defence import bits, buildings, creatures, ground, sounds
+from art.defence.brush import save_sheet
 
 
 def make(folder: Path) -> None:

@@ -1,6 +1,6 @@
 """The foes and the hero. All face right."""
 
-from ecs_game.demos.defence.workshop.brush import Cel, Strip
+from art.defence.brush import Cel, Strip
 
 GOBLIN = """
     g...llll...g.
