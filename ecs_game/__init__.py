@@ -78,6 +78,9 @@ def _furnish_core() -> None:
     HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
     HOST.fork = when_called("reloading.forking", "fork")
     HOST.reload = when_called("reloading.reloading", "reload")
+    HOST.takes_an_earlier_place = when_called("reloading.redefining", "takes_an_earlier_place")
+    HOST.renew_functions = when_called("reloading.notebooks", "renew_functions")
+    HOST.follower = when_called("reloading.notebooks", "Follower")
     HOST.shown = when_called("view.recording.notebooks", "shown")
     HOST.collect = when_called("series.measuring", "collect")
     HOST.sides = sides

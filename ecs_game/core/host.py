@@ -19,6 +19,10 @@ class Host:
     save: Callable[[Any, Any], None]
     load: Callable[..., Any]
     reload: Callable[..., None]
+    takes_an_earlier_place: Callable[[Any, Any], bool]
+    renew_functions: Callable[[Any], None]
+    follower: Callable[[Any], Any]
+    """These three notice code that has been defined again, as when a cell is run twice."""
     shown: Callable[[Any], Any]
     fork: Callable[..., Any]
     collect: Callable[..., Any]

@@ -14,13 +14,11 @@ from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
 from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.running import proposing
-from ecs_game.core.running.following import Follower, renews_a_system
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.interceptors import require_proposal
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.plugins import PluginLike
-from ecs_game.core.running.recipe import Step, note_step
-from ecs_game.core.running.redefining import code_in, is_from_a_cell, repeated
+from ecs_game.core.running.recipe import Step, code_in, is_from_a_cell, note_step
 from ecs_game.core.running.schedule import Constraint, Constraints, Phase, System
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
@@ -57,10 +55,7 @@ def _in_the_recipe(method: Method) -> Method:
         keywords = {name: _lasting(value) for name, value in keywords.items()}
         setup, step = self._setup, Step(method.__name__, arguments, keywords)
         in_a_cell = self._ticker.is_at_rest and any(map(is_from_a_cell, code_in(step)[:1]))
-        if in_a_cell and (earlier := repeated(setup.recipe, step)):
-            HOST.reload(self, step._replace(system=earlier.system), earlier)
-            return
-        if in_a_cell and step.method == "add_system" and renews_a_system(self, setup, step):
+        if in_a_cell and HOST.takes_an_earlier_place(self, step):
             return
         before = setup.schedule.systems
         method(self, *arguments, **keywords)
@@ -82,11 +77,14 @@ class World:
         self._state = LiveState(seed, hz)
         self._setup = Setup()
         self._ticker = Ticker(self._state, self._setup)
-        self._follower = Follower(self._ticker)
         self._setup.expect(plugins)
         self._compiled = Runtime(self._state, self._setup, self._ticker)
         for plugin in plugins:
             self.use(plugin)
+
+    @functools.cached_property
+    def _follower(self) -> Any:
+        return HOST.follower(self._ticker)
 
     def __repr__(self) -> str:
         return f"<World at tick {self.ticks}: {len(self)} entities, seed {self.seed}>"

@@ -1,1 +1,1 @@
-"""Setting a world up again: as a fork, or with newer code. Nothing here is public."""
+"""Setting a world up again, as a fork or with newer code, and noticing when to. Not public."""

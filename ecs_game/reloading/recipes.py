@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 from ecs_game import ScheduleError, Snapshot, World
 from ecs_game.core import tooling
-from ecs_game.core.running.recipe import Step
-from ecs_game.core.running.redefining import code_in, is_from_a_cell
+from ecs_game.core.running.recipe import Step, code_in, is_from_a_cell
 from ecs_game.core.values.snapshot import Columns
 from ecs_game.saves import documents, setups
 

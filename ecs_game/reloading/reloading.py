@@ -11,8 +11,7 @@ from ecs_game import InputError, Snapshot, World
 from ecs_game.core import tooling
 from ecs_game.core.errors import plain
 from ecs_game.core.running.events import Recorder
-from ecs_game.core.running.recipe import Step
-from ecs_game.core.running.redefining import code_in, is_from_a_cell
+from ecs_game.core.running.recipe import Step, code_in, is_from_a_cell
 from ecs_game.core.running.setup import Setup
 from ecs_game.reloading.migrating import is_outdated, local_classes, migrated, with_local_classes
 from ecs_game.reloading.recipes import recipe_of, set_up

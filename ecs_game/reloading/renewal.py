@@ -11,7 +11,7 @@ from typing import Any
 from ecs_game import PluginError
 from ecs_game.core.running import importing
 from ecs_game.core.running.plugins import Plugin
-from ecs_game.core.running.redefining import is_from_a_cell, namespace_of
+from ecs_game.core.running.recipe import is_from_a_cell, namespace_of
 from ecs_game.core.schema.fields import Field
 from ecs_game.core.values.building import set_attributes
 from ecs_game.core.values.forms import attributes_of, field_names

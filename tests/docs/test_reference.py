@@ -37,6 +37,7 @@ def test_the_built_in_systems_import_only_names_that_it_lists():
         if isinstance(node, ast.ImportFrom) and node.module.startswith("ecs_game")
         if not node.module.startswith("ecs_game.systems")
         for each in node.names
+        if f"{node.module}.{each.name}" not in reference.MODULES
     }
     public = {(m, name) for m in reference.MODULES for name in importlib.import_module(m).__all__}
     assert imported and imported - public == set()

@@ -6,10 +6,8 @@ from contextlib import contextmanager, nullcontext
 from ecs_game.core.errors import PluginError, warn
 from ecs_game.core.host import HOST
 from ecs_game.core.running import naming, plugins
-from ecs_game.core.running.following import has_outdated_functions
 from ecs_game.core.running.plugins import Plugin, PluginLike
-from ecs_game.core.running.recipe import Step
-from ecs_game.core.running.redefining import is_from_a_cell, redefines
+from ecs_game.core.running.recipe import Step, is_from_a_cell
 from ecs_game.core.running.ticker import Ticker
 
 
@@ -21,11 +19,11 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
     if not plugins.takes_the_world(found.function):
         raise PluginError(f"the plugin {found.name} must take the world alone: plugin(world)")
     if any(found.function == used.function for used in in_use.values()):
-        if ticker.is_at_rest and ticker.setup.in_cells and has_outdated_functions(ticker.setup):
-            HOST.reload(world)
+        if ticker.is_at_rest and ticker.setup.in_cells:
+            HOST.renew_functions(world)
         return
     step = Step("use", (found,), {}, ticker.state.entities.table.next_id)
-    if ticker.is_at_rest and _replaces_another(step, world, ticker):
+    if in_use and ticker.is_at_rest and HOST.takes_an_earlier_place(world, step):
         return
     name, renames = _names(found, ticker)
     outer, ticker.installing = ticker.installing, name
@@ -46,15 +44,6 @@ def install(plugin: PluginLike, world: object, ticker: Ticker) -> None:
         raise
     finally:
         ticker.installing = outer
-
-
-def _replaces_another(step: Step, world: object, ticker: Ticker) -> bool:
-    """Reload the world if this is newer code for a plugin that it has."""
-    function, setup = step.arguments[0].function, ticker.setup
-    if not any(redefines(function, used.function) for used in setup.plugins.values()):
-        return False
-    HOST.reload(world, step)
-    return any(function == used.function for used in setup.plugins.values())
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """The calls that set a world up from outside its plugins. Made again, they set up another."""
 
+import dataclasses
+import inspect
+import sys
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -29,3 +32,31 @@ def note_step(
     elif step.method == "register" and any(each[:3] == step[:3] for each in recipe):
         return
     recipe.append(step)
+
+
+def namespace_of(definition: Any) -> dict[str, Any]:
+    """The globals of a function, or of a class's module."""
+    if isinstance(definition, type):
+        return getattr(sys.modules.get(definition.__module__), "__dict__", {})
+    return getattr(inspect.unwrap(definition), "__globals__", {})
+
+
+def is_from_a_cell(definition: Any) -> bool:
+    """Whether it was defined in a notebook, or at a prompt."""
+    namespace = namespace_of(definition)
+    if "__builtins__" not in namespace:
+        return False
+    return str(namespace.get("__file__") or "<").startswith("<")
+
+
+def code_in(step: Step) -> list[Any]:
+    """The functions that a call was given, and the class of a processor."""
+    found: list[Any] = []
+    for given in (*step.arguments, *step.keywords.values()):
+        if step.method == "add_processor" and hasattr(given, "process"):
+            found.append(type(given))
+        elif dataclasses.is_dataclass(given) and not isinstance(given, type):
+            found += filter(inspect.isfunction, getattr(given, "__dict__", {}).values())
+        elif callable(given) and not isinstance(given, type):
+            found.append(given)
+    return found

@@ -1,44 +1,41 @@
 """Telling when a call repeats an earlier one: a cell is run again, or a file has been edited."""
 
-import dataclasses
 import inspect
-import sys
 from collections.abc import Iterable
 from typing import Any
 
+from ecs_game import World
+from ecs_game.core import tooling
+from ecs_game.core.host import HOST
 from ecs_game.core.running.measures import Measure
-from ecs_game.core.running.recipe import Step
+from ecs_game.core.running.recipe import Step, code_in, is_from_a_cell, namespace_of
 
 
-def namespace_of(definition: Any) -> dict[str, Any]:
-    """The globals of a function, or of a class's module."""
-    if isinstance(definition, type):
-        return getattr(sys.modules.get(definition.__module__), "__dict__", {})
-    return getattr(inspect.unwrap(definition), "__globals__", {})
+def takes_an_earlier_place(world: World, step: Step) -> bool:
+    """Reload the world if a call is newer code for an earlier one. True if that was all it did."""
+    setup = tooling.setup(world)
+    if step.method == "use":
+        new = step.arguments[0].function
+        if not any(redefines(new, used.function) for used in setup.plugins.values()):
+            return False
+        HOST.reload(world, step)
+        return any(new == used.function for used in setup.plugins.values())
+    if earlier := _repeated(setup.recipe, step):
+        HOST.reload(world, step._replace(system=earlier.system), earlier)
+        return True
+    return step.method == "add_system" and _renews_a_plugins_system(world, code_in(step)[0])
 
 
-def is_from_a_cell(definition: Any) -> bool:
-    """Whether it was defined in a notebook, or at a prompt."""
-    namespace = namespace_of(definition)
-    if "__builtins__" not in namespace:
+def _renews_a_plugins_system(world: World, new: Any) -> bool:
+    setup = tooling.setup(world)
+    systems = setup.schedule.systems.values()
+    if not any(each.plugin and redefines(new, each.function) for each in systems):
         return False
-    return str(namespace.get("__file__") or "<").startswith("<")
+    HOST.reload(world)
+    return any(each.function is new for each in setup.schedule.systems.values())
 
 
-def code_in(step: Step) -> list[Any]:
-    """The functions that a call was given, and the class of a processor."""
-    found: list[Any] = []
-    for given in (*step.arguments, *step.keywords.values()):
-        if step.method == "add_processor" and hasattr(given, "process"):
-            found.append(type(given))
-        elif dataclasses.is_dataclass(given) and not isinstance(given, type):
-            found += filter(inspect.isfunction, getattr(given, "__dict__", {}).values())
-        elif callable(given) and not isinstance(given, type):
-            found.append(given)
-    return found
-
-
-def repeated(recipe: Iterable[Step], step: Step) -> Step | None:
+def _repeated(recipe: Iterable[Step], step: Step) -> Step | None:
     """The earlier call whose place this one, which is given code from a cell, takes."""
     new = code_in(step)[0]
     for earlier in recipe:

@@ -3,12 +3,14 @@
 import inspect
 from typing import Any
 
+from ecs_game import World
+from ecs_game.core import tooling
 from ecs_game.core.errors import warn
 from ecs_game.core.host import HOST
-from ecs_game.core.running.recipe import Step
-from ecs_game.core.running.redefining import code_in, is_from_a_cell, namespace_of, redefines
+from ecs_game.core.running.recipe import Step, code_in, is_from_a_cell, namespace_of
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
+from ecs_game.reloading.redefining import redefines
 
 Definition = tuple[dict[str, Any], Any]
 """A class or function, after the namespace in which it was made."""
@@ -66,17 +68,10 @@ class Follower:
         ]
 
 
-def has_outdated_functions(setup: Setup) -> bool:
-    return any(_is_redefined(*each) for each in _functions(setup))
-
-
-def renews_a_system(world: object, setup: Setup, step: Step) -> bool:
-    """Reload the world if what is being added is newer code for a system that a plugin added."""
-    new, systems = code_in(step)[0], setup.schedule.systems.values()
-    if not any(each.plugin and redefines(new, each.function) for each in systems):
-        return False
-    HOST.reload(world)
-    return any(each.function is new for each in setup.schedule.systems.values())
+def renew_functions(world: World) -> None:
+    """Reload the world if a cell has defined one of its functions again."""
+    if any(_is_redefined(*each) for each in _functions(tooling.setup(world))):
+        HOST.reload(world)
 
 
 def _functions(setup: Setup) -> list[Definition]:
