@@ -72,18 +72,23 @@ def changed_cells(before: Display, after: Display) -> set[Cell]:
     return {piece.cell for piece in old ^ new}
 
 
-def arrange(display: Display, cells: Iterable[Cell | None]) -> tuple[dict[Cell, int], list[int]]:
+def arrange(
+    display: Display, cells: Iterable[Cell | None], changes: Iterable[float | None] = ()
+) -> tuple[dict[Cell, int], list[int]]:
     """Where to click for the moves at these cells: the board's, and the buttons', by index.
 
     A cell that several moves share would be ambiguous, so they are buttons. A move onto a piece
-    is both, since only its label says what it does there.
+    is both, since only its label says what it does there. If its change is 0 it is only a button:
+    people tap a piece to select it, and would lose their turn.
     """
+    idle = {index for index, change in enumerate(changes) if change == 0}
     listed = list(cells)
     uses, taken = Counter(listed), {piece.cell for piece in display.pieces}
     on_board = {
         cell: index
         for index, cell in enumerate(listed)
         if cell is not None and uses[cell] == 1 and display.has(cell)
+        if not (index in idle and cell in taken)
     }
     buttons = [index for index, cell in enumerate(listed) if cell not in on_board or cell in taken]
     return on_board, buttons

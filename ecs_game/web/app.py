@@ -1,5 +1,6 @@
 """The routes. Only POST changes anything, since chat programs and browsers GET links unasked."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 
 from starlette.applications import Starlette
@@ -12,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from ecs_game.web import bodies, claims
 from ecs_game.web.lobby import Lobby
+from ecs_game.web.matches import SeatView
 from ecs_game.web.refusals import Refusal
 from ecs_game.web.replies import Replies
 from ecs_game.web.tokens import Kind
@@ -41,7 +43,8 @@ def make_app(lobby: Lobby) -> Starlette:
             return replies.after_post(lobby.join(token, claim), HTTPStatus.CREATED)
         if view := lobby.claimed(token, claims.shown(request)):
             return replies.invitation(token, view.seats[0], taken=True)
-        return replies.invitation(token, lobby.invited_to(token))
+        sender = lobby.sender_of(token, claims.sender(request))
+        return replies.invitation(token, lobby.invited_to(token), sender=sender)
 
     async def move(request: Request) -> Response:
         token = request.path_params["token"]
@@ -49,8 +52,26 @@ def make_app(lobby: Lobby) -> Starlette:
             lobby.require(Kind.MOVE, token)
             message = "A move is played by POST."
             raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, message, {"Allow": "POST"})
-        await bodies.read(request)
-        view = await run_in_threadpool(lobby.play, token)
+        return await act(request, lobby.play, token)
+
+    async def rematch(request: Request) -> Response:
+        return await act(request, lobby.rematch, request.path_params["token"])
+
+    async def invite_again(request: Request) -> Response:
+        token, number = request.path_params["token"], request.path_params["number"]
+        if number >= len(lobby.game.seats):
+            raise Refusal(HTTPStatus.NOT_FOUND, "This game has no such seat.")
+        return await act(request, lobby.invite_again, token, lobby.game.seats[number])
+
+    async def act(request: Request, action: Callable[..., SeatView], *arguments: str) -> Response:
+        sent_from = bodies.seat_in_form(await bodies.read(request))
+        try:
+            view = await run_in_threadpool(action, *arguments)
+        except Refusal as refusal:
+            # A form from a page that is out of date, as after a double click, leads to the game.
+            if not sent_from or refusal.status not in (HTTPStatus.GONE, HTTPStatus.CONFLICT):
+                raise
+            view = lobby.view(sent_from)
         return Replies(request, lobby).after_post(view, HTTPStatus.OK)
 
     async def refuse(request: Request, error: Exception) -> Response:
@@ -59,6 +80,8 @@ def make_app(lobby: Lobby) -> Starlette:
     handlers = [
         ("/games", games, ["GET", "POST"]),
         (f"/{Kind.SEAT}/{{token}}", seat, ["GET"]),
+        (f"/{Kind.SEAT}/{{token}}/rematch", rematch, ["POST"]),
+        (f"/{Kind.SEAT}/{{token}}/invite/{{number:int}}", invite_again, ["POST"]),
         (f"/{Kind.INVITATION}/{{token}}", invitation, ["GET", "POST"]),
         (f"/{Kind.MOVE}/{{token}}", move, ["GET", "POST"]),
     ]

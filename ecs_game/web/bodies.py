@@ -51,6 +51,11 @@ def new_game(body: bytes, seats: Sequence[str]) -> tuple[Opponent, str]:
     return Opponent(given.get("opponent", Opponent.FRIEND)), given.get("seat", seats[0])
 
 
+def seat_in_form(body: bytes) -> str | None:
+    """The token of the seat whose page sent a form."""
+    return dict(parse_qsl(body.decode(errors="replace"))).get("from")
+
+
 def _fields(body: bytes) -> dict[str, Any]:
     # By its look and not its Content-Type, since `curl -d` calls JSON a form.
     try:

@@ -10,7 +10,8 @@ from http import HTTPStatus
 
 from ecs_game import World
 from ecs_game.scenes import SceneInfo
-from ecs_game.turns import logged, start
+from ecs_game.turns import Turn, logged, start
+from ecs_game.turns.display import Cell
 from ecs_game.turns.game import game_of
 from ecs_game.web.matches import Match, MatchLog, Opponent, SeatView, play_on, view_of
 from ecs_game.web.refusals import Refusal
@@ -26,6 +27,7 @@ _FORGOTTEN = (
     "This server knows no such game. It has probably been restarted, which ends all its games. "
     "If not, the link was copied wrongly."
 )
+_UNSEATED = "The host has made a new invitation for this seat. Ask them for it."
 _MISCOPIED = "This link is cut short, or has something added. Copy it again, whole."
 
 
@@ -57,9 +59,8 @@ class Lobby:
         others = [each for each in self.game.seats if each != seat]
         computers = frozenset(others if opponent is Opponent.COMPUTER else ())
         log = MatchLog(next(self._numbers))
-        log.info("started")
-        turn, marks = play_on(logged(start(self._open_world()), log), None, computers)
-        match = Match(turn, computers, marks=marks)
+        turn, marks = self._first_turn(computers, log)
+        match = Match(turn, computers, log, marks=marks)
         with self._lock:
             # Asked again, since another request may have taken the room meanwhile.
             if spare := self._spare_match():
@@ -83,6 +84,12 @@ class Lobby:
         with self._lock:
             return self._find(Kind.INVITATION, token).invitations[token]
 
+    def sender_of(self, token: str, seat: str | None) -> SeatView | None:
+        """The host's seat, if `seat` is its token and the invitation is theirs."""
+        with self._lock:
+            match = self._find(Kind.INVITATION, token)
+            return view_of(match, match.host) if seat == match.host else None
+
     def claimed(self, token: str, claim: str | None) -> SeatView | None:
         """The seat that this invitation gave to whoever has this claim, if it did."""
         with self._lock:
@@ -99,21 +106,61 @@ class Lobby:
             match = self._find(Kind.INVITATION, token)
             del self._by_token[token]
             self._touch(match)
-            view = self._seat(match, (match.invitations.pop(token),))
+            view = self._seat(match, (seat := match.invitations.pop(token),))
+            match.newcomers[seat] = view.token
             if claim:
                 match.claims[f"{token}/{claim}"] = view.token
                 self._by_token[f"{token}/{claim}"] = match
             return view
 
+    def invite_again(self, token: str, seat: str) -> SeatView:
+        """Take a seat back for a new invitation, unless its guest has made a move."""
+        with self._lock:
+            match = self._find(Kind.SEAT, token)
+            if token != match.host:
+                raise Refusal(HTTPStatus.FORBIDDEN, "Only the host can invite.")
+            if seat in match.newcomers and match.turn.player:
+                self._unseat(match, seat)
+                match.invitations[self._issue(Kind.INVITATION, match)] = seat
+                self._touch(match)
+            elif seat not in match.invitations.values():
+                message = "A seat can be offered again only until its guest makes a move."
+                raise Refusal(HTTPStatus.CONFLICT, message)
+            return view_of(match, token)
+
+    def rematch(self, token: str) -> SeatView:
+        """Ask to play again. Once everybody has, a new game starts in the same seats."""
+        with self._lock:
+            match = self._find(Kind.SEAT, token)
+            if match.turn.player or token in match.rematch:
+                return view_of(match, token)
+            match.rematch.add(token)
+            self._touch(match)
+            if match.rematch != match.seats.keys():
+                return view_of(match, token)
+            match.newcomers.clear()
+        return self._advance(match, token, lambda: self._first_turn(match.computers, match.log))
+
     def play(self, token: str) -> SeatView:
         with self._lock:
             match = self._find(Kind.MOVE, token)
             turn, move = match.turn, match.turn.moves[match.moves.index(token)]
-            while match.moves:
-                del self._by_token[match.moves.pop()]
+            mover = next(key for key, seats in match.seats.items() if turn.player in seats)
+            match.newcomers.pop(str(turn.player), None)
+            self._revoke_moves(match)
             self._touch(match)
+        return self._advance(match, mover, lambda: play_on(turn, move, match.computers))
+
+    def _first_turn(self, computers: frozenset[str], log: MatchLog) -> tuple[Turn, dict[Cell, str]]:
+        log.info("started")
+        return play_on(logged(start(self._open_world()), log), None, computers)
+
+    def _advance(
+        self, match: Match, token: str, play: Callable[[], tuple[Turn, dict[Cell, str]]]
+    ) -> SeatView:
+        """Run the game's own code, outside the lock, and go on from the turn that it gives."""
         try:
-            following, marks = play_on(turn, move, match.computers)
+            following, marks = play()
         except Exception:
             match.broken = True
             raise
@@ -121,10 +168,23 @@ class Lobby:
             if match not in self._matches:
                 raise _gone(Kind.SEAT)
             match.turn, match.marks = following, marks
+            match.rematch.clear()
             self._touch(match)
             self._offer_moves(match)
-            mover = next(key for key, seats in match.seats.items() if turn.player in seats)
-            return view_of(match, mover)
+            return view_of(match, token)
+
+    def _unseat(self, match: Match, seat: str) -> None:
+        guest = match.newcomers.pop(seat)
+        del match.seats[guest]
+        for key in [key for key, given in match.claims.items() if given == guest]:
+            del match.claims[key], self._by_token[key]
+        if seat in match.unseated:
+            del self._by_token[match.unseated[seat]]
+        match.unseated[seat] = guest
+        if match.turn.player == seat:
+            # The guest has seen them.
+            self._revoke_moves(match)
+            self._offer_moves(match)
 
     def _claimed(self, token: str, claim: str | None) -> SeatView | None:
         if claim and (match := self._by_token.get(key := f"{token}/{claim}")):
@@ -139,6 +199,8 @@ class Lobby:
             raise Refusal(HTTPStatus.NOT_FOUND, _FORGOTTEN, heading=_GAME_GONE)
         if (match := self._by_token.get(token)) is None:
             raise _gone(kind)
+        if token in match.unseated.values():
+            raise Refusal(HTTPStatus.GONE, _UNSEATED, heading="This seat is no longer yours")
         if match.broken:
             raise Refusal(HTTPStatus.GONE, "This game was stopped by a fault in its rules.")
         return match
@@ -180,6 +242,10 @@ class Lobby:
 
     def _offer_moves(self, match: Match) -> None:
         match.moves = [self._issue(Kind.MOVE, match) for _ in match.turn.moves]
+
+    def _revoke_moves(self, match: Match) -> None:
+        while match.moves:
+            del self._by_token[match.moves.pop()]
 
     def _seat(self, match: Match, seats: Sequence[str]) -> SeatView:
         token = self._issue(Kind.SEAT, match)

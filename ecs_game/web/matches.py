@@ -24,6 +24,7 @@ class Match:
 
     turn: Turn
     computers: frozenset[str]
+    log: "MatchLog"
     used_at: float = 0.0
     version: int = 0
     broken: bool = False
@@ -37,10 +38,20 @@ class Match:
     """For each used invitation together with its guest's claim, the token of the seat it gave."""
     marks: dict[Cell, str] = field(default_factory=dict)
     """The cells that have just changed, and the seat that changed each."""
+    newcomers: dict[str, str] = field(default_factory=dict)
+    """For each seat whose guest has joined and has yet to move, the guest's token."""
+    unseated: dict[str, str] = field(default_factory=dict)
+    """For each seat that was offered anew, the token of the last guest to lose it."""
+    rematch: set[str] = field(default_factory=set)
+    """The tokens of those who have asked to play again."""
+
+    @property
+    def host(self) -> str:
+        return next(iter(self.seats))
 
     @property
     def tokens(self) -> list[str]:
-        return [*self.seats, *self.invitations, *self.moves, *self.claims]
+        return [*self.seats, *self.invitations, *self.moves, *self.claims, *self.unseated.values()]
 
 
 @dataclass(frozen=True)
@@ -66,12 +77,19 @@ class SeatView:
     moves: list[Link]
     invitations: list[Link]
     marks: dict[Cell, str]
+    is_host: bool
+    has_company: bool
+    """Whether anybody else has a seat."""
+    joined: list[str]
+    """The other seats whose guests have yet to move."""
+    rematch: list[str]
+    """The seats that have asked to play again."""
 
 
 def view_of(match: Match, token: str) -> SeatView:
     turn, seats = match.turn, match.seats[token]
     own = zip(turn.moves, match.moves, strict=False) if turn.player in seats else ()
-    is_host = token == next(iter(match.seats))
+    is_host = token == match.host
     invitations = match.invitations.items() if is_host and turn.player else ()
     return SeatView(
         token,
@@ -87,6 +105,10 @@ def view_of(match: Match, token: str) -> SeatView:
         ],
         [Link(seat, secret) for secret, seat in invitations],
         match.marks,
+        is_host,
+        len(match.seats) > 1,
+        [seat for seat in match.newcomers if seat not in seats and turn.player],
+        [seat for key, held in match.seats.items() if key in match.rematch for seat in held],
     )
 
 

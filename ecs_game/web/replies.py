@@ -64,11 +64,13 @@ class Replies:
         start = {"method": "POST", "href": f"{self._root}games", "fields": fields}
         return self._either("front", {"help": self._lobby.game.help, "start": start})
 
-    def invitation(self, token: str, seat: str, taken: bool = False) -> Response:
+    def invitation(
+        self, token: str, seat: str, taken: bool = False, sender: SeatView | None = None
+    ) -> Response:
         join = {"method": "POST", "href": self._uri(Kind.INVITATION, token)}
         claim = claims.shown(self._request) or claims.new()
         response = self._either(
-            "invitation", {"seat": seat, "join": join}, claim=claim, taken=taken
+            "invitation", {"seat": seat, "join": join}, claim=claim, taken=taken, sender=sender
         )
         if self._as_page:
             claims.keep(claim, token, self._request, response)
@@ -78,7 +80,11 @@ class Replies:
         tag = f'"{view.version}{"p" if self._as_page else ""}"'
         if tag in self._request.headers.get("if-none-match", ""):
             return Response(None, HTTPStatus.NOT_MODIFIED, _HEADERS | {"ETag": tag})
-        return self._either("seat", self._state(view), headers={"ETag": tag}, view=view, tag=tag)
+        state = self._state(view)
+        response = self._either("seat", state, headers={"ETag": tag}, view=view, tag=tag)
+        for invitation in view.invitations if self._as_page else ():
+            claims.keep_sender(view.token, invitation.token, self._request, response)
+        return response
 
     def after_post(self, view: SeatView, status: HTTPStatus) -> Response:
         """A browser is sent on to the seat, so that reloading repeats nothing."""
@@ -99,8 +105,9 @@ class Replies:
         return f"{self._root}{kind}/{token}"
 
     def _state(self, view: SeatView) -> dict[str, Any]:
+        own, seats = self._uri(Kind.SEAT, view.token), self._lobby.game.seats
         return {
-            "self": self._uri(Kind.SEAT, view.token),
+            "self": own,
             "home": self._root,
             "seats": view.seats,
             "status": view.status,
@@ -121,6 +128,14 @@ class Replies:
                 {"seat": each.label, "href": self._uri(Kind.INVITATION, each.token)}
                 for each in view.invitations
             ],
+            "joined": [
+                {
+                    "seat": seat,
+                    "invite_again": f"{own}/invite/{seats.index(seat)}" if view.is_host else None,
+                }
+                for seat in view.joined
+            ],
+            "rematch": None if view.player else {"href": f"{own}/rematch", "asked": view.rematch},
         }
 
     def _either(

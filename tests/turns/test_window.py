@@ -4,6 +4,7 @@ import pytest
 
 from ecs_game import World, load_scene
 from ecs_game.components import MouseMoved, MousePressed, Outcome
+from ecs_game.demos.duel.pieces import Duel
 from ecs_game.demos.tictactoe import board_of
 from ecs_game.drawing import Texts, paint
 from ecs_game.drawing.colours import rgba
@@ -14,6 +15,7 @@ from ecs_game.view.rendering.camera import Camera
 from tests.commands import ecs_game
 from tests.turns.games import Add, Total, counting
 from tests.turns.mouse import click, place_of
+from tests.view import users
 from tests.xvfb import virtual_screen
 
 each_demo = pytest.mark.parametrize("game", ["tictactoe", "duel"])
@@ -60,6 +62,32 @@ def test_two_clicks_in_one_tick_make_one_move():
         world.send(MousePressed(*place_of(world, label)))
     world.tick(3)
     assert world[Total] == Total(2, 1)
+
+
+def test_a_double_click_in_the_window_plays_one_turn():
+    world = counting(goal=100, seats=["a"])
+    viewer = users.viewing(world)
+    one, two = (viewer.camera.to_screen(*place_of(world, f"add {n}")) for n in (1, 2))
+    for pixel, seconds, total in (one, 0.2, 1), (one, 0.4, 1), (one, 0.1, 2), (two, 0.1, 4):
+        users.click(viewer, *pixel)
+        viewer.update(seconds)
+        assert world[Total].value == total
+
+
+def test_clicking_ones_own_unhurt_fighter_costs_no_turn_but_its_button_still_heals():
+    world = load_scene("duel")
+    viewer = users.viewing(world)
+    assert "0" not in paint(world).drawn(Texts).text
+    for text, turn in ("Knight 36", 0), ("heal Knight (no effect)", 1):
+        users.click(viewer, *viewer.camera.to_screen(*place_of(world, text)))
+        viewer.update(0.1)
+        assert world[Duel].turn == turn
+
+
+def test_a_logged_click_on_an_unhurt_fighter_replays_as_it_was_played():
+    world = load_scene("duel")
+    click(world, place_of(world, "Knight 36"))
+    assert world[Duel].story == ("Knight heals Knight, to no effect.",)
 
 
 def test_clicking_a_seat_changes_who_plays_it():

@@ -3,15 +3,17 @@
 from ecs_game import InputError, Phase, World
 from ecs_game.components import Position, TickLimit
 from ecs_game.drawing import Backdrop, Controls, Layer, Look, Status
+from ecs_game.drawing.clicks import SingleClicks
 from ecs_game.turns.game import Game
 from ecs_game.turns.window import layout, look
-from ecs_game.turns.window.seating import Seating, take_turns
+from ecs_game.turns.window.seating import Seating, is_idle_spot, take_turns
 
 _DECLARATIONS = (
     # A game's positions are not the window's, so the standard look has nothing to show.
     Look(look.draw, layer=Layer.GROUND, replaces=[Position]),
     Backdrop(look.BACKGROUND, grid=False, area=(0, 0, layout.WIDTH, layout.HEIGHT)),
     Controls(mouse="make a move, or change who plays a seat"),
+    SingleClicks(ignores=is_idle_spot),
     Status(look.status),
 )
 

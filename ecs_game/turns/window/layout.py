@@ -43,14 +43,16 @@ _LARGEST_CELL, _TALLEST_BUTTON = 190, 50
 class Layout:
     """The boxes of one turn."""
 
-    def __init__(self, display: Display, offers: Sequence[Offer]) -> None:
+    def __init__(self, display: Display, offers: Sequence[Offer], idle_cells: bool = False) -> None:
+        """With `idle_cells`, a move that would do nothing has its cell as well as its button."""
         self._display = display
         self._side = min(
             STAGE.width / max(display.columns, 1),
             STAGE.height / max(display.rows, 1),
             _LARGEST_CELL,
         )
-        on_board, buttons = arrange(display, [offer.cell for offer in offers])
+        changes = () if idle_cells else [offer.change for offer in offers]
+        on_board, buttons = arrange(display, [offer.cell for offer in offers], changes)
         self.cells = {cell: offers[index] for cell, index in on_board.items()}
         boxes = stacked(BUTTONS, len(buttons))
         self.buttons = [(box, offers[index]) for box, index in zip(boxes, buttons, strict=True)]

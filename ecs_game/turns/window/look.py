@@ -65,13 +65,7 @@ class _Picture:
             if offer and offer is self.hovered:
                 fill(canvas, whole, _BRIGHT, side * 0.135)
             elif offer and piece:
-                fill(
-                    canvas,
-                    whole.inset(side * 0.015),
-                    colour,
-                    side * 0.12,
-                    0.9 if change != 0 else 0.4,
-                )
+                fill(canvas, whole.inset(side * 0.015), colour, side * 0.12, 0.9)
             fill(canvas, box, _TILE, rounding)
             if piece:
                 self._draw_piece(piece, box)

@@ -70,6 +70,13 @@ def take_turns(world: World) -> None:
         seating.moved_at = world.ticks
 
 
+def is_idle_spot(world: World, x: float, y: float) -> bool:
+    """Whether a point is on a piece to which the move there would do nothing."""
+    game = game_of(world)
+    turn = display_of(game, world), offers_of(game, world)
+    return Layout(*turn).offer_at(x, y) is not Layout(*turn, idle_cells=True).offer_at(x, y)
+
+
 def _change_seats(game: Game, seating: Seating, x: float, y: float) -> None:
     for seat, box in zip(game.seats, stacked(SEATS, len(game.seats)), strict=True):
         if box.holds(x, y):
@@ -79,7 +86,8 @@ def _change_seats(game: Game, seating: Seating, x: float, y: float) -> None:
 def _clicked(game: Game, world: World, clicks: list[tuple[float, float]]) -> Offer | None:
     if not clicks:
         return None
-    layout = Layout(display_of(game, world), offers_of(game, world))
+    # The window sends no click on an idle move's cell, but the log of an older save may hold one.
+    layout = Layout(display_of(game, world), offers_of(game, world), idle_cells=True)
     return next(filter(None, (layout.offer_at(*click) for click in clicks)), None)
 
 

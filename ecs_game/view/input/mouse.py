@@ -6,6 +6,7 @@ from typing import Literal
 
 from ecs_game.components import BoxSelected, Clicked, MouseMoved, MousePressed, MouseReleased
 from ecs_game.drawing import Canvas
+from ecs_game.drawing.clicks import ClickFilter
 from ecs_game.view.debugger import panels
 from ecs_game.view.debugger.inspector import entity_at
 from ecs_game.view.input.interactive import InteractiveStage
@@ -32,6 +33,7 @@ class Mouse:
         self._viewer = viewer
         self._grab: _Grab | None = None
         self._told: tuple[float, float] | None = None
+        self.clicks = ClickFilter()
         self.sought: int | None = None
         """The tick dragged to on the timeline. It is sought once a frame, not at every move."""
 
@@ -48,7 +50,9 @@ class Mouse:
             self.move(x, y, 0, 0)
         elif grab.target == "button":
             grab.name = self._name_at(x, y)
-        elif grab.target == "world":
+        elif grab.target == "world" and (
+            button != "left" or self.clicks.admits(viewer.world, (x, y), grab.start)
+        ):
             viewer.playback.send(MousePressed(*grab.start, button))
 
     def move(self, x: float, y: float, dx: float, dy: float) -> None:

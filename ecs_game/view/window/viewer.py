@@ -105,6 +105,7 @@ class Viewer(InteractiveStage):
 
     def update(self, seconds: float) -> None:
         """Let this much real time pass."""
+        self._mouse.clicks.wait(seconds)
         for command in self._held.values():
             self._hold(command, min(seconds, 0.25))
         if self._mouse.sought is not None:

@@ -12,7 +12,11 @@ let chosen = null;
 // Ends the present request or pause, so that a move never waits behind a poll.
 let interrupt = () => {};
 
+// After the end it only listens for a rematch, and the last board should stay in peace.
+const resting = () => !chosen && main().hasAttribute("data-over");
+
 function warn() {
+  if (resting()) return;
   const text = chosen
     ? `No answer yet. Still trying to send “${chosen.dataset.label}”…`
     : "The server is not answering. Still trying…";
@@ -21,14 +25,23 @@ function warn() {
   notice.hidden = false;
 }
 
+// Behind a proxy, the server may not know the address at which people reach it.
+function addressInvitations() {
+  for (const link of document.querySelectorAll(".invitation input")) {
+    link.value = location.origin + link.value.slice(link.value.lastIndexOf("/invitations/"));
+  }
+}
+
 function replaceMain(fresh) {
   const focused = main().contains(document.activeElement) && document.activeElement;
   main().replaceWith(fresh);
+  addressInvitations();
   if (focused) {
     const places = [...fresh.querySelectorAll("[data-place]")];
     const same = places.find((each) => each.dataset.place === focused.dataset.place);
-    const next = same ?? fresh.querySelector(".move, .button") ?? fresh.querySelector("h1");
-    next.focus({ preventScroll: true });
+    // One Enter too many must not play a move that nobody chose, or that has become useless.
+    const kept = same && (focused.matches(".idle") || !same.matches(".idle"));
+    (kept ? same : fresh.querySelector("h1")).focus({ preventScroll: true });
   }
   const news = fresh.querySelectorAll("h1, h1 + p, .notes p, .story p");
   document.getElementById("spoken").textContent = [...news].map((each) => each.innerText).join(" ");
@@ -45,15 +58,16 @@ async function show(response) {
 async function refresh(signal) {
   const headers = { Accept: "text/html", "If-None-Match": main().dataset.tag };
   const response = await fetch(location.pathname, { headers, signal });
-  if (response.status !== 304) await show(response);
+  if (response.status >= 400 && response.status < 500 && resting()) delete main().dataset.live;
+  else if (response.status !== 304) await show(response);
 }
 
 // A move's address works once, so sending it again can never play twice.
 async function play(signal) {
   const headers = { Accept: "text/html" };
   const response = await fetch(chosen.formAction, { method: "POST", headers, signal });
-  // 410: an earlier try, or another tab, has played this turn already.
-  await (response.status === 410 ? refresh(signal) : show(response));
+  // An earlier try, another tab or another player has got there first.
+  await ([409, 410].includes(response.status) ? refresh(signal) : show(response));
   chosen = null;
 }
 
@@ -82,6 +96,7 @@ async function keepUp() {
 }
 
 document.addEventListener("submit", (event) => {
+  if (!main().hasAttribute("data-live")) return;
   event.preventDefault();
   if (chosen) return;
   chosen = event.submitter;
@@ -93,13 +108,17 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.dataset.copies) return;
   const link = document.getElementById(target.dataset.copies);
   link.select();
+  let copied = true;
   try {
     await navigator.clipboard.writeText(link.value);
-    target.textContent = "Copied";
   } catch {
-    // Pages served over plain HTTP from another machine have no clipboard.
-    target.textContent = "Ctrl+C";
+    // Pages served over plain HTTP from another machine have only the older way.
+    copied = document.execCommand("copy");
   }
+  if (copied) target.textContent = "Copied";
+  else target.nextElementSibling.textContent = "The link is selected. Copy it from its menu.";
 });
 
+document.getElementById("unscripted").remove();
+addressInvitations();
 keepUp();
