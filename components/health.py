@@ -90,6 +90,8 @@ class Damage:
 class Blow:
     """Proposed for each attack and `Damage` that the rules allow, before health changes."""
 
+    __send_instead__ = "Damage"
+
     source: int | None
     target: int
     amount: NonNegative
@@ -141,6 +143,8 @@ class Recover:
 @component
 class Remedy:
     """Proposed for each heal and `Recover` that the rules allow, before health changes."""
+
+    __send_instead__ = "Recover"
 
     source: int | None
     target: int

@@ -2,9 +2,10 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from types import MappingProxyType
 from typing import Any, NoReturn, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
@@ -13,7 +14,9 @@ from ecs_game.core.arrays import Array, Bools, Floats, Ints
 from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
 from ecs_game.core.interrupts import end_cut_blocks
+from ecs_game.core.overriding import adapt_overrides
 from ecs_game.core.running import proposing
+from ecs_game.core.running.holders import UNTIED
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.interceptors import require_proposal
 from ecs_game.core.running.live_state import LiveState
@@ -53,6 +56,8 @@ def _in_the_recipe(method: Method) -> Method:
         # An iterator, as in `after=iter(names)`, can be read only once.
         arguments = tuple(map(_lasting, arguments))
         keywords = {name: _lasting(value) for name, value in keywords.items()}
+        if method.__name__ == "add_system":
+            keywords |= self._withheld
         setup, step = self._setup, Step(method.__name__, arguments, keywords)
         in_a_cell = self._ticker.is_at_rest and any(map(is_from_a_cell, code_in(step)[:1]))
         if in_a_cell and HOST.takes_an_earlier_place(self, step):
@@ -72,6 +77,13 @@ def _lasting(value: Any) -> Any:
 
 class World:
     """Entities, the systems that process them, and a clock that moves in fixed steps."""
+
+    _withheld: Mapping[str, Any] = MappingProxyType({})
+    """The keywords that a subclass's `add_system`, now running, knows nothing of."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        adapt_overrides(cls, World)
 
     def __init__(self, *plugins: PluginLike, seed: int = 0, hz: float = 60) -> None:
         self._state = LiveState(seed, hz)
@@ -178,15 +190,30 @@ class World:
 
     @overload
     def query(
-        self, a: type[A], /, *, without: Kinds = (), shuffle: bool = False
+        self, a: type[A], /, *, without: Kinds = (), shuffle: bool = False, having: Kinds = ()
     ) -> Iterator[tuple[int, A]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], /, *, without: Kinds = (), shuffle: bool = False
+        self,
+        a: type[A],
+        b: type[B],
+        /,
+        *,
+        without: Kinds = (),
+        shuffle: bool = False,
+        having: Kinds = (),
     ) -> Iterator[tuple[int, A, B]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = (), shuffle: bool = False
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        /,
+        *,
+        without: Kinds = (),
+        shuffle: bool = False,
+        having: Kinds = (),
     ) -> Iterator[tuple[int, A, B, C]]: ...
     @overload
     def query(
@@ -199,6 +226,7 @@ class World:
         *,
         without: Kinds = (),
         shuffle: bool = False,
+        having: Kinds = (),
     ) -> Iterator[tuple[int, A, B, C, D]]: ...
     @overload
     def query(
@@ -212,6 +240,7 @@ class World:
         *,
         without: Kinds = (),
         shuffle: bool = False,
+        having: Kinds = (),
     ) -> Iterator[tuple[int, A, B, C, D, E]]: ...
     @overload
     def query(
@@ -226,28 +255,92 @@ class World:
         *,
         without: Kinds = (),
         shuffle: bool = False,
+        having: Kinds = (),
     ) -> Iterator[tuple[int, A, B, C, D, E, F]]: ...
     @overload
     def query(
-        self, *kinds: type, without: Kinds = (), shuffle: bool = False
+        self, *kinds: type, without: Kinds = (), shuffle: bool = False, having: Kinds = ()
     ) -> Iterator[tuple[Any, ...]]: ...
     def query(
-        self, *kinds: type, without: Kinds = (), shuffle: bool = False
+        self, *kinds: type, without: Kinds = (), shuffle: bool = False, having: Kinds = ()
     ) -> Iterator[tuple[Any, ...]]:
         """Yield `(entity, a, b, ...)` for each entity with all these components, oldest first.
 
-        With `shuffle`, the order is drawn from `world.rng`.
+        It must also have those of `having`, which are not yielded, and none of `without`. With
+        `shuffle`, the order is drawn from `world.rng`.
         """
         order = self._ticker.random_order if shuffle else None
-        return self._state.entities.query(kinds, without, order)
+        return self._state.entities.query(kinds, without, having, order)
 
-    def rows(self, *kinds: type, without: Kinds = ()) -> Ints:
+    @overload
+    def single(
+        self, a: type[A], /, *, without: Kinds = (), having: Kinds = ()
+    ) -> tuple[int, A]: ...
+    @overload
+    def single(
+        self, a: type[A], b: type[B], /, *, without: Kinds = (), having: Kinds = ()
+    ) -> tuple[int, A, B]: ...
+    @overload
+    def single(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = (), having: Kinds = ()
+    ) -> tuple[int, A, B, C]: ...
+    @overload
+    def single(
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        /,
+        *,
+        without: Kinds = (),
+        having: Kinds = (),
+    ) -> tuple[int, A, B, C, D]: ...
+    @overload
+    def single(
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        e: type[E],
+        /,
+        *,
+        without: Kinds = (),
+        having: Kinds = (),
+    ) -> tuple[int, A, B, C, D, E]: ...
+    @overload
+    def single(
+        self,
+        a: type[A],
+        b: type[B],
+        c: type[C],
+        d: type[D],
+        e: type[E],
+        f: type[F],
+        /,
+        *,
+        without: Kinds = (),
+        having: Kinds = (),
+    ) -> tuple[int, A, B, C, D, E, F]: ...
+    @overload
+    def single(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> tuple[Any, ...]: ...
+    def single(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> tuple[Any, ...]:
+        """A query's one `(entity, a, b, ...)`: MissingError for none, ValueError for several."""
+        found: tuple[Any, ...] = self._state.entities.single(kinds, without, having)
+        return found
+
+    def count(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> int:
+        """How many entities a query would give."""
+        return self._state.entities.count(kinds, without, having)
+
+    def rows(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> Ints:
         """The rows of the entities with all these components, oldest first."""
-        return self._state.entities.queries.select(kinds, without).rows()
+        return self._state.entities.queries.select(kinds, without, having).rows()
 
-    def mask(self, *kinds: type, without: Kinds = ()) -> Bools:
+    def mask(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> Bools:
         """As `rows`, but a True or False for every row."""
-        return self._state.entities.queries.select(kinds, without).mask()
+        return self._state.entities.queries.select(kinds, without, having).mask()
 
     @overload
     def column(self, field: Enum | str | tuple[Any, ...] | frozenset[Any]) -> SymbolColumn: ...
@@ -281,9 +374,9 @@ class World:
             raise TypeError(f"rows_of takes an array or list of ids: rows_of([{ids}])")
         return self._state.entities.table.row_index.rows_of(ids)
 
-    def table(self, *kinds: type, without: Kinds = ()) -> dict[str, Array]:
+    def table(self, *kinds: type, without: Kinds = (), having: Kinds = ()) -> dict[str, Array]:
         """Copies of `"entity"` and each field, such as `"Position.x"`, for pandas or Polars."""
-        return tabulate(self._state.entities, kinds, without)
+        return tabulate(self._state.entities, kinds, without, having)
 
     # Resources
 
@@ -317,7 +410,7 @@ class World:
         return self._state.events.record(kind)
 
     def watch(self, kind: type) -> None:
-        """Keep track of the entities that gain or lose a component, for `added` and `removed`."""
+        """Keep track of a component, for `added`, `removed` and `changed`."""
         self._state.entities.watches.watch(kind)
 
     def added(self, kind: type) -> list[int]:
@@ -327,6 +420,10 @@ class World:
     def removed(self, kind: type) -> list[int]:
         """As `added`, for those that have lost it or been despawned with it."""
         return self._state.entities.watches.logs_of(kind)[1].read(self._ticker.reader_name())
+
+    def changed(self, kind: type) -> list[int]:
+        """As `added`, for those whose component has another value, however it was written."""
+        return self._state.entities.watches.changed(kind, self._ticker.reader_name())
 
     # Proposals
 
@@ -485,6 +582,8 @@ class World:
         """Run every system, `n` times."""
         if self._setup.in_cells:
             self._follower.before_ticking(self)
+        if UNTIED:
+            self._state.roster.before_ticking()
         self._ticker.tick(self, n)
 
     def run_until(self, predicate: Callable[["World"], object], max_ticks: int) -> int:
@@ -528,9 +627,11 @@ class World:
         if self._setup.bring_up_to_date:
             snapshot = self._setup.bring_up_to_date(snapshot)
         self._ticker.rescheduling.warn_of_rewind(snapshot.ticks, self.ticks)
-        snapshot = snapshot.with_own_objects()
+        copies: dict[int, Any] = {}
+        snapshot = snapshot.with_own_objects(copies)
         self._ticker.failure = "in a restore"
         self._state.take_over(snapshot)
+        self._state.roster.tie(copies.values())
         self._ticker.failure = None
 
     def digest(self) -> str:

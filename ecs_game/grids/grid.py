@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ecs_game.core.arrays import Array, Ints, is_whole
-from ecs_game.core.compiler.marks import compilable, self_contained
-from ecs_game.core.errors import MissingError
-from ecs_game.core.running.live_state import HoldsEntities
+from ecs_game.core.compiler.marks import compilable, in_python, self_contained
+from ecs_game.core.errors import MissingError, warn
+from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
 from ecs_game.grids.occupants import CELL, NEXT, Occupants
 
@@ -19,7 +19,7 @@ MAX_CELLS = 100_000_000
 @self_contained
 @dataclass(eq=False)
 class Grid(HoldsEntities):
-    """A resource: `width` by `height` cells. With `single`, a cell holds at most one entity.
+    """A resource, or part of one: `width` by `height` cells. With `single`, one entity a cell.
 
     Every change is seen at once. A despawned entity leaves the grid when it leaves the world.
     """
@@ -41,6 +41,7 @@ class Grid(HoldsEntities):
             raise ValueError(f"a grid has at most {MAX_CELLS:,} cells, not {cells:,}")
         self.wrap, self.single = bool(self.wrap), bool(self.single)
         self.layers, self._occupants = {}, Occupants(cells)
+        self._seek_world()
 
     # Layers
 
@@ -56,6 +57,7 @@ class Grid(HoldsEntities):
         if given.dtype.kind not in "biuf":
             raise TypeError(f"the layer {name} must hold numbers or bools, not {given.dtype}")
         self.layers[name] = np.full(shape, given)
+        _warn_of_loss(name, given, values)
         return self.layers[name]
 
     def __getitem__(self, name: str) -> Array:
@@ -66,7 +68,9 @@ class Grid(HoldsEntities):
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
         """Write over a layer's values, so that `grid["grass"] -= 1` works."""
-        self[name][...] = values
+        layer = self[name]
+        _warn_of_loss(name, layer, values)
+        layer[...] = values
 
     # One entity
 
@@ -75,9 +79,11 @@ class Grid(HoldsEntities):
         return self._occupants.find(entity) != 0
 
     def move(self, entity: int, x: int, y: int) -> None:
-        """Put an entity in a cell, whether or not it was on the grid."""
+        """Put an entity in a cell, whether or not it was on the grid. If it is gone, do nothing."""
         occupants = self._occupants
         cell, record = self._cell(x, y), occupants.find(entity)
+        if not record and entity <= self._world_roster.newest_gone and self._is_gone(entity):
+            return
         if self.single and int(occupants.first[cell]) not in (0, record):
             raise ValueError(f"the cell ({x}, {y}) is taken, and this grid holds one entity a cell")
         if record:
@@ -200,7 +206,7 @@ class Grid(HoldsEntities):
         outside = (columns < 0) | (columns >= self.width) | (rows < 0) | (rows >= self.height)
         if outside.any():
             self._wrapped(int(columns[outside][0]), int(rows[outside][0]))
-        cells = rows % self.height * self.width + columns % self.width
+        ids, cells = self._present(ids, rows % self.height * self.width + columns % self.width)
         if self.single:
             holders = self._occupants.entities[self._occupants.first[cells]]
             taken = np.append(cells[(holders != 0) & ~np.isin(holders, ids)], _repeats(cells))
@@ -212,16 +218,18 @@ class Grid(HoldsEntities):
         self._place(ids, cells)
 
     def scatter(self, rng: np.random.Generator, entities: ArrayLike) -> None:
-        """Put entities in random cells: with `single`, in empty ones."""
+        """Put entities in random cells: with `single`, in empty ones, or if need be their own."""
         ids = _ids(entities)
         if self.single:
-            empty = np.flatnonzero(self._occupants.first == 0)
+            holders = self._occupants.entities[self._occupants.first]
+            if len(ids) > len(empty := np.flatnonzero(holders == 0)):
+                empty = np.flatnonzero((holders == 0) | np.isin(holders, ids))
             if len(ids) > len(empty):
                 raise ValueError(f"{len(ids):,} entities do not fit in {len(empty):,} empty cells")
             cells = rng.permutation(empty)[: len(ids)]
         else:
             cells = rng.integers(0, self.width * self.height, len(ids))
-        self._place(ids, cells)
+        self._place(*self._present(ids, cells))
 
     def cells_of(self, entities: ArrayLike) -> tuple[Ints, Ints]:
         """The arrays `x` and `y` for an array of entities."""
@@ -254,6 +262,16 @@ class Grid(HoldsEntities):
         below, above = max(cell - self.width, 0), min(cell + self.width, last)
         around = int(occupants.first[below]) ^ int(occupants.first[above])
         return int(occupants.entities[record]) ^ int(occupants.first[cell]) ^ around
+
+    @in_python
+    def _is_gone(self, entity: int) -> bool:
+        self._seek_world()
+        return self._world_roster.is_gone(int(entity))
+
+    def _present(self, ids: Ints, cells: Ints) -> tuple[Ints, Ints]:
+        self._seek_world()
+        gone = self._world_roster.are_gone(ids)
+        return ids[~gone], cells[~gone]
 
     def _place(self, ids: Ints, cells: Ints) -> None:
         if len(here := ids[self._occupants.find_many(ids) != 0]):
@@ -299,6 +317,23 @@ def _belongs(dx: int, dy: int, radius: int, diamond: bool, centre: bool) -> bool
 def _folded(place: int, size: int) -> int:
     """As `place % size`, for a place less than one size outside, without a division."""
     return place + size if place < 0 else place - size if place >= size else place
+
+
+def _warn_of_loss(name: str, layer: Array, values: ArrayLike) -> None:
+    if layer.dtype.kind == "f" or values is layer:
+        return
+    given = np.asarray(values)
+    if given.dtype.kind not in "iuf" or np.can_cast(given.dtype, layer.dtype):
+        return
+    with np.errstate(invalid="ignore"):
+        kept = given.astype(layer.dtype)
+    # Whole numbers written to bools mean what they do in an `if`.
+    lost = given % 1 != 0 if layer.dtype == bool else kept != given
+    if lost.any():
+        warn(
+            f"the layer {name} holds {layer.dtype}, so {given[lost][0]} becomes {kept[lost][0]}; "
+            f'round the values first, or make it with add_layer("{name}", 0.0)'
+        )
 
 
 def _ids(entities: ArrayLike) -> Ints:

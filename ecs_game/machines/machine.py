@@ -11,6 +11,7 @@ from ecs_game import Phase, World
 from ecs_game.core.running.schedule import Constraints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import SymbolField
+from ecs_game.core.storage.queries import as_classes
 from ecs_game.machines.stepper import Stepper
 from ecs_game.machines.table import Behaviour, MachineError, Rule, Table, checked_table, member
 
@@ -20,7 +21,7 @@ class Machine:
 
     Each tick an entity does what `during` has for its state, and then takes the first transition
     from that state whose guard holds. It starts in the field's default, or else the enum's first
-    member. Entities with a component in `without` are left alone.
+    member. Entities with a component in `without`, or lacking one in `having`, are left alone.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Machine:
         on_exit: Mapping[Any, Behaviour] | None = None,
         on_enter: Mapping[Any, Behaviour] | None = None,
         without: Iterable[type] = (),
+        having: Iterable[type] = (),
     ) -> None:
         column = _enum_field(field)
         self.field = field
@@ -41,12 +43,14 @@ class Machine:
         self.during = _behaviours(column.hint, during)
         self.on_exit = _behaviours(column.hint, on_exit)
         self.on_enter = _behaviours(column.hint, on_enter)
-        self.without = (without,) if isinstance(without, type) else tuple(without)
-        for kind in self.without:
+        self.without, self.having = as_classes(without), as_classes(having)
+        for kind in self.without + self.having:
             require_class(kind)
 
         behaviours = self.during, self.on_exit, self.on_enter
-        step: Any = Stepper(Table(field, self.states, self.transitions, *behaviours, self.without))
+        step: Any = Stepper(
+            Table(field, self.states, self.transitions, *behaviours, self.without, self.having)
+        )
         step.__name__ = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", column.hint.__name__).lower()
         self.system: Callable[[World], None] = step
         """What `add_to` schedules. It is named after the enum, as in "movement.heading"."""

@@ -24,7 +24,8 @@ class Stepper:
 
     def __init__(self, machine: Table) -> None:
         field: Any = machine.field
-        self._field, self._owner, self._without = field, field.owner, machine.without
+        self._field, self._without = field, machine.without
+        self._needed = field.owner, *machine.having
         code = {state: code for code, state in enumerate(machine.states, 1)}
         self._codes = np.array(list(code.values()), np.min_scalar_type(len(code)))
         self._during, self._on_exit, self._on_enter = (
@@ -59,7 +60,7 @@ class Stepper:
             self._take(world, chosen, live)
 
     def _running(self, world: World) -> Bits:
-        return packed(world.mask(self._owner, without=self._without))
+        return packed(world.mask(*self._needed, without=self._without))
 
     def _occupants(self, running: Bits, codes: Array) -> dict[int, Bits]:
         """The rows in each state that has any."""

@@ -42,6 +42,7 @@ class Table(NamedTuple):
     on_exit: Mapping[Enum, Behaviour]
     on_enter: Mapping[Enum, Behaviour]
     without: tuple[type, ...]
+    having: tuple[type, ...]
 
 
 def member(states: type[Enum], given: object) -> Enum:

@@ -11,6 +11,7 @@ from ecs_game.components import Bounds, Position
 from ecs_game.core.arrays import highest, lowest
 from ecs_game.core.compiler.marks import compilable, in_python, self_contained
 from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.storage.queries import as_classes
 from ecs_game.maths.steps import rounded
 from ecs_game.neighbours.indexes import (
     BANDS,
@@ -54,9 +55,14 @@ class Nearby:
 
     @in_python
     def __init__(
-        self, world: World, *kinds: type, wrap: bool = False, without: Iterable[type] = ()
+        self,
+        world: World,
+        *kinds: type,
+        wrap: bool = False,
+        without: Iterable[type] = (),
+        having: Iterable[type] = (),
     ) -> None:
-        rows = world.rows(Position, *kinds, without=without)
+        rows = world.rows(Position, *kinds, *as_classes(having), without=without)
         count = len(rows)
         self._ids = world.entities(rows)
         self._points = points = np.empty((2, count))

@@ -112,9 +112,17 @@ class Changes(Record):
     read_by: dict[str, Whole]
 
 
-class Watched(Record):
+class Seen(Record):
+    entities: Ids
+    fingerprints: Whole
+    """An offset in the arrays."""
+
+
+class Watched(Record, omit_defaults=True):
     added: Changes
     removed: Changes
+    seen: Seen | None = None
+    changed: Changes | None = None
 
 
 class Stream(Record):

@@ -133,7 +133,7 @@ class Encoder:
             return {"class": self.names.key(value)}
         if key := self.names.stand_in(value):
             return {"class": key}
-        if kind.__module__.partition(".")[0] == "random" or kind is np.random.Generator:
+        if kind.__module__.partition(".")[0] == "random" or issubclass(kind, np.random.Generator):
             raise Refusal("a save cannot hold a random generator; draw from world.rng")
         self.names.key(kind)
         raise Refusal(f"a save cannot hold a {kind.__name__}, which extends a built-in class")

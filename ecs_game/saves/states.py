@@ -10,7 +10,7 @@ from ecs_game.core.schema.batch import Batch
 from ecs_game.core.schema.component import Schema, schema_of
 from ecs_game.core.storage.family import ChildOf, Family
 from ecs_game.core.values.collector import collector_paused
-from ecs_game.core.values.snapshot import Columns, Countdowns, Pending, Snapshot, Watched
+from ecs_game.core.values.snapshot import Columns, Countdowns, Pending, Seen, Snapshot, Watched
 from ecs_game.saves import documents, limits, tables
 from ecs_game.saves.classes import Classes, Names
 from ecs_game.saves.decoding import Decoder
@@ -41,12 +41,10 @@ def write_state(snapshot: Snapshot, setup: Setup, names: Names) -> tuple[State, 
     }
     watched = {}
     for kind in _in_order(snapshot.watched):
-        logs = [
-            Changes(list(ids), dict(sorted(seen.items()))) for ids, seen in snapshot.watched[kind]
-        ]
-        if kind in names or any(log.entities for log in logs):
+        watch = snapshot.watched[kind]
+        if kind in names or watch.added.events or watch.removed.events:
             with inside(f"the watch on {kind.__name__}"):
-                watched[names.key(kind)] = documents.Watched(*logs)
+                watched[names.key(kind)] = _write_watched(watch, encoder)
     state = State(
         setup=setup,
         ticks=snapshot.ticks,
@@ -100,6 +98,7 @@ def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Sna
             countdowns[kind] = _read_countdowns(groups, state.next_id, decoder)
             if countdowns[kind].keys() - set(having):
                 raise damaged(f"a {kind.__name__} is to expire that is not there")
+        watched = _read_watched(state, decoder)
         if ChildOf in columns:
             _check_family(ids, columns[ChildOf])
     return Snapshot(
@@ -115,7 +114,7 @@ def read_state(state: State, arrays: bytes | bytearray, classes: Classes) -> Sna
         events=events,
         streams={name: _read_stream(stream) for name, stream in state.streams.items()},
         countdowns=countdowns,
-        watched=_read_watched(state, classes),
+        watched=watched,
     )
 
 
@@ -222,14 +221,32 @@ def _read_countdowns(
     return dict(sorted(countdowns.items()))
 
 
-def _read_watched(state: State, classes: Classes) -> dict[type, Watched]:
-    watched = {}
+def _write_watched(watch: Watched, encoder: Encoder) -> documents.Watched:
+    def changes(log: Pending) -> Changes:
+        return Changes(list(log.events), dict(sorted(log.seen.items())))
+
+    saved = documents.Watched(changes(watch.added), changes(watch.removed))
+    if watch.seen:
+        ids, prints = watch.seen
+        saved.seen = documents.Seen(_write_ids(ids, encoder), encoder.arrays.put(prints, "<i8"))
+    saved.changed = changes(watch.changed) if watch.changed else None
+    return saved
+
+
+def _read_watched(state: State, decoder: Decoder) -> dict[type, Watched]:
+    watched, classes = {}, decoder.classes
     for key, saved in (state.watched or {}).items():
-        logs = saved.added, saved.removed
+        logs = [log for log in (saved.added, saved.removed, saved.changed) if log]
         if any(not 0 < seen <= len(log.entities) for log in logs for seen in log.read_by.values()):
             raise damaged("a system has read more changes than there are")
+        last = None
+        if saved.seen:
+            ids = _read_ids(saved.seen.entities, state.next_id, decoder)
+            prints = decoder.arrays.take(saved.seen.fingerprints, len(ids), "<i8")
+            last = Seen(ids, prints.astype(np.int64))
         if key in classes.found or any(log.entities for log in logs):
-            watched[classes[key]] = Watched(*(Pending(log.entities, log.read_by) for log in logs))
+            added, removed, *changed = (Pending(log.entities, log.read_by) for log in logs)
+            watched[classes[key]] = Watched(added, removed, last, *changed)
     return watched
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ecs_game import World
+from ecs_game import MissingError, World
 from tests.core.kinds import Flag, Label, Note, Point, ids, in_a_system
 
 
@@ -106,3 +106,40 @@ def test_despawning_tells_what_the_running_system_has_despawned():
 
     assert in_a_system(world, eat) == [eaten, 4]
     assert not world.despawning(eaten)
+
+
+def test_having_narrows_a_query_and_is_not_yielded(world):
+    world.add([2, 4, 5], Flag())
+    world.add(5, Label())
+    wishes = {"having": [Flag], "without": [Label]}
+    assert list(world.query(Note, **wishes)) == [(2, Note(2)), (4, Note(4))]
+    assert in_a_system(world, lambda world: list(world.query(**wishes))) == [(2,), (4,)]
+    assert world.entities(world.rows(Note, **wishes)).tolist() == [2, 4]
+    assert world.mask(having=Flag).tolist() == [False, True, False, True, True]
+    table = world.table(Note, having=iter([Point, Label]))
+    assert {name: each.tolist() for name, each in table.items()} == {
+        "entity": [5],
+        "Note.value": [5],
+    }
+    assert (world.count(Note, **wishes), world.count(Note), world.count()) == (2, 5, 5)
+
+
+def test_a_query_passes_over_one_that_loses_what_it_must_have(world):
+    world.add([1, 2, 3], Flag())
+    found = []
+    for entity, _ in world.query(Point, having=[Flag]):
+        found.append(entity)
+        if entity == 1:
+            world.remove(2, Flag)
+    assert found == [1, 3]
+
+
+def test_single_gives_the_only_one_or_says_why_not(world):
+    with pytest.raises(MissingError, match="no entity has Point and Flag but no Label"):
+        world.single(Point, having=[Flag], without=[Label])
+    with pytest.raises(ValueError, match="one entity with Point, but there are 5, such as 1 and 2"):
+        world.single(Point)
+    world.add(3, Flag())
+    entity, point, note = world.single(Point, Note, having=iter([Flag]))
+    point.x = 9
+    assert (entity, note, world.get(3, Point).x) == (3, Note(3), 9)

@@ -1,5 +1,6 @@
 """Snapshots, restores and digests."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -192,3 +194,45 @@ def test_state_that_cannot_be_copied_is_named():
     world.spawn(Anything(threading.Lock()))
     with pytest.raises(TypeError, match="cannot hold a lock"):
         world.digest()
+
+
+class Route(list):
+    @functools.cached_property
+    def length(self):
+        return len(self)
+
+
+class Pickled:
+    __slots__ = ("__dict__", "stops")
+
+    def __new__(cls):
+        return super().__new__(cls)
+
+    @functools.cached_property
+    def length(self):
+        return 3
+
+
+def with_stops():
+    (made := Pickled()).stops = 3
+    return made
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "change"),
+    [
+        (lambda: nx.path_graph(3), "degree", lambda graph: graph.add_edge(0, 2)),
+        (lambda: nx.DiGraph([(0, 1)]), "in_edges", lambda graph: graph.add_edge(1, 0)),
+        (lambda: Route([1, 2]), "length", lambda route: route.append(3)),
+        (Pickled, "length", lambda made: setattr(made, "note", 1)),
+        (with_stops, "length", lambda made: setattr(made, "stops", 4)),
+    ],
+)
+def test_reading_a_cached_property_leaves_the_digest_alone(make, name, change):
+    world = World()
+    world[Anything] = Anything(value := make())
+    before = world.digest()
+    getattr(value, name)
+    assert name in vars(value) and world.digest() == before
+    change(value)
+    assert world.digest() != before

@@ -5,9 +5,11 @@ import pickle
 from enum import Enum, IntEnum
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
-from ecs_game import World, batch, component
+from ecs_game import SymbolColumn, World, batch, component
 
 NAMES = ["ok", "poison", "burn", "ok"]
 
@@ -69,6 +71,13 @@ def plain(result):
         lambda a: (np.copy(a), a.astype(str), a.astype(object), a.item(1), list(a), "ok" in a),
         lambda a: (a + "!", a < "p", np.equal("ok", a), np.not_equal(a, "ok")),
         lambda a: (np.array_equal(a, NAMES), np.full_like(a, "new"), np.sort(a).searchsorted("ok")),
+        lambda a: (np.array(a), np.asarray(a[1:]), np.array(a, str), np.array([a, a.copy()])),
+        lambda a: (np.array(np.unique(a, return_counts=True)[0]), np.array(a.reshape(2, 2).T)),
+        lambda a: (np.random.default_rng(1).choice(a, 3), np.random.default_rng(1).permutation(a)),
+        lambda a: np.select([a == "ok"], ["fine"], a),
+        lambda a: (pd.Series(a).tolist(), pd.DataFrame({"name": a})["name"].tolist()),
+        lambda a: (pl.Series(a).to_list(), pd.Series(a).value_counts().to_dict()),
+        lambda a: (copy.deepcopy(a), len(a), a.shape, sorted(a), list(reversed(a))),
         lambda a: pickle.loads(pickle.dumps(a)),
         lambda a: a.fill("new"),
         lambda a: a.sort(),
@@ -90,6 +99,19 @@ def test_a_text_column_behaves_as_an_array_of_its_values(world, use):
     column, expected = world.column(Status.name), np.array(NAMES, object)
     assert plain(use(column)) == plain(use(expected))
     assert [status.name for _, status in world.query(Status)] == expected.tolist()
+
+
+def test_a_text_column_is_a_symbol_column_that_can_be_given_to_a_batch(world):
+    names = world.column(Status.name)
+    assert isinstance(names, SymbolColumn) and isinstance(names[1:], SymbolColumn)
+    assert np.array(names, int).tolist() == names.codes.tolist()
+    assert np.array(world.column(Status.cell)).tolist() == [(0, 0)] * 4
+    copies = world.spawn_many(4, batch(Status, name="copy", other=names))
+    assert [world.get(each, Status).other for each in copies] == NAMES
+
+
+def test_an_enum_column_still_indexes_a_table_by_its_codes(world):
+    assert np.array([0, 10, 20, 30])[world.column(Status.level)].tolist() == [10, 20, 30, 10]
 
 
 def test_where_keeps_the_members_of_an_enum_whose_values_are_not_its_codes(world, recwarn):
@@ -134,12 +156,11 @@ def test_assigning_what_looks_like_codes_warns(world):
         levels[:1] = np.array(levels[:1])
 
 
-@pytest.mark.parametrize(("name", "value"), [("name", "cured"), ("side", Side.NONE)])
-def test_so_does_the_default_of_select_which_numpy_takes_unasked(world, recwarn, name, value):
-    column, first = world.column(getattr(Status, name)), np.arange(4) == 0
+def test_so_does_the_default_of_select_which_numpy_takes_unasked(world, recwarn):
+    column, value, first = world.column(Status.side), Side.NONE, np.arange(4) == 0
     column[:] = np.select([first], [value], column.decode())
     assert column[0] == value and not recwarn
-    with pytest.warns(UserWarning, match=rf"Status\.{name}: these values hold the column's own"):
+    with pytest.warns(UserWarning, match=r"Status\.side: these values hold the column's own"):
         column[:] = np.select([first], [value], column)
 
 

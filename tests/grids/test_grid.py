@@ -188,3 +188,33 @@ def test_it_is_state(tmp_path):
     world.restore(snapshot)
     assert first != second == shuffle(world) == shuffle(loaded)
     assert loaded[Grid]["grass"].tolist() == [[2] * 6] * 6
+
+
+@pytest.mark.parametrize("count", [5, 12, 16])
+def test_those_on_a_single_grid_can_be_scattered_again(count):
+    world, grid, ids = populated(count, 4, 4, single=True)
+    before, stays = grid.cells_of(ids), grid.cell_of(ids[0])
+    grid.scatter(world.rng, ids[1:])
+    assert (grid.counts().max(), grid.counts().sum(), grid.cell_of(ids[0])) == (1, count, stays)
+    assert not np.array_equal(grid.cells_of(ids), before)
+
+
+@pytest.mark.parametrize(
+    ("start", "values", "loss"),
+    [
+        (1, 0.9, "0.9 becomes 0"),
+        (1, [[2.0, 2.5]], "2.5 becomes 2"),
+        (False, 0.5, "0.5 becomes True"),
+        (np.uint8(1), np.array(300), "300 becomes 44"),
+    ],
+)
+def test_values_that_a_layer_cannot_hold_are_not_lost_in_silence(start, values, loss, recwarn):
+    grid = Grid(2, 1)
+    grid.add_layer("scent", start)
+    with pytest.warns(UserWarning, match=f"the layer scent holds .*, so {loss}"):
+        grid["scent"] = values
+    with pytest.warns(UserWarning, match="0.5 becomes 0"):
+        grid.add_layer("wear", 0.5, int)
+    grid["scent"] = np.array([[3.0, 0.0]])
+    grid["wear"] += 1
+    assert not recwarn

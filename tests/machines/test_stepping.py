@@ -92,6 +92,14 @@ def test_the_despawned_and_the_excluded_are_left_alone():
     assert changes == [StateChanged(lamp, OFF, DIM)]
 
 
+def test_so_are_those_that_lack_what_they_must_have():
+    world = world_with(LADDER, having=[Dead])
+    world.spawn(Lamp(up=True))
+    lamp, changes = world.spawn(Lamp(up=True), Dead()), world.record(StateChanged)
+    world.tick()
+    assert changes == [StateChanged(lamp, OFF, DIM)]
+
+
 def lamps(world):
     world.use("movement")
     Machine(Lamp.light, LADDER).add_to(world)

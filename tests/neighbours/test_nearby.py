@@ -89,3 +89,9 @@ def test_a_search_looks_at_few_of_a_large_world(layout, monkeypatch):
     assert len(nearby.nearest(-1e4, 1e4, math.inf)) == 1
     nearby.within(points[0, 9] + 0.02, points[1, 9], 0.01)
     assert 0 < len(looks) < 400
+
+
+def test_having_narrows_the_index():
+    world, (_, hurt) = placed([1.0, 2.0], [1.0, 1.0])
+    world.add(hurt, Health(5))
+    assert Nearby(world, having=[Health]).within(1, 1, 5) == [hurt]

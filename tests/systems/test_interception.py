@@ -201,3 +201,18 @@ def test_the_stunned_cannot_attack_or_heal_but_can_be_struck_and_healed(arena):
         Refused("heal", dazed, dazed, "stunned"),
     ]
     assert (health(arena, dazed), health(arena, foe)) == (41, 100)
+
+
+@pytest.mark.parametrize(
+    ("proposal", "instead"),
+    [(Blow(None, 1, 5.0), "Damage"), (Remedy(None, 1, 5.0), "Recover")],
+)
+def test_sending_a_proposal_warns_unless_a_system_reads_it(proposal, instead, recwarn):
+    with pytest.warns(UserWarning, match=f"does nothing.* Send a {instead} instead") as said:
+        World("combat", "healing").send(proposal)
+    assert said[0].filename == __file__
+    world = World()
+    world.add_system(lambda world: world.read(type(proposal)))
+    world.tick()
+    world.send(proposal)
+    assert not recwarn

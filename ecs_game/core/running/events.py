@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from ecs_game.core.errors import warn
 from ecs_game.core.running.packing import Packed, Vocabulary, unpacked
 from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
 from ecs_game.core.schema.component import require_class, require_instance, schema_of
@@ -70,13 +71,13 @@ class Events:
         else:
             require_instance(event, "an event")
             event = without_live_views(event)
-        (self.channels.get(kind) or self._open(kind)).chunks.append(event)
+        (self.channels.get(kind) or self._open_unread(kind)).chunks.append(event)
         for tap in self.taps:
             tap(kind, event)
 
     def send_packed(self, events: Packed) -> None:
         kind = events.packer.schema.kind
-        (self.channels.get(kind) or self._open(kind)).chunks.append(events)
+        (self.channels.get(kind) or self._open_unread(kind)).chunks.append(events)
         for tap in self.taps:
             tap(kind, events.batch())
 
@@ -156,6 +157,16 @@ class Events:
                 channel.cursors = {reader: cuts.index(count) for reader, count in seen.items()}
             else:
                 channel.chunks, channel.cursors = list(events), dict(seen)
+
+    def _open_unread(self, kind: type) -> _Channel:
+        """For the first event of a class that nobody has yet tried to read."""
+        if instead := vars(kind).get("__send_instead__"):
+            name = kind.__name__
+            warn(
+                f"sending a {name} does nothing: the rules propose it to interceptors, and no "
+                f"system reads it. Send a {instead} instead"
+            )
+        return self._open(kind)
 
     def _open(self, kind: type) -> _Channel:
         channel = _Channel(kind)

@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ecs_game.core.arrays import Ints, is_whole
+from ecs_game.core.arrays import is_whole
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.events import Events
+from ecs_game.core.running.holders import Roster
 from ecs_game.core.running.randomness import Streams
 from ecs_game.core.schema.component import require_class, require_instance
 from ecs_game.core.schema.lookalikes import warn_of_lookalikes
@@ -16,13 +17,6 @@ from ecs_game.core.storage.esper_adapter import EsperContext
 from ecs_game.core.values.snapshot import Snapshot
 
 T = TypeVar("T")
-
-
-class HoldsEntities:
-    """A resource that must hear of despawns, such as a grid."""
-
-    def forget(self, entities: Ints) -> None:
-        raise NotImplementedError
 
 
 class LiveState:
@@ -44,6 +38,7 @@ class LiveState:
         self.streams = Streams(int(seed))
         self.hz: float = int(hz) if hz == int(hz) else float(hz)
         self.ticks = 0
+        self.roster = self.entities.changes.after_despawns = Roster(self)
 
     def resource(self, kind: type[T]) -> T:
         require_class(kind)
@@ -66,14 +61,8 @@ class LiveState:
             raise TypeError(f"world[{kind.__name__}] cannot be a {type(resource).__name__}")
         if kind not in self.resources:
             warn_of_lookalikes(kind, self.resources)
-        if isinstance(resource, HoldsEntities):
-            self.entities.changes.after_despawns = self._tell_resources
+        self.roster.note_resource(resource)
         self.resources[kind] = resource
-
-    def _tell_resources(self, despawned: Ints) -> None:
-        for resource in self.resources.values():
-            if isinstance(resource, HoldsEntities):
-                resource.forget(despawned)
 
     def capture(self) -> Snapshot:
         """A snapshot that still shares its plain objects with the world."""
@@ -99,8 +88,7 @@ class LiveState:
         """Become a snapshot's state. Its plain objects are not copied."""
         self.entities = self.entities.replaced(snapshot)
         self.resources = snapshot.resources
-        if any(isinstance(each, HoldsEntities) for each in self.resources.values()):
-            self.entities.changes.after_despawns = self._tell_resources
+        self.roster.newest_gone = snapshot.next_id - 1
         self.events.restore(snapshot.events)
         self.streams.restore(snapshot.seed, snapshot.streams)
         self.ticks, self.hz = snapshot.ticks, snapshot.hz

@@ -1,12 +1,15 @@
 """Random streams: one for each name, so that one system's draws never move another's."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 
-from ecs_game.core.arrays import Ints
+from ecs_game.core.arrays import Array, Ints
+
+_NUMBERS = frozenset({int, float, np.float64})
 
 
 class _Seeds(np.random.SeedSequence):
@@ -17,9 +20,47 @@ class _Seeds(np.random.SeedSequence):
         )
 
 
+class Generator(np.random.Generator):
+    """NumPy's draws, scaled here by a multiply and then an add.
+
+    On Apple silicon NumPy fuses the two, which rounds otherwise. It still refuses bad arguments.
+    """
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        if size is None and type(low) in _NUMBERS and type(high) in _NUMBERS:
+            if 0 < (span := float(high) - float(low)) < math.inf:
+                return float(low) + span * self.random()
+        else:
+            least = np.asarray(low, float)
+            spans = np.asarray(high, float) - least
+            if np.isfinite(spans).all() and not np.signbit(spans).any():
+                return _scaled(self.random, least, spans, size)
+        return super().uniform(low, high, size)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        if size is None and type(loc) in _NUMBERS and type(scale) in _NUMBERS:
+            if scale > 0:
+                return float(loc) + float(scale) * self.standard_normal()
+        elif not np.signbit(scales := np.asarray(scale, float)).any():
+            return _scaled(self.standard_normal, np.asarray(loc, float), scales, size)
+        return super().normal(loc, scale, size)
+
+
+def _scaled(draw: Callable[[Any], Any], offset: Array, scale: Array, size: Any) -> Any:
+    shape = np.broadcast(offset, scale).shape
+    if size is None and not shape:
+        return float(offset) + float(scale) * draw(None)
+    if size is not None and shape:
+        np.broadcast_to(np.broadcast_to(0, shape), size)  # Raises before anything is drawn.
+    draws = draw(shape if size is None else size)
+    draws *= scale
+    draws += offset
+    return draws
+
+
 def new_stream(seed: int, name: str) -> np.random.Generator:
     key = int.from_bytes(hashlib.sha256(name.encode(errors="backslashreplace")).digest()[:16])
-    return np.random.Generator(np.random.PCG64(_Seeds(seed, spawn_key=(key,))))
+    return Generator(np.random.PCG64(_Seeds(seed, spawn_key=(key,))))
 
 
 def shuffled(rows: Ints, stream: np.random.Generator) -> Ints:

@@ -240,6 +240,8 @@ class SymbolField(Field):
         return self._conform(value)
 
     def check_many(self, values: Any) -> Array:
+        if hasattr(values, "__array_function__") and not isinstance(values, np.ndarray):
+            values = np.asarray(values)  # Another text column.
         if isinstance(values, np.ndarray) and not values.ndim:
             values = values.item()
         # A tuple is one value here, so only lists and arrays hold one for each entity.

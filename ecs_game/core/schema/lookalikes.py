@@ -15,7 +15,7 @@ def warn_of_lookalikes(kind: type, known: Iterable[type]) -> None:
             f"{name}; what belongs to one will not be found under the other. Make a new world, or "
             "give the two classes different names"
         )
-    if not _is_built_in(kind):
+    if not _is_built_in(kind) and not hasattr(kind, "__extensible__"):
         for base in filter(_is_built_in, kind.__mro__):
             warn(
                 f"{name} extends {base.__name__}, but systems go by the exact class, so those for "

@@ -1,5 +1,6 @@
 """A column of names or enum members: integers inside, and to NumPy the values themselves."""
 
+from abc import ABCMeta
 from collections.abc import Callable
 from enum import Enum
 from typing import Any
@@ -22,7 +23,7 @@ _WRITING |= {np.put_along_axis: "arr", np.fill_diagonal: "a"}
 _CODE_AS_TEXT = np.promote_types(np.int32, str)
 
 
-class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]]):
+class SymbolColumn(np.ndarray[Any, np.dtype[np.int32]], metaclass=ABCMeta):
     """The column of a name or enum field. Compare it with, and assign to it, the values themselves.
 
     `names[rows] == "poison"` and `states[rows] = State.IDLE` both work at the speed of integers.

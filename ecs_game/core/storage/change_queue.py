@@ -31,7 +31,7 @@ _MANY = 64
 class ChangeQueue:
     def __init__(self, table: Table, objects: Objects, queries: Queries) -> None:
         self._table, self._objects, self._queries = table, objects, queries
-        self.family, self.expiries, self.watches = Family(), Expiries(), Watches(table)
+        self.family, self.expiries, self.watches = Family(), Expiries(), Watches(table, objects)
         self.deferring = False
         self.pending = False
         """Whether `apply` has anything to do."""
@@ -41,7 +41,7 @@ class ChangeQueue:
         """Ids handed out whose rows are still to be appended."""
         self.graves: list[Grave] = []
         self.after_despawns: Callable[[Ints], None] | None = None
-        """Hears the ids, of which some may be repeated."""
+        """Hears the ids, of which some may be repeated. It is false while nobody need hear."""
         self._queue: list[Change] = []
         self._doomed = Doomed(table)
         self._forecast, self._sharing = Forecast(self._queue), Sharing(table, objects)

@@ -16,7 +16,7 @@ from ecs_game.core.storage.expiries import Due
 from ecs_game.core.storage.family import ChildOf
 from ecs_game.core.storage.incoming import Incoming, incoming_many, incoming_one
 from ecs_game.core.storage.objects import Objects
-from ecs_game.core.storage.queries import Items, Queries, Shuffle
+from ecs_game.core.storage.queries import Classes, Items, Queries, Shuffle, as_classes
 from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
 from ecs_game.core.values.snapshot import Columns, Snapshot
 
@@ -134,8 +134,29 @@ class Entities:
             raise self.changes.missing(one)
         return held
 
-    def query(self, kinds: tuple[type, ...], without: Iterable[type], shuffle: Shuffle) -> Items:
-        selection = self.queries.select(kinds, without)
+    def count(self, kinds: Classes, without: Iterable[type], having: Iterable[type]) -> int:
+        if self._context.active:
+            return sum(1 for _ in self.query(kinds, without, having, None))
+        return len(self.queries.select(kinds, without, having).rows())
+
+    def single(self, kinds: Classes, without: Iterable[type], having: Iterable[type]) -> Any:
+        without, having = as_classes(without), as_classes(having)
+        if (count := self.count(kinds, without, having)) == 1:
+            return next(self.query(kinds, without, having, None))
+        wanted = " and ".join(kind.__name__ for kind in kinds + having) or "anything"
+        wanted += "".join(f" but no {kind.__name__}" for kind in without)
+        if not count:
+            raise MissingError(f"no entity has {wanted}")
+        first, second = self.table.ids[self.queries.select(kinds, without, having).rows()[:2]]
+        raise ValueError(
+            f"expected one entity with {wanted}, but there are {count:,}, such as {first} and "
+            f"{second}; to go through them, use world.query"
+        )
+
+    def query(
+        self, kinds: Classes, without: Iterable[type], having: Iterable[type], shuffle: Shuffle
+    ) -> Items:
+        selection = self.queries.select(kinds, without, having)
         if self._context.active:
             # Esper code may have taken objects away, which the table has yet to hear of.
             return selection.checked_items(self.objects, selection.ids(shuffle))
@@ -187,7 +208,6 @@ class Entities:
         entities = Entities(self._context, table)
         entities.changes.after_despawns = self.changes.after_despawns
         entities.expiries.restore(snapshot.countdowns)
-        entities.watches.restore(snapshot.watched, also=self.watches.logs)
         if links := snapshot.columns.get(ChildOf):
             children, parents = snapshot.ids[links.rows()].tolist(), links.held("parent").tolist()
             entities.changes.family.plan(dict(zip(children, parents, strict=True)))
@@ -200,6 +220,7 @@ class Entities:
             table.bits[rows] |= pool.bits
             for row, value in zip(rows.tolist(), values.values(), strict=True):
                 entities.objects.put(row, pool, value)
+        entities.watches.restore(snapshot.watched, also=self.watches.logs)
         return entities
 
     def rewrite(self, snapshot: Snapshot) -> None:

@@ -10,15 +10,21 @@ from ecs_game.core.arrays import Bools, Ints, handed_out
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
 
+Classes: TypeAlias = tuple[type, ...]
 Items: TypeAlias = Iterator[tuple[Any, ...]]
 Shuffle: TypeAlias = Callable[[int], Ints] | None
 """Gives the numbers below a count in the order wanted. None is oldest first."""
 
 
+def as_classes(given: Iterable[type]) -> Classes:
+    """One class by itself is taken for a list of one."""
+    return (given,) if isinstance(given, type) else tuple(given)
+
+
 class Selection:
-    def __init__(self, table: Table, kinds: tuple[type, ...], without: tuple[type, ...]) -> None:
-        self._table, self._kinds, self._without = table, kinds, without
-        self._needed = [table.pool(kind) for kind in kinds] or [table.alive]
+    def __init__(self, table: Table, kinds: Classes, having: Classes, without: Classes) -> None:
+        self._table, self._kinds, self._having, self._without = table, kinds, having, without
+        self._needed = [table.pool(kind) for kind in kinds + having] or [table.alive]
         self._barred = [table.pool(kind) for kind in without]
         self._pools = self._needed + self._barred
         self._stamp = -1
@@ -75,7 +81,7 @@ class Selection:
             held = objects.held.get(entity)
             if (
                 held is not None
-                and all(kind in held for kind in self._kinds)
+                and all(kind in held for kind in self._kinds + self._having)
                 and not any(kind in held for kind in self._without)
             ):
                 yield (entity, *[held[kind] for kind in self._kinds])
@@ -106,11 +112,10 @@ class Queries:
         """Whether `interrupt` has anything to do."""
         self.walks: set[weakref.ref[_Walk]] = set()
 
-    def select(self, kinds: tuple[type, ...], without: Iterable[type]) -> Selection:
-        if not without:
-            key: tuple[Any, ...] = (kinds,)
-        else:
-            key = (kinds, without) if isinstance(without, type) else (kinds, *without)
+    def select(
+        self, kinds: Classes, without: Iterable[type], having: Iterable[type] = ()
+    ) -> Selection:
+        key = kinds, as_classes(having) if having else (), as_classes(without) if without else ()
         try:
             if selection := self._current.get(key):
                 return selection
@@ -119,7 +124,7 @@ class Queries:
             # Not hashable, so not a class: making the selection will say so.
             selection = None
         if selection is None:
-            selection = self._selections[key] = Selection(self._table, kinds, key[1:])
+            selection = self._selections[key] = Selection(self._table, *key)
         selection.refresh()
         self.in_use = True
         self._current[key] = selection

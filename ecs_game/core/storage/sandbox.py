@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ecs_game.core.arrays import Array
 from ecs_game.core.storage.entities import Entities
 from ecs_game.core.storage.esper_adapter import Held
-from ecs_game.core.storage.queries import Items, Shuffle
+from ecs_game.core.storage.queries import Classes, Items, Shuffle
 from ecs_game.core.values.copying import copied
 
 T = TypeVar("T")
@@ -30,8 +30,13 @@ class Sandbox(Entities):
         held = self._real.components(entity)
         return {kind: self._lent(kind, value) for kind, value in held.items()}
 
-    def query(self, kinds: tuple[type, ...], without: Iterable[type], shuffle: Shuffle) -> Items:
-        items = self._real.query(kinds, without, shuffle)
+    def count(self, kinds: Classes, without: Iterable[type], having: Iterable[type]) -> int:
+        return self._real.count(kinds, without, having)
+
+    def query(
+        self, kinds: Classes, without: Iterable[type], having: Iterable[type], shuffle: Shuffle
+    ) -> Items:
+        items = self._real.query(kinds, without, having, shuffle)
         return ((entity, *map(self._lent, kinds, values)) for entity, *values in items)
 
     def column(self, field: object) -> Array:

@@ -6,7 +6,7 @@ despawn costs the same in any size of world, and the order of rows never depends
 
 import functools
 import operator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ecs_game.core.arrays import Array, Bools, Ints, read_only
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import Field
 from ecs_game.core.schema.lookalikes import warn_of_lookalikes
-from ecs_game.core.schema.symbol_column import symbol_column
+from ecs_game.core.schema.symbol_column import SymbolColumn, symbol_column
+from ecs_game.core.schema.text_column import TextColumn
 from ecs_game.core.storage import memory
 from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.row_index import RowIndex
@@ -121,8 +122,10 @@ class Table:
             column = symbol_column(column, pool.symbols[field.name])
         if field.fixed:
             read_only(column)
-        self.columns[field] = column
         self.loans.note(column)
+        if field.name in pool.symbols and not pool.symbols[field.name].field.members:
+            column = cast(Array, TextColumn(cast(SymbolColumn, column)))
+        self.columns[field] = column
         return column
 
     def ids_at(self, rows: Any) -> Ints:

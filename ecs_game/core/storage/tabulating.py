@@ -16,9 +16,9 @@ _NUMBERS = (bool, int, float, np.number, np.bool_)
 
 
 def tabulate(
-    entities: Entities, kinds: tuple[type, ...], without: Iterable[type]
+    entities: Entities, kinds: tuple[type, ...], without: Iterable[type], having: Iterable[type]
 ) -> dict[str, Array]:
-    rows = entities.queries.select(kinds, without).rows()
+    rows = entities.queries.select(kinds, without, having).rows()
     table = {"entity": entities.table.ids[rows]}
     for kind in dict.fromkeys(kinds):
         pool = entities.table.pool(kind)

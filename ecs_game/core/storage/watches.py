@@ -1,4 +1,4 @@
-"""Which entities have gained and lost each watched class. They are kept and read as events are."""
+"""Which entities have gained, lost or changed each watched class, kept and read as events are."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -8,9 +8,15 @@ import numpy as np
 from ecs_game.core.arrays import Bools, Ints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.storage.doomed import Doomed
+from ecs_game.core.storage.fingerprints import fingerprints
 from ecs_game.core.storage.forecast import Change
+from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
-from ecs_game.core.values.snapshot import Pending, Watched
+from ecs_game.core.values.snapshot import Pending, Seen, Watched
+
+_NOBODY = np.zeros(0, np.int64)
+_MOST_GAINS = 256
+"""Bounds the memory of a watch under which entities come and go, and nobody asks."""
 
 
 class Log:
@@ -33,15 +39,71 @@ class Log:
         return Pending(self.ids[:], seen)
 
 
+class Values:
+    """Finds changes by comparing, so no write costs anything, and no tick does until one asks."""
+
+    def __init__(self, kind: type, table: Table, objects: Objects, seen: Seen | None) -> None:
+        self._pool, self._table, self._objects = table.pool(kind), table, objects
+        self.log: Log | None = None
+        """None until someone has asked."""
+        self._seen = [seen or self._look(self._rows())]
+        """What was last seen, and then the values that entities have since gained."""
+
+    def gained(self, rows: Ints) -> None:
+        self._seen.append(self._look(rows))
+        if len(self._seen) > _MOST_GAINS:
+            self.seen()
+
+    def seen(self) -> Seen:
+        if len(self._seen) > 1:
+            ids, prints = (np.concatenate(each)[::-1] for each in zip(*self._seen, strict=True))
+            ids, latest = np.unique(ids, return_index=True)
+            kept = self._pool.mask[self._table.row_index.rows_of(ids)]
+            self._seen = [Seen(ids[kept], prints[latest[kept]])]
+        return self._seen[0]
+
+    def read(self, reader: str | None) -> list[int]:
+        self.log = self.log or Log()
+        if reader is None:
+            # Looking from outside must leave what the systems will be told as it is.
+            return sorted({*self.log.read(None), *self._compare()[0]})
+        self.notice()
+        return sorted(set(self.log.read(reader)))
+
+    def notice(self) -> None:
+        if self.log:
+            changed, now = self._compare()
+            self.log.ids += changed
+            self._seen = [now]
+
+    def _compare(self) -> tuple[list[int], Seen]:
+        before, now = self.seen(), self._look(self._rows())
+        if np.array_equal(before.ids, now.ids):
+            return now.ids[before.prints != now.prints].tolist(), now
+        ids, old, new = np.intersect1d(before.ids, now.ids, True, return_indices=True)
+        return ids[before.prints[old] != now.prints[new]].tolist(), now
+
+    def _rows(self) -> Ints:
+        return self._pool.mask[: self._table.size].nonzero()[0]
+
+    def _look(self, rows: Ints) -> Seen:
+        if self._pool.schema and not self._pool.fields:
+            return Seen(_NOBODY, _NOBODY)
+        ids = self._table.ids[rows]
+        return Seen(ids, fingerprints(self._pool, rows, ids, self._objects, not self.log))
+
+
 class Watches:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, objects: Objects) -> None:
+        self._table, self._objects = table, objects
+        self._values: dict[type, Values] = {}
         self.logs: dict[type, tuple[Log, Log]] = {}
         """The gains and the losses."""
 
-    def watch(self, kind: type) -> None:
+    def watch(self, kind: type, seen: Seen | None = None) -> None:
         self._table.pool(kind)
         if kind not in self.logs:
+            self._values[kind] = Values(kind, self._table, self._objects, seen)
             self.logs[kind] = Log(), Log()
 
     def logs_of(self, kind: type) -> tuple[Log, Log]:
@@ -50,6 +112,10 @@ class Watches:
             name = kind.__name__
             raise ValueError(f"{name} is not watched; call world.watch({name}) in your plugin")
         return self.logs[kind]
+
+    def changed(self, kind: type, reader: str | None) -> list[int]:
+        self.logs_of(kind)
+        return self._values[kind].read(reader)
 
     def before(self, queue: list[Change], doomed: Doomed) -> tuple[Ints, list[Bools]]:
         """In order, the rows that may gain or lose a watched class, and what they have now."""
@@ -70,30 +136,47 @@ class Watches:
         table = self._table
         for (kind, (gains, losses)), had in zip(self.logs.items(), before, strict=True):
             has = table.pools[kind].mask[rows]
-            gains.ids += table.ids[rows[has > had]].tolist()
+            if len(gained := rows[has > had]):
+                gains.ids += table.ids[gained].tolist()
+                self._values[kind].gained(gained)
             losses.ids += table.ids[rows[has < had]].tolist()
 
     def begin_tick(self) -> None:
+        self._notice()
         for log in self._each():
             log.old = len(log.ids)
 
     def end_tick(self) -> None:
+        self._notice()
         for log in self._each():
             del log.ids[: log.old]
             log.expired += log.old
 
     def capture(self) -> dict[type, Watched]:
-        return {k: Watched(a.capture(), b.capture()) for k, (a, b) in self.logs.items()}
+        captured = {}
+        for kind, (gains, losses) in self.logs.items():
+            values = self._values[kind]
+            changes = values.log.capture() if values.log else None
+            captured[kind] = Watched(gains.capture(), losses.capture(), values.seen(), changes)
+        return captured
 
     def restore(self, captured: dict[type, Watched], also: Iterable[type]) -> None:
         """A watch is never lifted by going back: the systems that need it are still there."""
-        for kind in (*captured, *also):
-            self.watch(kind)
-        for kind, (gains, losses) in captured.items():
+        for kind, (gains, losses, seen, changes) in captured.items():
+            self.watch(kind, seen)
             self.logs[kind] = Log(*gains), Log(*losses)
+            self._values[kind].log = Log(*changes) if changes else None
+        for kind in also:
+            self.watch(kind)
 
     def keep_only(self, kinds: Iterable[type]) -> None:
         self.logs = {kind: self.logs[kind] for kind in kinds}
+        self._values = {kind: self._values[kind] for kind in self.logs}
+
+    def _notice(self) -> None:
+        for values in self._values.values():
+            values.notice()
 
     def _each(self) -> Iterator[Log]:
-        return (log for pair in self.logs.values() for log in pair)
+        yield from (log for pair in self.logs.values() for log in pair)
+        yield from (values.log for values in self._values.values() if values.log)

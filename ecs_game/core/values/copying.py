@@ -26,9 +26,9 @@ def copied(value: T, memo: Memo | None = None) -> T:
 
 
 @collector_paused()
-def copied_together(groups: Sequence[Sequence[Any]]) -> list[list[Any]]:
+def copied_together(groups: Sequence[Sequence[Any]], memo: Memo | None = None) -> list[list[Any]]:
     """Objects that share a part still do. A group of one class is copied quickest."""
-    memo: Memo = {}
+    memo = {} if memo is None else memo
     deep: list[Any] = []
     for group in groups:
         if (flat := _flat_copies(group)) is None:

@@ -76,7 +76,7 @@ def digest(snapshot: Snapshot) -> str:
     lines(_briefs(plain))
     for kind, countdowns in by_name(snapshot.countdowns):
         text("countdowns", kind, repr(countdowns))
-    for kind, (added, removed) in by_name(snapshot.watched):
+    for kind, (added, removed, _, _) in by_name(snapshot.watched):
         if added.events or removed.events:
             text("watched", kind, repr(added.events), repr(removed.events))
     text(sorted(snapshot.streams.items()))

@@ -44,6 +44,8 @@ ATOMS = frozenset({type(None), bool, int, float, str})
 UNORDERED = frozenset({Form.SET, Form.FROZENSET})
 GENERIC_ALIAS = "__orig_class__"
 """The attribute that `Box[int](...)` leaves."""
+ROSTER = "_world_roster"
+"""The attribute by which a grid or a network knows its world."""
 
 _BUILT_IN = {
     tuple: Form.TUPLE,
@@ -153,12 +155,25 @@ def telling_names(record: object, names: tuple[str, ...]) -> tuple[str, ...]:
     return fields + others
 
 
+def without_caches(kind: type, state: Any) -> Any:
+    """The state that `__reduce_ex__` gave, less the values of the class's cached properties."""
+    if not (cached := _cached_names(kind)):
+        return state
+    if type(state) is tuple and len(state) == 2 and type(state[1]) is dict:
+        return without_caches(kind, state[0]) or None, state[1]  # Its dict, and its slots.
+    return {k: v for k, v in state.items() if k not in cached} if type(state) is dict else state
+
+
+@remembered
+def _cached_names(kind: type) -> frozenset[str]:
+    members = {name: each for base in reversed(kind.__mro__) for name, each in vars(base).items()}
+    return frozenset(
+        n for n, each in members.items() if isinstance(each, functools.cached_property)
+    )
+
+
 @remembered
 def _sorted_names(kind: type, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     fields = field_names(kind)
-    others = (
-        name
-        for name in sorted({*names} - {*fields, GENERIC_ALIAS})
-        if not isinstance(getattr(kind, name, None), functools.cached_property)
-    )
+    others = sorted({*names} - {*fields, GENERIC_ALIAS} - _cached_names(kind))
     return tuple(name for name in fields if name in names), tuple(others)

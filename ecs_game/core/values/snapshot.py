@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.batch import Batch
-from ecs_game.core.values.copying import copied_together
+from ecs_game.core.values.copying import Memo, copied_together
 from ecs_game.core.values.sizing import size_of
 
 
@@ -67,11 +67,21 @@ class Pending(NamedTuple):
     """How many of them each system has read."""
 
 
+class Seen(NamedTuple):
+    """What `changed` compares with: the fingerprint of each entity's component, by ascending id."""
+
+    ids: Ints
+    prints: Ints
+
+
 class Watched(NamedTuple):
-    """The ids that have lately gained and lost a class."""
+    """The ids that have lately gained a class, lost it, and had it change."""
 
     added: Pending
     removed: Pending
+    seen: Seen | None = None
+    changed: Pending | None = None
+    """None until someone has asked."""
 
 
 Countdowns: TypeAlias = dict[int, tuple[int, str]]
@@ -108,13 +118,15 @@ class Snapshot:
             if isinstance(events, Batch):
                 arrays += vars(events).values()
         noted = sum(map(len, self.countdowns.values()))
-        noted += sum(len(log.events) for logs in self.watched.values() for log in logs)
+        for added, removed, seen, changed in self.watched.values():
+            noted += sum(len(log.events) for log in (added, removed, changed) if log)
+            arrays += seen or ()
         plain = size_of(itertools.chain.from_iterable(self._plain_groups()))
         upkeep = 64 * noted + 400 * (len(self.streams) + len(arrays))
         return plain + listed + upkeep + sum(array.nbytes for array in arrays)
 
-    def with_own_objects(self) -> "Snapshot":
-        copies = iter(copied_together(self._plain_groups()))
+    def with_own_objects(self, memo: Memo | None = None) -> "Snapshot":
+        copies = iter(copied_together(self._plain_groups(), memo))
         return dataclasses.replace(
             self,
             objects={k: dict(zip(o, next(copies), strict=True)) for k, o in self.objects.items()},

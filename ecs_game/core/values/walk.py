@@ -17,11 +17,13 @@ from ecs_game.core.schema.views import is_view_class
 from ecs_game.core.values.forms import (
     ATOMS,
     GENERIC_ALIAS,
+    ROSTER,
     Form,
     attributes_of,
     field_names,
     form_of,
     telling_names,
+    without_caches,
 )
 
 Part: TypeAlias = Any
@@ -153,7 +155,7 @@ class Walk:
                 return
         else:
             held = attributes_of(value)
-        names = tuple(held)
+        names = tuple(name for name in held if name != ROSTER) if ROSTER in held else tuple(held)
         if self._comparing:
             names = telling_names(value, names)
             if self._ignored:
@@ -183,6 +185,8 @@ class Walk:
             return
         padded: tuple[Any, ...] = (*recipe, None, None, None)
         node.detail, arguments, state, items, pairs = padded[:5]
+        if self._comparing:
+            state = without_caches(node.kind, state)
         if type(state) is dict and not (state or self._copying):
             state = None  # Merely reading an exception's `__dict__` gives it one.
         if isinstance(value, set | frozenset) and not self._copying:

@@ -1,0 +1,150 @@
+"""Objects that hold entities' ids and must hear of despawns, such as grids, wherever they are kept.
+
+A resource is tied to its world when it is set. One inside another object gets there by a plain
+assignment, which no world sees. So it waits among the untied, and a world looks through its state
+for it: before a tick, and when an entity that it holds is despawned.
+"""
+
+import weakref
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.values.walk import Purpose, Walk
+
+UNTIED: dict[int, "weakref.ref[HoldsEntities]"] = {}
+"""By `id`, the holders that no world has found yet."""
+
+
+class Roster:
+    """One world's holders, and what they may ask about its entities."""
+
+    newest_gone: int
+    """No later id has been despawned, so machine code need not ask about a newborn."""
+
+    def __init__(self, state: Any = None) -> None:
+        # Weakly, so that a world which is dropped is freed at once.
+        self._find_state = weakref.ref(state) if state else lambda: None
+        self.newest_gone = 0 if state else 2**62
+        self._tied: dict[int, weakref.ref[HoldsEntities]] = {}
+        self._sought: list[tuple[weakref.ref[HoldsEntities], list[int]]] = []
+        """The untied before the last tick, each with those of its ids that are gone from here."""
+        self._missed: list[weakref.ref[HoldsEntities]] = []
+        """Those that a despawn has had it search for in vain, since the last tick."""
+
+    @property
+    def _state(self) -> Any:
+        return self._find_state()
+
+    @property
+    def has_world(self) -> bool:
+        return self._state is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Roster, ()
+
+    def __bool__(self) -> bool:
+        """Whether anyone may need to hear of a despawn."""
+        return bool(self._tied or UNTIED)
+
+    def __call__(self, despawned: Ints) -> None:
+        self.newest_gone = self._state.entities.table.next_id - 1
+        for holder in _living(self._tied):
+            if holder._world_roster is self:
+                holder.forget(despawned)
+        for holder in _living(UNTIED) if UNTIED else ():
+            is_new = id(holder) in UNTIED and not any(each() is holder for each in self._missed)
+            if is_new and np.isin(despawned, holder.entities()).any():
+                self._search(self._everything())
+                self._missed += [weakref.ref(holder)] if id(holder) in UNTIED else []
+
+    def before_ticking(self) -> None:
+        """Search if one of the untied is new, or may have been left with an entity that is gone."""
+        known = {id(each()): gone for each, gone in self._sought}
+        self._missed, self._sought, is_due = [], [], False
+        for holder in _living(UNTIED):
+            gone = self._gone_from(holder).tolist()
+            self._sought.append((weakref.ref(holder), gone))
+            is_due |= known.get(id(holder)) != gone
+        if is_due:
+            self._search(self._everything())
+
+    def note_resource(self, resource: object) -> None:
+        self.tie([resource])
+        if UNTIED:
+            self._search([resource])
+
+    def tie(self, objects: Iterable[object]) -> None:
+        """Take charge of the holders among these, and rid them of the entities that are gone."""
+        for holder in [each for each in objects if isinstance(each, HoldsEntities)]:
+            if holder._world_roster is self:
+                continue
+            self.newest_gone = self._state.entities.table.next_id - 1
+            if len(gone := self._gone_from(holder)):
+                holder.forget(gone)
+            holder._world_roster = self
+            _enter(self._tied, holder)
+            UNTIED.pop(id(holder), None)
+
+    def is_gone(self, entity: int) -> bool:
+        if not self._state:
+            return False
+        entities = self._state.entities
+        return 0 < entity < entities.table.next_id and not entities.exists(entity)
+
+    def are_gone(self, ids: Ints) -> Bools:
+        if not self._state:
+            return np.zeros(len(ids), bool)
+        table = self._state.entities.table
+        gone: Bools = (table.row_index.rows_of(ids) < 0) & (ids < table.next_id)
+        return gone
+
+    def _gone_from(self, holder: "HoldsEntities") -> Ints:
+        ids = holder.entities()
+        return ids[self.are_gone(ids)]
+
+    def _everything(self) -> list[object]:
+        entities = self._state.entities
+        plain = {kind for kind, pool in entities.table.pools.items() if not pool.schema}
+        held = entities.objects.held.values() if plain else ()
+        components = [each[kind] for each in held for kind in plain.intersection(each)]
+        return [*self._state.resources.values(), *components]
+
+    def _search(self, roots: list[object]) -> None:
+        (walk := Walk(Purpose.COMPARE)).add(roots)
+        self.tie(node.value for node in walk.nodes)
+
+
+_NO_WORLD = Roster()
+
+
+class HoldsEntities:
+    """A subclass calls `_seek_world` when it is made."""
+
+    __extensible__ = True
+    """No built-in system looks for the exact class, so a subclass is no mistake."""
+
+    _world_roster: Roster = _NO_WORLD
+    """No part of its state: copies, digests and saves pass over this name."""
+
+    def entities(self) -> Ints:
+        raise NotImplementedError
+
+    def forget(self, entities: Ints) -> None:
+        """Drop those of these that it holds. Some may be repeated."""
+        raise NotImplementedError
+
+    def _seek_world(self) -> None:
+        if not self._world_roster.has_world and id(self) not in UNTIED:
+            _enter(UNTIED, self)
+
+
+def _enter(holders: dict[int, "weakref.ref[HoldsEntities]"], holder: HoldsEntities) -> None:
+    key = id(holder)
+    holders[key] = weakref.ref(holder, lambda _: holders.pop(key, None))
+
+
+def _living(holders: dict[int, "weakref.ref[HoldsEntities]"]) -> list[HoldsEntities]:
+    return [holder for each in list(holders.values()) if (holder := each()) is not None]
