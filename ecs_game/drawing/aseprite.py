@@ -3,12 +3,13 @@
 import json
 import os
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from ecs_game import InputError
+from ecs_game.drawing.aseprite_tags import Tag, tagged
 from ecs_game.drawing.assets import Reader, find
 from ecs_game.drawing.pictures import LONGEST_SIDE, MOST_FRAMES, Animation, Picture, decode
 
@@ -29,51 +30,60 @@ class _Box(_Size):
 
 class _Frame(msgspec.Struct, rename="camel"):
     frame: _Box
+    filename: str = ""
     sprite_source_size: _Box | None = None
     source_size: _Size | None = None
     rotated: bool = False
     duration: Annotated[int, msgspec.Meta(ge=1, le=65535)] = 100
 
 
-class _Tag(msgspec.Struct):
-    name: str
-    first: int = msgspec.field(name="from")
-    last: int = msgspec.field(name="to")
-    direction: Literal["forward", "reverse", "pingpong", "pingpong_reverse"] = "forward"
-    repeat: int = 0
-
-
 class _Meta(msgspec.Struct, rename="camel"):
-    image: str
-    frame_tags: list[_Tag] = []
+    image: str = ""
+    version: str | float = ""
+    frame_tags: list[Tag] = []
 
 
 class _Document(msgspec.Struct):
-    frames: list[_Frame] | dict[str, _Frame]
-    meta: _Meta
+    frames: list[_Frame]
+    meta: _Meta = msgspec.field(default_factory=_Meta)
 
 
 def read_aseprite(name: str, path: Path, reader: Reader) -> Picture:
     data = reader.read(path)
     try:
-        # Not strict, since `repeat` is a number in quotes.
-        document = msgspec.convert(json.loads(data), _Document, strict=False)
+        # Neither is strict: notes can hold tabs, and `repeat` is a number in quotes.
+        table = json.loads(data, strict=False, object_pairs_hook=_table_or_frames)
+        document = msgspec.convert(table, _Document, strict=False)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: is not the JSON of an Aseprite sheet ({error})") from None
-    listed = document.frames
-    frames = listed if isinstance(listed, list) else list(listed.values())
+    frames = document.frames
     if not 0 < len(frames) <= MOST_FRAMES:
         raise InputError(f"{path}: has {len(frames):,} frames, and not 1 to {MOST_FRAMES:,}")
     if any(frame.rotated for frame in frames):
         raise InputError(f"{path}: has rotated frames; export it without rotation")
-    image = _image_beside(path, document.meta.image)
+    image = _image_beside(path, document.meta.image or f"{path.stem}.png")
     pixels = decode(reader.read(image), image)
-    boxes = np.array([(f.frame.x, f.frame.y, f.frame.w, f.frame.h) for f in frames])
+    boxes = np.array([_box(frame) for frame in frames])
     if (boxes[:, :2] + boxes[:, 2:] > pixels.shape[1::-1]).any():
         raise InputError(f"{path}: has frames outside {image.name}; export the two together")
     cells = np.array([_cell(frame) for frame in frames])
-    animations = {tag.name: _animation(tag, frames, path) for tag in document.meta.frame_tags}
+    names, meta = [frame.filename for frame in frames], document.meta
+    try:
+        ways = tagged(meta.frame_tags, names, str(meta.version))
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    animations = {tag.name: _animation(tag, way, frames) for tag, way in ways}
+    if any(len(frames) in each.frames for each in animations.values()):
+        # One more frame, of no size, stands for the empty ones.
+        boxes, cells = np.vstack([boxes, [0, 0, 0, 0]]), np.vstack([cells, cells[0]])
     return Picture(name, pixels, boxes, cells, animations, crisp=False, pivot=(0.5, 0.5))
+
+
+def _table_or_frames(pairs: list[tuple[str, Any]]) -> Any:
+    """The hash form becomes the array form, since its names need not differ."""
+    if pairs and all(isinstance(each, dict) and "frame" in each for _, each in pairs):
+        return [each | {"filename": name} for name, each in pairs]
+    return dict(pairs)
 
 
 def _image_beside(path: Path, named: str) -> Path:
@@ -85,25 +95,32 @@ def _image_beside(path: Path, named: str) -> Path:
         raise InputError(f"{path}: its image {error}") from None
 
 
-def _cell(frame: _Frame) -> tuple[int, int, int, int]:
-    box, kept, whole = frame.frame, frame.sprite_source_size, frame.source_size
-    if kept and whole:
-        return box.x - kept.x, box.y - kept.y, whole.w, whole.h
+def _box(frame: _Frame) -> tuple[int, int, int, int]:
+    """Without the inner padding, which is all that can make it larger than what was kept."""
+    box, kept = frame.frame, frame.sprite_source_size
+    if kept and (extra := box.w - kept.w) == box.h - kept.h and extra > 0 and extra % 2 == 0:
+        return box.x + extra // 2, box.y + extra // 2, kept.w, kept.h
     return box.x, box.y, box.w, box.h
 
 
-def _animation(tag: _Tag, frames: list[_Frame], path: Path) -> Animation:
-    if not 0 <= tag.first <= tag.last < len(frames):
-        raise InputError(
-            f"{path}: the tag {tag.name!r} runs from {tag.first} to {tag.last}, but the frames are "
-            f"0 to {len(frames) - 1}"
-        )
-    way = list(range(tag.first, tag.last + 1))[:: -1 if tag.direction.endswith("reverse") else 1]
+def _cell(frame: _Frame) -> tuple[int, int, int, int]:
+    box, kept, whole = _box(frame), frame.sprite_source_size, frame.source_size
+    return (box[0] - kept.x, box[1] - kept.y, whole.w, whole.h) if kept and whole else box
+
+
+def _animation(tag: Tag, way: list[int], frames: list[_Frame]) -> Animation:
+    # An empty frame's own duration is lost, so it has that of the one before.
+    lengths = [frames[place].duration for place in way if place < len(frames)][:1] or [100]
+    for place in way:
+        lengths.append(frames[place].duration if place < len(frames) else lengths[-1])
+    steps = list(zip(way, lengths[1:], strict=True))
+    steps = steps[:: -1 if tag.direction.endswith("reverse") else 1]
     repeats = min(max(tag.repeat, 0), _MOST_REPEATS)
-    if not tag.direction.startswith("pingpong") or len(way) == 1:
-        order = way * (repeats or 1)
+    if not tag.direction.startswith("pingpong") or len(steps) == 1:
+        order = steps * (repeats or 1)
     else:
         # Each way counts as one repeat, and the frame at a turn is shown once.
-        order = way + way[-2:0:-1]
-        order = (order * repeats)[: repeats * (len(way) - 1) + 1] if repeats else order
-    return Animation.timed(order, [frames[index].duration for index in order], ends=bool(repeats))
+        order = steps + steps[-2:0:-1]
+        order = (order * repeats)[: repeats * (len(steps) - 1) + 1] if repeats else order
+    places, milliseconds = zip(*order, strict=True)
+    return Animation.timed(places, milliseconds, ends=bool(repeats))

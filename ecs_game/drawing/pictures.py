@@ -18,7 +18,8 @@ from ecs_game.drawing.colours import Rgba
 LONGEST_SIDE = 8192
 """Pixels, or cells of a grid. Every graphics card of OpenGL 3.3's time takes this much."""
 MOST_FRAMES = 65536
-_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "WEBP"]
+_FORMATS = "PNG JPEG BMP GIF WEBP TIFF PPM XPM XBM QOI DDS PSD PCX ICO TGA"
+_GREY_STEPS = {"L;2": 85, "L;4": 17}
 
 
 class Animation(NamedTuple):
@@ -64,23 +65,48 @@ class Picture:
             )
 
 
-def decode(data: bytes, path: Path) -> Rgba:
+def decode(data: bytes, path: Path, longest_side: int | None = LONGEST_SIDE) -> Rgba:
+    """Every image is read here: a sprite's, a sheet's or a map's."""
     from PIL import Image, UnidentifiedImageError  # Slow to import, and most tests draw nothing.
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        if max(image.size) <= LONGEST_SIDE:
-            if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white.
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            return np.asarray(image.convert("RGBA"))
+            image = Image.open(io.BytesIO(data), formats=_FORMATS.split())
+        if not longest_side or max(image.size) <= longest_side:
+            return _as_rgba(image)
     except Image.DecompressionBombError:
-        pass
+        if not longest_side:
+            raise InputError(f"{path}: has too many pixels") from None
     except UnidentifiedImageError:
         raise InputError(f"{path}: is not an image; save it as a PNG") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{path}: the image is damaged ({error})") from None
-    raise InputError(f"{path}: is more than {LONGEST_SIDE} pixels wide or high")
+    raise InputError(f"{path}: is more than {longest_side} pixels wide or high")
+
+
+def _as_rgba(image: Any) -> Rgba:
+    """Pillow brings a PNG's pixels to 8 bits, but leaves its clear colour at the file's depth."""
+    stored = image.tile[0][3] if image.format == "PNG" and image.tile else None
+    clear = image.info.get("transparency")
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white.
+        grey = np.asarray(image)
+        channels = [grey >> 8] * 3 + [np.where(grey == clear, 0, 255)]
+        return np.stack(channels, axis=-1, dtype=np.uint8, casting="unsafe")
+    if clear is not None and stored in _GREY_STEPS:
+        image.info["transparency"] = clear * _GREY_STEPS[stored]
+    elif clear is not None and stored == "RGB;16B":
+        image.info["transparency"] = tuple(channel >> 8 for channel in clear)
+    return np.asarray(image.convert("RGBA"))
+
+
+def cut_out(pixels: Rgba, box: Sequence[int], clear: int = -1) -> Rgba:
+    """A copy of a box, in which the image repeats past its edges, without the colour 0xRRGGBB."""
+    left, top, width, height = box
+    rows, columns = np.arange(top, top + height), np.arange(left, left + width)
+    part: Rgba = pixels[(rows % pixels.shape[0])[:, None], columns % pixels.shape[1]]
+    if clear >= 0:
+        part[(part[..., :3] == tuple(clear.to_bytes(3))).all(axis=2)] = 0
+    return part
 
 
 def cut(name: str, pixels: Rgba, cell: tuple[int, int], margin: int, spacing: int) -> NDArray[Any]:

@@ -1,13 +1,14 @@
 """Sounds as a plugin declares and asks for them. The view plays them."""
 
 import functools
-import io
-import wave
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ecs_game import InputError, World
 from ecs_game.core.schema.component import schema_of
@@ -15,7 +16,9 @@ from ecs_game.drawing.assets import File, Folders, Reader, find, kept
 
 MOST_VOICES = 16
 """How many sounds can play at once, of all files together."""
-_MEND = "export it as a WAV of 16-bit PCM, mono or stereo"
+_MOST_SAMPLES = 1 << 28
+"""Of all channels together: 50 minutes of stereo at 44.1 kHz."""
+_LEFT_TO_THE_SYSTEM = {".aac", ".m4a", ".mp4", ".webm", ".wma"}
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,12 @@ class Sound:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """A sound's file, found and checked. There is a new one whenever the file changes."""
+    """A sound's file, found and read. There is a new one whenever the file changes."""
 
     path: Path
+    samples: NDArray[np.int16] | None = None
+    """As [time, one or two channels]. None for a format that only some systems can decode."""
+    rate: int = 0
 
 
 class Cue(NamedTuple):
@@ -89,19 +95,31 @@ def clip_of(name: str, folders: Folders) -> Clip:
 
 
 def _read(name: str, folders: Folders, reader: Reader) -> Clip:
+    import soundfile  # Slow to import, and most worlds make no sound.
+
     data = reader.read(path := find(name, folders))
-    # Which other formats can be played depends on the system, so the view tries them.
-    if path.suffix.lower() == ".wav":
-        try:
-            with wave.open(io.BytesIO(data)) as sound:
-                channels, depth, rate = sound.getparams()[:3]
-                empty = not (rate and sound.readframes(1))
-        except (wave.Error, EOFError, RuntimeError) as error:
-            cause = str(error) or "it is cut short"
-            raise InputError(f"{path}: cannot be played ({cause}); {_MEND}") from None
-        if channels > 2 or depth > 2:
-            kind = f"{channels} channels" if channels > 2 else f"{8 * depth}-bit samples"
-            raise InputError(f"{path}: has {kind}; {_MEND}")
-        if empty:
-            raise InputError(f"{path}: has no sound in it")
-    return Clip(path)
+    if path.suffix.lower() in _LEFT_TO_THE_SYSTEM:
+        return Clip(path)
+    try:
+        # By its name, which is how an MP3 is known if it starts with padding.
+        with soundfile.SoundFile(path) as sound:
+            most, rate = _MOST_SAMPLES // sound.channels, sound.samplerate
+            if sound.frames > most:
+                raise InputError(f"{path}: is longer than {most // rate // 60} minutes")
+            samples = sound.read(sound.frames, "float32", always_2d=True)
+    except soundfile.LibsndfileError:  # Its own words blame a missing file for a damaged MP3.
+        cause = "it is damaged, or in another format" if data else "it is cut short"
+        raise InputError(
+            f"{path}: cannot be played ({cause}); export it as Ogg, MP3 or WAV, such as 16-bit PCM"
+        ) from None
+    if not len(samples):
+        raise InputError(f"{path}: has no sound in it")
+    samples = np.nan_to_num(_two_at_most(samples), copy=False)
+    samples *= 1 << 15
+    return Clip(path, samples.clip(-(1 << 15), (1 << 15) - 1, out=samples).astype(np.int16), rate)
+
+
+def _two_at_most(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Formats disagree on the order of surround channels, so all of them go to the middle."""
+    channels = samples.shape[1]
+    return samples if channels <= 2 else samples.mean(axis=1, keepdims=True)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs_game import Floats, Ints
 from ecs_game.paths.fields import distances
+from ecs_game.paths.scenery import Tiles as Tiles
 from ecs_game.paths.sight import line_of_sight
 
 if TYPE_CHECKING:
@@ -23,16 +24,6 @@ LEAST_COST = 0.01
 _WIDEST = 0.45
 """In cells, the largest radius that walls respect, so that any body fits a gate one cell wide."""
 _NARROWEST = 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class Tiles:
-    """The picture of a map: layers of tiles, from the bottom one up."""
-
-    images: NDArray[np.uint8]
-    """Indexed `[tile, row from the top, column, RGBA]`."""
-    layers: NDArray[np.int32]
-    """Indexed `[layer, y, x]`: a tile, or -1 for none."""
 
 
 @dataclass(eq=False, init=False, repr=False)
@@ -71,7 +62,7 @@ class Terrain:
         self._cover = np.where(self._cost == math.inf, math.inf, 0).astype(np.float32)
         self._paint, self.palette, self._barred = np.zeros(shape, np.uint16), ["", ""], {}
         self.stamp = 0
-        self._restamp(shape, self._cost, *([tiles.images, tiles.layers] if tiles else []))
+        self._restamp(shape, self._cost, *(tiles._parts() if tiles else []))
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.width} by {self.height} cells of {self.cell:g} m>"

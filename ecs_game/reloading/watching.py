@@ -92,8 +92,8 @@ class Watch:
         )
 
     def _maps(self) -> list[Path]:
-        """Without their images, which are read again with no need to start over."""
-        return [path for path in scene_of(self.run.world).files if path.suffix.lower() != ".png"]
+        """With their images, which are part of the terrain."""
+        return list(scene_of(self.run.world).files)
 
     def _read_scene(self) -> object:
         """What has to change for a restart. Beside a plugin, that is only the function `scene`."""

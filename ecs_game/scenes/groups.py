@@ -126,7 +126,11 @@ def _layer(table: object, place: Place, kinds: Kinds) -> Layer:
 
 
 def _placed_layer(placement: Placement, kinds: Kinds) -> Layer:
-    layer = _layer(placement.table, placement.place, kinds)
+    table = dict(placement.table)
+    for names, fields in placement.classes:
+        if name := next((each for each in names if kinds.is_usable(each, placement.place)), None):
+            table[name] = {**fields, **table.get(name, {})}
+    layer = _layer(table, placement.place, kinds)
     if Position in layer.fields:
         raise layer.places[Position].error("would change nothing, since the map places it")
     # An area stands in for its points, as it too replaces the prefab's Position.

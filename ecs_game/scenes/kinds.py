@@ -48,6 +48,11 @@ class Kinds(Names):
         short = rivals[0].__name__
         return short if self._classes.get(short) == rivals else name
 
+    def is_usable(self, typed: str, place: Place) -> bool:
+        """Whether it names a class that can be used here."""
+        name = self.find(typed, place)
+        return name is not None and name in self._classes and not self._objection(self[name])
+
     def hint(self, typed: str) -> str:
         for plugin in tooling.setup(self._world).plugins.values():
             found = getattr(plugin.module, "__dict__", {}).get(typed)

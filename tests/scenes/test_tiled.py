@@ -1,13 +1,12 @@
 import json
 import math
 import shutil
-import sys
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from ecs_game import InputError, World, load_scene
+from ecs_game import World, load_scene
 from ecs_game.components import Health, Position, Terrain
 from ecs_game.drawing import Grids, paint
 from ecs_game.sweep import Sweep
@@ -164,7 +163,7 @@ def test_a_sweep_carries_the_maps_files_and_knows_when_one_has_changed(scene, tm
         ("tmx", '\nwidth="3"', '\nwidth="n/a"', "its width must be a whole number, not n/a"),
         ("tmx", "land.tsx", "lost.tsx", "tileset ../art/lost.tsx: no such file"),
         ("tmx", "</map>", "", "is neither Tiled's XML nor its JSON: no element found: line"),
-        ("tmx", ' infinite="0"', "", "lacks 'infinite'; open it in Tiled and save it again"),
+        ("tmx", ' tilewidth="2"', "", "lacks 'tilewidth'; open it in Tiled and save it again"),
         ("tmx", "0, 5, 0", "0, 6, 0", "layer bridge: column 1, row 1: the tile 6 is in none of"),
         ("tmx", "0, 5, 0", "0, 5", "layer bridge: its tiles do not fill its rows"),
         ("tmx", '"Knight"', '"knave"', 'layer units: object 1: prefab: no prefab named "knave"'),
@@ -179,9 +178,3 @@ def test_a_mistake_is_named_with_its_file_and_place(scene, tmp_path, file, old, 
     assert old in text
     written(tmp_path, text.replace(old, new, 1), name)
     assert refusal(scene).startswith(f"map.file: ../maps/keep.tmx: {message}")
-
-
-def test_without_the_extra_it_says_how_to_get_it(scene, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pytiled_parser", None)
-    with pytest.raises(InputError, match=r"needs the tiled extra.*pip install"):
-        load_scene(scene)

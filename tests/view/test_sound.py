@@ -154,8 +154,6 @@ def test_a_loop_plays_while_it_is_asked_for_but_not_paused_or_muted(world):
         (lambda path: None, "'boom.wav': no such file"),
         (lambda path: path.write_bytes(b""), "boom.wav: cannot be played .it is cut short"),
         (lambda path: path.write_bytes(b"ID3" + bytes(99)), "boom.wav: cannot be played .*16-bit"),
-        (lambda path: beep(path, depth=3), "boom.wav: has 24-bit samples"),
-        (lambda path: beep(path, channels=6), "boom.wav: has 6 channels"),
         (lambda path: beep(path, seconds=0), "boom.wav: has no sound"),
     ],
 )
@@ -186,16 +184,16 @@ def pyglet_speaker(opengl, monkeypatch):
 
 
 def test_pyglet_plays_a_wav_and_names_a_file_that_it_cannot(world, tmp_path, pyglet_speaker):
-    (tmp_path / "song.ogg").write_text("la la")
+    (tmp_path / "song.m4a").write_text("la la")
     world.declare(Sound("bang.wav"))
-    world.declare(Sound("song.ogg"))
-    wav, ogg = check_files(world)
+    world.declare(Sound("song.m4a"))
+    wav, other = check_files(world)
     voice = pyglet_speaker.play(wav, 0.5, loop=False)
     assert (pyglet_speaker.seconds(wav), voice.volume, voice._player.playing) == (0.1, 0.5, True)
     voice.stop()
     assert not voice._player.playing
-    with pytest.raises(InputError, match=r"song\.ogg: is damaged, or"):
-        pyglet_speaker.seconds(ogg)
+    with pytest.raises(InputError, match=r"song\.m4a: is damaged, or"):
+        pyglet_speaker.seconds(other)
 
 
 def test_an_unplugged_device_gets_one_warning_and_the_game_goes_on(

@@ -33,6 +33,8 @@ class Placement:
     y: Floats
     advice: str = ""
     """What to add, if there is no such prefab."""
+    classes: Sequence[tuple[Sequence[str], Mapping[str, Any]]] = ()
+    """Tables of fields, each of which counts only if one of its names is a component's."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Sound through pyglet.media, which is imported for the first one. With no device it is silent."""
 
+import io
 import logging
+import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -39,17 +41,30 @@ class PygletSpeaker:
             self._complained = True
 
     def _source(self, clip: Clip) -> Any:
-        import pyglet.media
-
         if clip not in self._sources:
-            try:
-                self._sources[clip] = pyglet.media.load(str(clip.path), streaming=False)
-            except Exception as error:  # Each decoder has its own.
-                raise InputError(
-                    f"{clip.path}: is damaged, or this system has no decoder for it; "
-                    "a WAV of 16-bit PCM plays everywhere"
-                ) from error
+            self._sources[clip] = _source_of(clip)
         return self._sources[clip]
+
+
+def _source_of(clip: Clip) -> Any:
+    import pyglet.media
+    from pyglet.media.codecs.wave import WaveSource
+
+    if clip.samples is not None:
+        # The plainest WAV is pyglet's public way to take samples.
+        with wave.open(file := io.BytesIO(), "wb") as plain:
+            plain.setparams((clip.samples.shape[1], 2, clip.rate, 0, "NONE", ""))
+            plain.writeframes(clip.samples.data)
+        file.seek(0)
+        source = WaveSource(clip.path.name, file)  # type: ignore[no-untyped-call]
+        return pyglet.media.StaticSource(source)
+    try:
+        return pyglet.media.load(str(clip.path), streaming=False)
+    except Exception as error:  # Each decoder has its own.
+        raise InputError(
+            f"{clip.path}: is damaged, or this system has no decoder for it; "
+            "WAV, Ogg and MP3 play everywhere"
+        ) from error
 
 
 class _Voice:
