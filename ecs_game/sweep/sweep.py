@@ -96,7 +96,7 @@ class Sweep:
         With a `series` file or `every`, the measures are also kept as each run goes.
         """
         play = self._backend(processes, scheduler)
-        results = Results(self._survey, self._layout, self.total, out)
+        results = Results(self._survey, self._layout, self.total, out, self._player.ticks)
         if series is not None or every is not None:
             every = 1 if every is None else _whole("every", every, 1, 2**63)
             results._keep_series(series, every)

@@ -1,4 +1,5 @@
 import csv
+import math
 
 import pandas as pd
 import polars as pl
@@ -118,3 +119,40 @@ def test_an_edit_does_not_reach_a_sweep_half_way(growth):
         growth.write_text(GROWTH.replace("rate * world.seed", "0"))
 
     assert sweep_of(growth).run(processes=0, progress=edit).tallies[1].mean("size") == 5
+
+
+def empty(world):
+    world.spawn()
+
+
+def test_the_table_says_when_the_scenes_limit_stopped_runs_short_of_the_ticks(tmp_path):
+    sweep = Sweep(empty, seeds=2, ticks=1000, vary={"hz": [1, 2]})
+    note = "2 of 4 runs stopped at the scene's tick limit, short of the 1,000 ticks asked for"
+    for resumed in 0, 4:
+        results = sweep.run(tmp_path / "runs.csv", processes=0)
+        assert results.resumed == resumed and note in results.table()
+    lifted = Sweep(empty, seeds=1, ticks=1000, set={"hz": 1, "tick_limit": "none"}).run(processes=0)
+    assert lifted.records()[0]["ticks"] == 1000 and "limit" not in lifted.table()
+
+
+@pytest.mark.parametrize(
+    ("values", "mean", "cell"),
+    [
+        ([1.0, math.inf, 3.0, -math.inf], 2, "2 infinite"),
+        ([1.0, None, math.nan, math.inf], 1, "1 infinite, 2 missing"),
+        ([math.inf] * 4, None, "4 infinite"),
+        ([None] * 4, None, "4 missing"),
+        ([1, 2, 3, "never"], 2, "1 text"),
+        ([1, 2, 3, 6], 3, None),
+        (["a", "b", None, "c"], None, None),
+    ],
+)
+def test_the_table_counts_the_values_that_a_mean_leaves_out(values, mean, cell):
+    def ratio(world):
+        world.declare(Measure("ratio", lambda world: values[world.seed]))
+
+    results = Sweep(empty, ratio, seeds=4, ticks=1).run(processes=0)
+    headings, line = results.table().splitlines()
+    assert results.tallies[0].mean("ratio") == mean
+    assert headings.endswith("ratio left out") == bool(cell)
+    assert not cell or line.endswith(f"  {cell}")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecs_game import InputError
 from ecs_game.core.atomic import require_writable
+from ecs_game.runs.summary import TICK_LIMIT
 from ecs_game.series.plotting import save_figure
 from ecs_game.sweep.planning.survey import Survey
 from ecs_game.sweep.planning.values import spelt
@@ -33,7 +34,14 @@ _FACTIONS_SHOWN = 6
 class Results:
     """A `Tally` for each setting, in the grid's order. The rows themselves stay in the file."""
 
-    def __init__(self, survey: Survey, layout: Layout, total: int, out: PathLike | None) -> None:
+    def __init__(
+        self,
+        survey: Survey,
+        layout: Layout,
+        total: int,
+        out: PathLike | None,
+        ticks: int | None = None,
+    ) -> None:
         self.tallies = [Tally(layout.grid.settings(n)) for n in range(len(layout.grid))]
         self.path = self._temporary("rows.csv") if out is None else Path(out).absolute()
         self.total = total
@@ -45,6 +53,8 @@ class Results:
         """That of `first_error`, if it was raised in this call."""
         self._survey, self._layout = survey, layout
         self._series: SeriesFile | None = None
+        self._ticks, self._cut_short = ticks, 0
+        """Those asked for, and how many runs the scene's own limit stopped before them."""
 
     def __repr__(self) -> str:
         return f"<Results: {self.done} of {self.total} runs, {self.errors} errors>"
@@ -77,7 +87,13 @@ class Results:
 
     def table(self) -> str:
         """The table that the command prints."""
-        return table_of(self._layout, self.tallies, *self._leaders())
+        table = table_of(self._layout, self.tallies, *self._leaders())
+        if not self._cut_short:
+            return table
+        return (
+            f"{table}\n{self._cut_short:,} of {self.done:,} runs stopped at the scene's tick "
+            f"limit, short of the {self._ticks:,} ticks asked for; tick_limit=none lifts it."
+        )
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Image | None":
         """Draw the win rates and the measures as a PNG, SVG or PDF. Needs the `plot` extra.
@@ -118,6 +134,7 @@ class Results:
     def _add(self, setting: int, row: Row, traceback: str = "") -> None:
         self.tallies[setting]._add(row)
         self.done += 1
+        self._cut_short += row.ended == TICK_LIMIT and (row.ticks or 0) < (self._ticks or 0)
         if row.error:
             self.errors += 1
             if self.first_error is None:

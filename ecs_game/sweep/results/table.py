@@ -34,16 +34,22 @@ def table_of(
     own_endings = [] if factions is not None else endings_of(tallies)
     for reason in own_endings[:_ENDINGS_SHOWN]:
         columns.append([reason, *(f"{each.endings[reason]:,}" for each in tallies)])
+    if rare := own_endings[_ENDINGS_SHOWN:]:
+        add("other endings", lambda tally: f"{sum(tally.endings[each] for each in rare):,}")
     if factions is not None or own_endings:
         add("tick limit", lambda tally: f"{tally.tick_limits:,}")
     if any(tally.errors for tally in tallies):
         add("errors", lambda tally: f"{tally.errors:,}")
     for name in ("ticks", *layout.measures):
         means = [tally.mean(name) for tally in tallies]
-        if any(mean is not None for mean in means):
+        if has_mean := any(mean is not None for mean in means):
             margins = [None if name == "ticks" else _margin(tally, name) for tally in tallies]
             heading = f"mean {name}{'' if set(margins) == {None} else ' (95%)'}"
             columns.append([heading, *_aligned(means, margins)])
+        left_out = [tally.left_out(name) for tally in tallies]
+        # A measure that gives text is not meant to have a mean.
+        if any(left_out) and (has_mean or not any("text" in each for each in left_out)):
+            columns.append([f"{name} left out", *map(_listed, left_out)])
 
     columns = [[plain(shortened(cell)) for cell in column] for column in columns]
     widths = [max(map(cell_len, column)) for column in columns]
@@ -57,6 +63,10 @@ def endings_of(tallies: Sequence[Tally]) -> list[str]:
     """The scene's own reasons for ending, the commonest first."""
     counts = sum((tally.endings for tally in tallies), Counter[str]())
     return sorted(counts.keys() - {TICK_LIMIT, ERROR}, key=lambda each: (-counts[each], each))
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {why}" for why, count in counts.items()) or "0"
 
 
 def _margin(tally: Tally, name: str) -> float | None:

@@ -1,7 +1,7 @@
 """The totals of one setting, kept as its rows arrive."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -47,6 +47,7 @@ class Tally:
         """How many runs ended for each reason."""
         # Exact, so that a mean does not depend on the order in which the rows arrived.
         self._sums: dict[str, tuple[Fraction, Fraction, int]] = {}
+        self._left_out: dict[str, Counter[str]] = defaultdict(Counter)
 
     def __repr__(self) -> str:
         return f"<Tally of {self.settings}: {self.runs} runs, wins {dict(self.wins)}>"
@@ -63,6 +64,10 @@ class Tally:
         """Of "ticks", or of a measure's finite numbers. None if there were none."""
         total, _, count = self._sums.get(measure, (0, 0, 0))
         return float(total / count) if count else None
+
+    def left_out(self, measure: str) -> dict[str, int]:
+        """How many values that mean leaves out: "infinite", "missing" (None or nan), or "text"."""
+        return dict(sorted(self._left_out.get(measure, {}).items()))
 
     def interval(self, measure: str) -> tuple[float, float] | None:
         """The 95% interval of that mean, by Student's t. None with fewer than two numbers."""
@@ -89,3 +94,8 @@ class Tally:
                 total, squares, count = self._sums.get(name, (Fraction(), Fraction(), 0))
                 exact = Fraction(value)
                 self._sums[name] = total + exact, squares + exact**2, count + 1
+            elif isinstance(value, str):
+                self._left_out[name]["text"] += 1
+            elif not row.error:
+                is_missing = value is None or value != value
+                self._left_out[name]["missing" if is_missing else "infinite"] += 1
