@@ -5,6 +5,14 @@ from ecs_game.components.cameras import Camera, Pace
 from ecs_game.components.endings import OpenEnded, Outcome, TickLimit
 from ecs_game.components.factions import FactionMember, Join, Leave, Neutral
 from ecs_game.components.fighters import Activity, Fighter, Spared
+from ecs_game.components.gamepads import (
+    GamepadConnected,
+    GamepadDisconnected,
+    GamepadMoved,
+    GamepadPressed,
+    GamepadReleased,
+    Gamepads,
+)
 from ecs_game.components.health import (
     Attack,
     Blow,
@@ -28,15 +36,28 @@ from ecs_game.components.input import (
     Clicked,
     KeyPressed,
     KeyReleased,
+    KeyRepeated,
     Keys,
     MouseMoved,
     MousePressed,
     MouseReleased,
     Quit,
+    TextTyped,
 )
 from ecs_game.components.movement import Heading, MovementState, StateChanged, Switches
 from ecs_game.components.orders import Engage, GoTo, Hold
 from ecs_game.components.refusals import Action, Reason, Refused
+from ecs_game.components.screens import CloseScreen, OnScreen, Screens, ShowScreen
+from ecs_game.components.slots import (
+    DeleteSlot,
+    LoadSlot,
+    SaveSlot,
+    SlotFailed,
+    SlotLoaded,
+    Slots,
+    SlotSaved,
+    SlotsListed,
+)
 from ecs_game.components.space import Body, Bounds, Edge, Offset, Position, Velocity
 from ecs_game.components.splats import Explode, Splat
 from ecs_game.components.sprites import Sprite
@@ -56,9 +77,11 @@ __all__ = [
     "BoxSelected",
     "Camera",
     "Clicked",
+    "CloseScreen",
     "Damage",
     "Damaged",
     "Dead",
+    "DeleteSlot",
     "Died",
     "Easing",
     "Edge",
@@ -68,6 +91,12 @@ __all__ = [
     "Fighter",
     "Flying",
     "Footing",
+    "GamepadConnected",
+    "GamepadDisconnected",
+    "GamepadMoved",
+    "GamepadPressed",
+    "GamepadReleased",
+    "Gamepads",
     "GoTo",
     "Heading",
     "Heal",
@@ -78,16 +107,19 @@ __all__ = [
     "Join",
     "KeyPressed",
     "KeyReleased",
+    "KeyRepeated",
     "Keys",
     "Killed",
     "Leave",
     "Level",
+    "LoadSlot",
     "MouseMoved",
     "MousePressed",
     "MouseReleased",
     "MovementState",
     "Neutral",
     "Offset",
+    "OnScreen",
     "OpenEnded",
     "Outcome",
     "Pace",
@@ -98,7 +130,15 @@ __all__ = [
     "Refused",
     "Remedy",
     "Route",
+    "SaveSlot",
+    "Screens",
     "Shape",
+    "ShowScreen",
+    "SlotFailed",
+    "SlotLoaded",
+    "SlotSaved",
+    "Slots",
+    "SlotsListed",
     "Spared",
     "Splat",
     "Sprite",
@@ -106,6 +146,7 @@ __all__ = [
     "Stunned",
     "Switches",
     "Terrain",
+    "TextTyped",
     "TickLimit",
     "Tiles",
     "Timer",

@@ -4,22 +4,38 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
 from ecs_game import Convert, event
+from ecs_game.components.input_names import KEY_NAMES, checked_key, warn_of_misspelling
 
 Name: TypeAlias = Annotated[str, Convert(str.lower)]
+KeyName: TypeAlias = Annotated[str, Convert(checked_key)]
 
 
 @event
 class KeyPressed:
     """`key` is a lower-case name, such as "a", "1", "space", "enter" or "left"."""
 
-    key: Name
+    key: KeyName
 
 
 @event
 class KeyReleased:
     """A key was let go."""
 
-    key: Name
+    key: KeyName
+
+
+@event
+class KeyRepeated:
+    """The key that went down last is still held: after 0.35 s, and then some 14 times a second."""
+
+    key: KeyName
+
+
+@event
+class TextTyped:
+    """What a key has typed, by the player's layout and with Shift: "A", ">" or "é"."""
+
+    text: str
 
 
 @event
@@ -81,4 +97,8 @@ class Keys:
     __kept_by__ = "keyboard"
 
     def __contains__(self, key: str) -> bool:
-        return key in self.held or key in self.pressed
+        if key in self.held or key in self.pressed:
+            return True
+        if key not in KEY_NAMES:
+            warn_of_misspelling(str(key))
+        return False

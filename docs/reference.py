@@ -16,6 +16,8 @@ MODULES = [
     "ecs_game.systems.combat",
     "ecs_game.systems.healing",
     "ecs_game.systems.factions",
+    "ecs_game.systems.screens",
+    "ecs_game.slots",
     "ecs_game.neighbours",
     "ecs_game.grids",
     "ecs_game.maths",
@@ -51,6 +53,7 @@ INTERNAL = {
     "Images.pictures",
     "SceneInfo.files",
     "Terrain.set_barriers",
+    "Texts.typeface",
 }
 # Python keeps no docstring for these.
 _CONSTANTS = {

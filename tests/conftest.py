@@ -1,10 +1,21 @@
-"""What makes the suite quicker, and changes no result."""
+"""What makes the suite quicker, and keeps it apart from its machine."""
 
 import compileall
 import gc
+import secrets
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def players_folder(tmp_path_factory, monkeypatch):
+    """No test sees the slots of whoever runs it, or those of another test."""
+    folder = tmp_path_factory.getbasetemp() / "players" / secrets.token_hex(8)
+    monkeypatch.setenv("ECS_GAME_DATA", str(folder))
+    return folder
 
 
 def pytest_sessionstart(session):

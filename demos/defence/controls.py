@@ -5,12 +5,17 @@ import math
 from ecs_game import World
 from ecs_game.components import (
     Clicked,
+    GamepadPressed,
     KeyPressed,
+    LoadSlot,
     MouseMoved,
     MousePressed,
     MouseReleased,
     Pace,
     Quit,
+    SaveSlot,
+    SlotFailed,
+    SlotSaved,
     Terrain,
 )
 from ecs_game.demos.defence.building import blueprint, objection, tower_at
@@ -26,6 +31,7 @@ from ecs_game.demos.defence.things import (
     Screen,
     Sell,
     Stomp,
+    Trouble,
     Upgrade,
 )
 
@@ -40,6 +46,12 @@ KEYS = {
     "a": "steward",
     "m": "music",
 }
+_GAMEPAD = {"start": "back", "b": "back"}
+_TROUBLES = {
+    "missing": "The saved game is gone.",
+    "damaged": "The saved game is damaged.",
+    "disk full": "Not saved: the disk is full.",
+}
 _FAST = 3.0
 
 
@@ -47,7 +59,14 @@ def listen(world: World) -> None:
     game = world[Game]
     keys = KEYS | {str(place): f"buy {name}" for place, name in enumerate(world[Campaign].shop, 1)}
     commands = [keys.get(press.key, "") for press in world.read(KeyPressed)]
+    commands += [_GAMEPAD.get(press.button, "") for press in world.read(GamepadPressed)]
+    for failure in world.read(SlotFailed):
+        world[Trouble] = Trouble(_TROUBLES.get(failure.reason, "The game could not be saved."))
+    if world.read(SlotSaved) and game.screen is Screen.PAUSED:
+        commands.insert(0, "title")
     for command in commands + [click.name for click in world.read(Clicked)]:
+        if Trouble in world:
+            del world[Trouble]
         if command == "music":
             game.music = not game.music
         elif game.screen is Screen.PLAYING:
@@ -76,6 +95,10 @@ def _choose(world: World, command: str) -> None:
     elif command in ("title", "back") and game.screen is not Screen.TITLE:
         game.toughness = TOUGHNESS["normal"]
         restart(world, Screen.TITLE)
+    elif command == "save" and game.screen is Screen.PAUSED:
+        world.send(SaveSlot())
+    elif command == "continue":
+        world.send(LoadSlot())
     elif command == "quit":
         world.send(Quit())
 

@@ -33,9 +33,10 @@ class Pen:
         label: str = "",
         colour: str = SLATE,
         enabled: bool = True,
+        menu: bool = False,
     ) -> bool:
         """Gives whether the pointer is over it."""
-        self.screen.button(name, *self._box(*box), label, colour, enabled=enabled)
+        self.screen.button(name, *self._box(*box), label, colour, enabled=enabled, menu=menu)
         return bool(self.screen.pointer and self.screen.buttons[-1].covers(*self.screen.pointer))
 
     def text(

@@ -222,3 +222,10 @@ class Leapt:
     y: float
     to_x: float
     to_y: float
+
+
+@dataclass
+class Trouble:
+    """A resource, for as long as a menu has to say that saving or loading has failed."""
+
+    text: str

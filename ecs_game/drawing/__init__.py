@@ -7,6 +7,7 @@ from ecs_game.drawing.assets import Assets
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.controls import Controls
 from ecs_game.drawing.declarations import Backdrop, GameWindow, Layer, Look, Status
+from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.map_picture import MapPicture
 from ecs_game.drawing.marks import Grids, Images, Lines, Rectangles, Shapes, Texts
 from ecs_game.drawing.painting import paint
@@ -30,6 +31,7 @@ __all__ = [
     "Backdrop",
     "Canvas",
     "Controls",
+    "Font",
     "GameWindow",
     "Grids",
     "Images",

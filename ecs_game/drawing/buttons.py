@@ -22,6 +22,10 @@ class Button(NamedTuple):
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
 
 
+class MenuButton(Button):
+    """One that the keyboard and a gamepad can reach."""
+
+
 class Face(NamedTuple):
     fill: Floats
     ink: str

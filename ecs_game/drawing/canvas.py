@@ -14,8 +14,9 @@ from ecs_game import Bools, Floats, SymbolColumn
 from ecs_game.components import Shape
 from ecs_game.drawing.animating import Coded, coded, frames_shown
 from ecs_game.drawing.assets import File
-from ecs_game.drawing.buttons import Button, face_of
+from ecs_game.drawing.buttons import Button, MenuButton, face_of
 from ecs_game.drawing.colours import Colour, Colours, as_rgba
+from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.grid_images import coloured, made_once, tiled
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.marks import (
@@ -72,6 +73,8 @@ class Canvas:
         self.sounds: list[Cue] = []
         """The buttons and sounds so far. The screen has the same lists."""
         self.library = Library()
+        self.font: Font | None = None
+        """That of text which names none. While a look draws, it is the last one declared."""
         self._grids: Counter[Hashable] = Counter()
 
     @functools.cached_property
@@ -157,6 +160,7 @@ class Canvas:
         align: Align = "centre",
         bold: bool = False,
         opacity: Numbers = 1.0,
+        font: File | Font | None = None,
     ) -> None:
         """Write single lines of plain text, `size` high, with the middle of their height at `y`."""
         if align not in typing.get_args(Align):
@@ -169,6 +173,7 @@ class Canvas:
             colour=as_rgba(colour, opacity),
             align=np.array(align, object),
             bold=np.array(bold),
+            typeface=self._typefaces(font or self.font, np.array(bold, bool)),
         )
 
     def images(
@@ -268,14 +273,17 @@ class Canvas:
         colour: Colour = "#2f3b4e",
         *,
         enabled: bool = True,
+        menu: bool = False,
     ) -> None:
         """Draw a button on the screen, in pixels. A click sends `Clicked(name)`, and nothing else.
 
         The label is the name unless one is given. With no name, it is a panel that stops clicks.
+        Those of a `menu` can be worked with the arrows and Enter, or with a gamepad.
         """
         if not isinstance(name, str):
             raise TypeError(f"a button's name is text, not {name!r}")
-        self.buttons.append(button := Button(name, x, y, width, height, bool(enabled)))
+        kind = MenuButton if menu else Button
+        self.buttons.append(button := kind(name, x, y, width, height, bool(enabled)))
         screen, label = self.screen, name if label is None else str(label)
         hovered = bool(screen.pointer and button.covers(*screen.pointer))
         fill, ink, opacity, size = face_of(button, label, colour, hovered)
@@ -307,6 +315,10 @@ class Canvas:
                 [getattr(marks, field.name) for marks in found] or [nothing]
             )
         return kind(**joined)
+
+    def _typefaces(self, font: File | Font | None, bold: Bools) -> NDArray[Any]:
+        faces = [font and self.library.typeface(font, each) for each in bold.ravel().tolist()]
+        return np.array(faces, object).reshape(bold.shape)
 
     def _add(self, kind: type[Marks], numbers: dict[str, Any], **others: Any) -> None:
         arrays = numbers | others

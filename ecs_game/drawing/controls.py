@@ -1,23 +1,10 @@
 """The keys and mouse use that a plugin claims."""
 
-import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ecs_game.components.input_names import KEY_NAMES
 from ecs_game.core.errors import suggestion
-
-KEY_NAMES = frozenset(
-    [
-        *string.ascii_lowercase,
-        *string.digits,
-        *(f"f{number}" for number in range(1, 13)),
-        *("left", "right", "up", "down", "home", "end", "pageup", "pagedown"),
-        *("space", "enter", "tab", "backspace", "insert", "delete", "shift", "alt", "escape"),
-        *("plus", "minus", "equal", "comma", "period", "slash", "backslash", "question"),
-        *("semicolon", "apostrophe", "grave", "bracketleft", "bracketright"),
-    ]
-)
-"""Ctrl is not here: it always belongs to the view."""
 
 
 @dataclass(frozen=True)

@@ -33,10 +33,14 @@ class Look:
     replaces: Iterable[type] = ()
     keep_sprites: bool = False
     """Whether those entities' Sprites are still drawn, so that it replaces only bars and shots."""
+    when: Callable[[World], object] | None = None
+    """It is drawn only while this holds, such as `on_screen("title")`."""
 
     def __post_init__(self) -> None:
         if not callable(self.draw):
             raise TypeError(f"a Look takes a function draw(world, canvas), not {self.draw!r}")
+        if not (self.when is None or callable(self.when)):
+            raise TypeError(f"Look.when is a function of the world, not {self.when!r}")
         if not isinstance(self.layer, int):
             raise TypeError(f"Look.layer must be a whole number or a Layer, not {self.layer!r}")
         kinds = (self.replaces,) if isinstance(self.replaces, type) else tuple(self.replaces)
@@ -67,6 +71,8 @@ class Backdrop:
     """Where ticks are slower than frames, show things on their way from one to the next."""
     margins: Area = (0, 0, 0, 0)
     """Room to show beyond the field's left, bottom, right and top, such as for a game's panels."""
+    outline: bool = True
+    """Whether `Bounds` is marked, by a line round it and a darker ground beyond."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.colour, str):

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from ecs_game import World
 from ecs_game.drawing.assets import File, Folders, folders_of
+from ecs_game.drawing.fonts import Font, Typeface, typeface_of
 from ecs_game.drawing.pictures import Picture
 from ecs_game.drawing.sheets import Sheet, picture_of
 from ecs_game.drawing.sounds import Cue, Sound, check_volume, clip_of, is_due
@@ -33,6 +34,13 @@ class Library:
 
     def picture(self, image: File | Sheet) -> Picture:
         return picture_of(self.sheet(image), self.folders)
+
+    def typeface(self, font: File | Font, bold: bool = False) -> Typeface:
+        """A file is as the last Font declared for it says."""
+        if not isinstance(font, Font):
+            declared = self._world.declared(Font) if self._world else []
+            font = {each.file: each for each in declared}.get(font) or Font(font)
+        return typeface_of(font, bold, self.folders)
 
     def cue(
         self, sound: File | Sound, volume: float = 1.0, loop: bool = False, key: Hashable = None

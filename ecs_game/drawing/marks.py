@@ -1,6 +1,6 @@
 """What a canvas collects. Every field is an array with an item for each thing drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -66,6 +66,12 @@ class Texts(Marks):
     size: Floats
     align: NDArray[Any]
     bold: NDArray[np.bool_]
+    typeface: NDArray[Any] = field(default_factory=lambda: np.array(None))
+
+    @property
+    def font(self) -> list[str | None]:
+        """The name of each one's font file, or None for the engine's own."""
+        return [face and face.name for face in np.broadcast_to(self.typeface, len(self))]
 
 
 @dataclass(frozen=True, eq=False)

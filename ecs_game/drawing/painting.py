@@ -8,6 +8,7 @@ from ecs_game.core.tooling import spare_randomness
 from ecs_game.drawing.aiming import aim_of
 from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.declarations import GameWindow, Look
+from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sprites import SPRITE_LOOK
 
@@ -21,17 +22,21 @@ def paint_at(world: World, canvas: Canvas, tick: float) -> Canvas:
     first, library = len(canvas.marks), Library(world)
     for each in (canvas, canvas.screen):
         each.tick, each.hz, each.library = tick, world.hz, library
+        each.font = next(reversed(world.declared(Font)), None)
     declared = sorted(world.declared(Look), key=attrgetter("layer"))
     with spare_randomness(world):
         for look in (SPRITE_LOOK, HOST.standard_look(), *declared):
             canvas.layer = look.layer
             try:
-                look.draw(world, canvas)
+                if look.when is None or look.when(world):
+                    look.draw(world, canvas)
             except Exception as error:
                 name = getattr(look.draw, "__qualname__", look.draw)
                 error.add_note(f"in the look {name} at tick {world.ticks}")
                 raise
         canvas.sounds += library.cues_of_events()
+    # The view's own panels are measured in its own font.
+    canvas.font = canvas.screen.font = None
     canvas.marks[first:] = sorted(canvas.marks[first:], key=lambda m: canvas.layers.get(m, 0))
     return canvas
 

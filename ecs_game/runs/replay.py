@@ -11,6 +11,7 @@ from ecs_game.core.errors import plain
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.values.copying import copied
 from ecs_game.runs.run import Run
+from ecs_game.runs.slots import give
 from ecs_game.saves.platforms import differences_from
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference
@@ -77,7 +78,7 @@ class Replay(Run):
     def _send_inputs(self) -> None:
         for event in self._inputs.get(self.world.ticks, ()):
             # A copy, since a system may change it and the tick may be played again.
-            self.world.send(copied(event))
+            give(self.world, copied(event))
 
     def _check(self) -> None:
         world, tick = self.world, self.world.ticks

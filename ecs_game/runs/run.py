@@ -6,7 +6,9 @@ import os
 from ecs_game import Snapshot, World
 from ecs_game.components import Outcome
 from ecs_game.core.running.plugins import PluginLike
+from ecs_game.drawing import GameWindow
 from ecs_game.runs.journal import Journal
+from ecs_game.runs.slots import SlotKeeper, give, players_folder
 from ecs_game.runs.summary import outcome_of, scene_of
 from ecs_game.saves.logs import Log
 from ecs_game.saves.reading import load_run
@@ -18,19 +20,30 @@ _RELOADS_NOTED = 100
 class Run:
     """A world, played until its scene ends or `ticks` more ticks have passed.
 
-    A `logged` run keeps its start and its inputs, so that its save can be replayed.
+    A `logged` run keeps its start and its inputs, so that its save can be replayed. `slots` is
+    the folder of the game's slots. Without one, a window uses the player's, and a run that has no
+    window starts with no slots and keeps none.
     """
 
     interactive = True
     """Whether it takes input from the user."""
 
-    def __init__(self, world: World, ticks: int | None = None, *, logged: bool = False) -> None:
+    def __init__(
+        self,
+        world: World,
+        ticks: int | None = None,
+        *,
+        logged: bool = False,
+        slots: str | os.PathLike[str] | None = None,
+    ) -> None:
         self.world = world
         self.title = scene_of(world).title
         self.last_tick = None if ticks is None else world.ticks + ticks
         self._journal = Journal(Log.starting_at(world), world) if logged else None
         self._set_aside: Journal | None = None
         """That of the course since a reload, during a look at the ticks before it."""
+        self._slots = SlotKeeper(slots)
+        self._repeating = False
 
     @staticmethod
     def resume(
@@ -70,17 +83,35 @@ class Run:
 
     def send(self, event: object) -> None:
         """Give the world an input, between ticks."""
-        self.world.send(event)
+        give(self.world, event)
+        self._slots.note_input(event)
         if self._journal:
             self._journal.sent(event)
 
     def step(self) -> None:
-        """Run one tick."""
+        """Run one tick, and then save or load the slots that it asked for."""
+        for answer in () if self._repeating else self._slots.take_answers(self.world):
+            self.send(answer)
         if self._journal:
             self._journal.stepping()
         self.world.tick()
         if self._journal:
             self._journal.stepped()
+        tick = self.world.ticks
+        if self._slots.serve(self.world, self._repeating):
+            if self.last_tick is not None:
+                self.last_tick += self.world.ticks - tick
+            # The slot may be gone by the time of a replay, so the log starts from its state.
+            self._set_aside = None
+            self._log_from_here()
+
+    def _step_again(self) -> None:
+        """Run a tick of the past, whose answers have been sent as inputs. It touches no slot."""
+        try:
+            self._repeating = True
+            self.step()
+        finally:
+            self._repeating = False
 
     def rewind(self, snapshot: Snapshot) -> None:
         """Go to a snapshot from this run's present course. The next step goes on from there."""
@@ -93,6 +124,11 @@ class Run:
             return
         self._set_aside = journal if journal.reloads else None
         self._log_from_here()
+
+    def _use_players_slots(self) -> None:
+        if self._slots.folder is None:
+            titles = [game.title for game in self.world.declared(GameWindow) if game.title]
+            self._slots.open(players_folder(titles[-1] if titles else self.title))
 
     def _note_branch(self) -> None:
         """The snapshots of later ticks have been dropped, so there is no way back to them."""

@@ -10,7 +10,7 @@ from ecs_game.components import Dead, FactionMember, Health, Outcome, TickLimit
 from ecs_game.core import tooling
 from ecs_game.drawing import Controls, GameWindow
 from ecs_game.scenes import SceneInfo
-from ecs_game.scenes.options import DEFAULT_SECONDS
+from ecs_game.scenes.options import DEFAULT_SECONDS, DefaultLimit, default_limit
 from ecs_game.turns import Game
 
 TICK_LIMIT = "tick_limit"
@@ -21,7 +21,20 @@ def outcome_of(world: World) -> Outcome | None:
     if Outcome in world:
         return world[Outcome]
     limit = world[TickLimit].ticks if TickLimit in world else None
-    return Outcome(None, TICK_LIMIT) if limit is not None and world.ticks >= limit else None
+    if limit is None or world.ticks < limit:
+        return None
+    is_lifted = world.declared(_Lifted) and world[TickLimit] == default_limit(world.hz)
+    return None if is_lifted else Outcome(None, TICK_LIMIT)
+
+
+class _Lifted:
+    pass
+
+
+def lift_default_limit(world: World) -> None:
+    """Let a game go on past a limit that it did not ask for. Its digests stay as they were."""
+    if all(map(world.declared, (GameWindow, DefaultLimit))) and not world.declared(_Lifted):
+        world.declare(_Lifted())
 
 
 def endless_ticks(world: World) -> int | None:

@@ -145,5 +145,10 @@ class Classes:
 
     def changed(self) -> list[str]:
         """The classes whose fields are no longer the same, in the same order."""
-        found = self.found.items()
-        return [key for key, kind in found if list(field_names(kind)) != self.saved[key].fields]
+        return [
+            key
+            for key, kind in self.found.items()
+            if list(field_names(kind)) != self.saved[key].fields
+            # A save lists a Look, say, because a plugin imports it, but it is no part of the state.
+            and not kind.__module__.startswith("ecs_game.drawing.")
+        ]

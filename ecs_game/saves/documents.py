@@ -25,6 +25,7 @@ class Scene(Record):
     prefabs: dict[str, Any] | None = None
     folder: str | None = None
     """From the save's own, for images and sounds. None for a built-in scene."""
+    default_limit: bool = False
 
 
 class Class(Record):

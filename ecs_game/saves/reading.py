@@ -1,6 +1,7 @@
 """From a file to a world, and to the log of its run."""
 
 import contextlib
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from ecs_game.saves.logs import Input, Log
 from ecs_game.saves.states import read_events, read_resource, read_state
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.folders import follow_way_to_scene
+from ecs_game.scenes.options import DefaultLimit
 from ecs_game.scenes.prefabs import Prefabs
 
 
@@ -43,6 +45,20 @@ def load_world(path: PathLike, *plugins: PluginLike) -> World:
     """The world in a save. Pass the plugins it used that are neither built in nor installed."""
     with refusing(f"load {path}"), archive.opened(path) as reader:
         return _Loading(path, reader.header, *_state(reader, "world"), plugins).world
+
+
+def load_into(world: World, path: PathLike, dropping: Sequence[type] = ()) -> None:
+    """Give a world a save's state, without its events of these classes: wholly, or not at all."""
+    with refusing(f"load {path}"), archive.opened(path) as reader:
+        classes = Classes(reader.header.classes, owners_in(world))
+        saved = read_state(*_state(reader, "world"), classes)
+        events = {kind: each for kind, each in saved.events.items() if kind not in dropping}
+        before = world.snapshot()
+        try:
+            _restore(world, dataclasses.replace(saved, events=events), classes)
+        except BaseException:
+            world.restore(before)
+            raise
 
 
 def load_run(path: PathLike, plugins: Sequence[PluginLike], *, at_start: bool) -> SavedRun:
@@ -102,9 +118,11 @@ class _Loading:
                     raise
             world.use(extras.pop(0))
         setups.match_schedule(world, state.setup)
-        self._restore()
+        _restore(world, self.snapshot, self.classes)
         if header.scene:
             world.declare(SceneInfo(header.scene.name, header.scene.title))
+            if header.scene.default_limit:
+                world.declare(DefaultLimit())
             if header.scene.prefabs:
                 world.declare(Prefabs(header.scene.name, header.scene.prefabs))
             follow_way_to_scene(world, path, header.scene.folder)
@@ -134,22 +152,23 @@ class _Loading:
                 if classes[key] not in self.world:
                     self.world[classes[key]] = read_resource(key, self._state, decoder)
 
-    def _restore(self) -> None:
-        """Also provide what is newer than the save: resources, and required components."""
-        world, is_new = self.world, self.classes.is_new
-        resources = {
-            kind: value for kind, value in tooling.state(world).resources.items() if is_new(kind)
-        }
-        with reading_values():
-            world.restore(self.snapshot)
-        for kind, resource in resources.items():
-            world[kind] = resource
-        for kind in self.snapshot.columns:
-            schema = schema_of(kind)
-            for required in filter(is_new, schema.requires if schema else ()):
-                try:
-                    value = required()
-                except TypeError:
-                    cause = f"{kind.__name__} now requires {required.__name__}, with no default"
-                    raise Refusal(cause) from None
-                world.add(world.entities(world.rows(kind, without=[required])), value)
+
+def _restore(world: World, snapshot: Snapshot, classes: Classes) -> None:
+    """Also provide what is newer than the save: resources, and required components."""
+    is_new = classes.is_new
+    resources = {
+        kind: value for kind, value in tooling.state(world).resources.items() if is_new(kind)
+    }
+    with reading_values():
+        world.restore(snapshot)
+    for kind, resource in resources.items():
+        world[kind] = resource
+    for kind in snapshot.columns:
+        schema = schema_of(kind)
+        for required in filter(is_new, schema.requires if schema else ()):
+            try:
+                value = required()
+            except TypeError:
+                cause = f"{kind.__name__} now requires {required.__name__}, with no default"
+                raise Refusal(cause) from None
+            world.add(world.entities(world.rows(kind, without=[required])), value)

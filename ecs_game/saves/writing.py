@@ -20,6 +20,7 @@ from ecs_game.saves.setups import setup_of
 from ecs_game.saves.states import read_state, write_events, write_state
 from ecs_game.scenes import SceneInfo
 from ecs_game.scenes.folders import way_to_scene
+from ecs_game.scenes.options import DefaultLimit
 from ecs_game.scenes.prefabs import Prefabs
 
 
@@ -55,7 +56,8 @@ def _members(world: World, log: Log | None, path: PathLike | None = None) -> dic
     prefabs = next((each.as_data() for each in world.declared(Prefabs)), None)
     folder = way_to_scene(world, path) if path else None
     scenes = (documents.Scene(s.name, s.title, prefabs, folder) for s in world.declared(SceneInfo))
-    scene = next(scenes, None)
+    if scene := next(scenes, None):
+        scene.default_limit = bool(world.declared(DefaultLimit))
     version, here = migrations.VERSION, this_platform()
     header = documents.Header(
         documents.FORMAT, version, ecs_game.__version__, names.table, log is not None, scene

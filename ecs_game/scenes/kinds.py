@@ -4,7 +4,19 @@ import dataclasses
 from collections.abc import Iterable
 
 from ecs_game import ChildOf, World
-from ecs_game.components import Bounds, Keys, OpenEnded, Outcome, Pace, Terrain, TickLimit, Tiles
+from ecs_game.components import (
+    Bounds,
+    Gamepads,
+    Keys,
+    OpenEnded,
+    Outcome,
+    Pace,
+    Screens,
+    Slots,
+    Terrain,
+    TickLimit,
+    Tiles,
+)
 from ecs_game.core import tooling
 from ecs_game.core.errors import suggestion
 from ecs_game.core.running.registry import is_newcomer
@@ -13,7 +25,7 @@ from ecs_game.grids import Grid
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.places import Place
 
-_RESOURCES = (Bounds, Grid, Keys, OpenEnded, Outcome, Pace, TickLimit)
+_RESOURCES = (Bounds, Gamepads, Grid, Keys, OpenEnded, Outcome, Pace, Screens, Slots, TickLimit)
 _HAVE_OWN_KEYS = {Bounds: "size and edge", TickLimit: "tick_limit"}
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ecs_game import World
+from ecs_game.components import TickLimit
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneLike, find_scene
 from ecs_game.scenes.folders import SceneFolder
+from ecs_game.scenes.options import DefaultLimit, default_limit
 from ecs_game.scenes.python_scene import PythonScene
 from ecs_game.scenes.toml_scene import TomlScene
 
@@ -32,7 +34,10 @@ def load_scene(
     """A new world from a scene, with more plugins, another seed, or dotted keys set."""
     scene = _checked(name_or_path, plugins, seed, set or {})
     scene.populate()
-    return scene.world
+    world = scene.world
+    if TickLimit in world and world[TickLimit] is default_limit(world.hz):
+        world.declare(DefaultLimit())
+    return world
 
 
 def check_scene(

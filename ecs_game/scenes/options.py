@@ -1,6 +1,8 @@
 """What every scene has, of either kind: a seed, a tick rate and a tick limit."""
 
+import functools
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from ecs_game import World
@@ -21,13 +23,24 @@ OPTIONS: dict[str, Any] = {
 DEFAULT_SECONDS = 600
 
 
+@dataclass(frozen=True)
+class DefaultLimit:
+    """Declared for a scene that did not ask for its tick limit."""
+
+
+@functools.lru_cache(maxsize=64)
+def default_limit(hz: float) -> TickLimit:
+    """Always the same object, which tells it from an equal limit that a scene has set."""
+    return TickLimit(round(DEFAULT_SECONDS * hz))
+
+
 def new_world(
     options: Mapping[str, Any], plugins: Sequence[PluginLike], seed: int | None, place: Place
 ) -> World:
     """A world with the caller's plugins. Any of them may replace the default tick limit."""
     seed = options.get("seed", 0) if seed is None else convert(seed, Whole, place.setting("seed"))
     world = World(seed=seed, hz=options.get("hz", 60))
-    world[TickLimit] = TickLimit(round(DEFAULT_SECONDS * world.hz))
+    world[TickLimit] = default_limit(world.hz)
     tooling.setup(world).expect(plugins)
     for plugin in plugins:
         world.use(plugin)

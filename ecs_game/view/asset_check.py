@@ -1,4 +1,4 @@
-"""Finding a bad image or sound before the run, and not when it is first wanted."""
+"""Finding a bad image, sound or font before the run, and not when it is first wanted."""
 
 from contextlib import suppress
 
@@ -6,6 +6,7 @@ from ecs_game import InputError, World
 from ecs_game.components import Position, Sprite
 from ecs_game.drawing.assets import forget_changed
 from ecs_game.drawing.canvas import Canvas
+from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sheets import Sheet
 from ecs_game.drawing.sounds import Clip, Sound
@@ -23,6 +24,9 @@ def check_files(world: World) -> list[Clip]:
     canvas.library = library = Library(world)
     for sheet in world.declared(Sheet):
         library.picture(sheet)
+    for font in world.declared(Font):
+        library.typeface(font)
+        library.typeface(font, bold=True)
     draw_sprites(world, canvas)
     draw_sprites(_one_of_each_prefab(world), canvas)
     return [library.cue(sound).clip for sound in world.declared(Sound)]

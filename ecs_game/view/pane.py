@@ -34,6 +34,7 @@ class Pane:
 
         self.box, self.backdrop, self._window = box, backdrop, window
         run = world if isinstance(world, Run) else Run(world)
+        run._use_players_slots()
         self._mixer = Mixer(PygletSpeaker())
         for clip in check_files(run.world):
             self._mixer.speaker.seconds(clip)

@@ -1,3 +1,4 @@
+import dataclasses
 import math
 from unittest import mock
 
@@ -11,6 +12,7 @@ from ecs_game.components import (
     Clicked,
     Damage,
     Damaged,
+    GamepadPressed,
     Health,
     KeyPressed,
     Level,
@@ -39,9 +41,12 @@ from ecs_game.demos.defence.things import (
 )
 from ecs_game.demos.defence.waves import spawn_foe
 from ecs_game.drawing import Canvas, Grids, Sound, Texts, paint
+from ecs_game.runs import Run
+from ecs_game.view.playback.playback import Playback
 from ecs_game.view.sound.mixer import Mixer
+from ecs_game.view.window.viewer import Viewer
 from tests.demos.test_asteroids_sounds import samples
-from tests.view.users import play, viewing
+from tests.view.users import play, tap, viewing
 
 # Two ways from the lair to the keep, through (4, 2) and (4, 0). The hero waits at the far end.
 LANE = "\n".join(["c" + "." * 13, "....#........K", "." * 14])
@@ -328,3 +333,39 @@ def test_the_art_and_sounds_that_ship_are_those_that_the_workshop_makes(tmp_path
             assert np.array_equal(Image.open(new), Image.open(old)), name
         else:
             assert new.read_text() == old.read_text()
+
+
+def window(folder):
+    play(viewer := Viewer(Playback(Run(game(screen="title"), slots=folder)), 1280, 800))
+    return viewer
+
+
+def choose(viewer, *keys):
+    for key in keys:
+        tap(viewer, key)
+        play(viewer, 2)
+
+
+def test_a_game_is_started_saved_and_continued_without_a_mouse(tmp_path):
+    viewer = window(tmp_path)
+    assert "Continue" not in words(viewer.world)
+    choose(viewer, "right", "enter", "space")
+    viewer.use_gamepad(GamepadPressed("start"))
+    play(viewer)
+    saved = dataclasses.replace(viewer.world[Game]), viewer.world[Invasion].wave
+    assert (saved[0].screen, saved[0].toughness, saved[1]) == (Screen.PAUSED, 1.45, 1)
+    choose(viewer, "up", "enter")
+    assert viewer.world[Game].screen is Screen.TITLE
+
+    choose(viewer := window(tmp_path), "enter")
+    assert (viewer.world[Game], viewer.world[Invasion].wave) == saved
+    choose(viewer, "enter")
+    assert viewer.world[Game].screen is Screen.PLAYING
+
+
+def test_the_title_says_when_the_saved_game_is_damaged(tmp_path):
+    (tmp_path / "slot-game.save").write_text("scribble")
+    choose(viewer := window(tmp_path), "enter")
+    assert "The saved game is damaged." in words(viewer.world)
+    choose(viewer, "down", "enter")
+    assert viewer.world[Game].screen is Screen.PLAYING and "damaged" not in words(viewer.world)

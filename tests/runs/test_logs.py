@@ -85,7 +85,7 @@ def test_inputs_of_every_kind_are_logged_as_they_were_when_sent(run, path):
     run.send(batch(MouseMoved, x=[1, 2], y=0))
     run.send(batch(MouseMoved, x=[], y=0))
     steps(run, 2)
-    run.send(KeyPressed("not yet read"))
+    run.send(KeyPressed("z"))  # Not yet read.
     assert run.world[Heard].things == [1, 2, "b"]
     assert replays(run, path)
 

@@ -138,6 +138,14 @@ def test_a_dense_screen_gets_the_same_picture_in_more_pixels(surface):
     assert extent(pixels) == (20, 40, 80, 120)
 
 
+@pytest.mark.parametrize(("outline", "colours"), [(True, 3), (False, 1)])
+def test_the_outline_of_the_bounds_can_be_hidden(surface, outline, colours):
+    world = World()
+    world[Bounds] = Bounds(30, 30)
+    world.declare(Backdrop("green", grid=False, outline=outline))
+    assert len(surface.picture(compose(world, CAMERA)).getcolors()) == colours
+
+
 def quarters(pixels):
     """The colours at the top left, top right, bottom left and bottom right."""
     return [tuple(pixels[x, y]) for y in (60, 40) for x in (40, 60)]

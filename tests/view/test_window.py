@@ -193,3 +193,40 @@ def test_the_window_says_that_it_is_compiling_before_the_wait(screen, tmp_path):
         window.wait_for(has_notice, "the notice")
         (tmp_path / "compiled").touch()
         window.wait_for(lambda picture: not has_notice(picture), "the notice to go")
+
+
+TYPIST = """
+from ecs_game.components import KeyPressed, KeyReleased, Quit, SaveSlot, TextTyped
+from ecs_game.drawing import GameWindow
+
+def tell(world):
+    for kind in KeyPressed, KeyReleased, TextTyped:
+        for event in world.read(kind):
+            print(kind.__name__, event.text if kind is TextTyped else event.key)
+            if event == KeyPressed("escape"):
+                world.send(SaveSlot())
+                world.send(Quit())
+
+def scene(world):
+    world.add_system(tell)
+    world.declare(GameWindow("Typist", (200, 200)))
+"""
+
+
+def test_keys_arrive_with_shift_held_and_a_slot_goes_to_the_players_folder(
+    screen, tmp_path, players_folder, monkeypatch
+):
+    (tmp_path / "typist.py").write_text(TYPIST)
+    monkeypatch.setitem(screen.environment, "ECS_GAME_DATA", str(players_folder))
+    with screen.open(*RUN, tmp_path / "typist.py", title="Typist") as window:
+        # By their codes: Shift, and with it period, comma, Tab, W and 1, which outlasts it.
+        screen.xdotool("keydown", 50, "key", 60, 59, 23, 25, "keydown", 10, "keyup", 50, 10)
+        told = [line.split() for line in window.close().stdout.splitlines()]
+    pressed, released, typed = (
+        [line[1] for line in told if line[0] == kind]
+        for kind in ("KeyPressed", "KeyReleased", "TextTyped")
+    )
+    assert pressed == ["shift", "period", "comma", "tab", "w", "1", "escape"]
+    assert released[:6] == ["period", "comma", "tab", "w", "shift", "1"]
+    assert typed == [">", "<", "W", "!"]
+    assert (players_folder / "Typist" / "slot-game.save").is_file()

@@ -1,6 +1,7 @@
 """Who gets the user's input just now: the game or the debugger."""
 
 from ecs_game.drawing import Controls, GameWindow
+from ecs_game.view.input.menus import Menu
 from ecs_game.view.playback.playback import Playback
 from ecs_game.view.rendering.camera import game_window_of
 from ecs_game.view.sound.mixer import Mixer
@@ -14,6 +15,7 @@ class InteractiveStage(Stage):
         super().__init__(playback, width, height, mixer)
         self.selected: int | None = None
         """The entity in the inspector."""
+        self.menu = Menu()
         self._debugger_open = not playback.run.interactive
 
     @property

@@ -68,6 +68,9 @@ class History:
         self._reloads = [at for at in self._reloads if at <= tick]
         self.last = tick
 
+    def clear(self) -> None:
+        self.forget_after(-1)
+
     def start_again(self, world: World, held: Held) -> None:
         """Keep the past, and go on from a snapshot of the world as it now is."""
         self.forget_after(world.ticks)

@@ -11,6 +11,7 @@ from ecs_game.core import tooling
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sounds import Cue
 from ecs_game.runs import Run
+from ecs_game.runs.summary import lift_default_limit
 from ecs_game.view.playback import inputs
 from ecs_game.view.playback.history import History
 from ecs_game.view.playback.interpolation import Trail
@@ -35,6 +36,7 @@ class Playback:
         history: History | None = None,
     ) -> None:
         self.run, self.world = run, run.world
+        lift_default_limit(run.world)
         self.history = history or History()
         self.timings = Timings(run.world)
         self.paused = False
@@ -102,15 +104,16 @@ class Playback:
         elapsed = min(seconds, _LONGEST_FRAME)
         rate = self.world.hz * self.speed * (self.world[Pace].speed if Pace in self.world else 1)
         self._owed += elapsed * rate
-        start, deadline = self.world.ticks, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
+        ticks, deadline = 0, time.perf_counter() + max(_TICKING_TIME, elapsed / 2)
         slow = rate < _SMOOTH_ENOUGH and backdrop_of(self.world).smooth
         while self._owed >= 1 and not (self.stopped or self.quit):
             self.trail = Trail(self.world) if slow else None
             self._new_tick()
             self._owed -= 1
+            ticks += 1
             if time.perf_counter() > deadline:
                 self._owed %= 1
-        self._recent.append((seconds, self.world.ticks - start))
+        self._recent.append((seconds, ticks))
 
     def step(self) -> None:
         """Pause, one tick on: through the history if there is any ahead, or else anew."""
@@ -151,7 +154,7 @@ class Playback:
             self.run.rewind(snapshot)
             self._held = dict(held)
         while self.world.ticks < tick:
-            self._tick(self.history.inputs_at(self.world.ticks))
+            self._tick(self.history.inputs_at(self.world.ticks), self.run._step_again)
         # Keys that were down at that tick are not down now.
         self._waiting = list(self._held.values())
 
@@ -161,17 +164,30 @@ class Playback:
             self.run._note_branch()
         due = inputs.in_order(self._waiting) if game_window_of(self.world) else len(self._waiting)
         waiting, self._waiting = self._waiting[:due], self._waiting[due:]
-        sent = self._tick(waiting if self.run.interactive else ())
+        slots, loads = self.run._slots, self.run._slots.loads
+        # The answers go in as the player's input does, so that the history has them too.
+        events = slots.take_answers(self.world) + waiting if self.run.interactive else []
+        sent = self._tick(events, self.run.step)
+        if slots.loads > loads:
+            self._note_load()
+            sent = []
         self.history.note(self.world, self._held, sent)
         self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}
         self.quit = self.run.interactive and bool(self.world.read(Quit))
         for listen in self.listeners:
             listen(self.world)
 
-    def _tick(self, events: Sequence[object]) -> list[object]:
+    def _note_load(self) -> None:
+        """The world is another one, with no past, and with the keys down that it was saved with."""
+        self.history.clear()
+        self._jumped, self.trail = True, None
+        self._held = inputs.held_in(self.world)
+        self._waiting[:0] = self._held.values()
+
+    def _tick(self, events: Sequence[object], step: Callable[[], None]) -> list[object]:
         sent = [event for event in events if inputs.admit(event, self._held)]
         for event in sent:
             self.run.send(event)
         with self.timings.measuring():
-            self.run.step()
+            step()
         return sent

@@ -74,6 +74,8 @@ def _ground(backdrop: Backdrop, camera: Camera, field: Area | None) -> Ground:
         ((left - 1, bottom - 1, right + 1, top + 1), tuple(0.84 * colour + 0.16 * ink)),
         (inside, tuple(colour)),
     ]
+    if not backdrop.outline:
+        fills = [(whole, tuple(colour))]
     grid = camera.canvas().screen
     if backdrop.grid:
         fine = 10 ** math.ceil(math.log10(_GRID_PIXELS / camera.scale)) * camera.scale

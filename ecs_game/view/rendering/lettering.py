@@ -1,12 +1,14 @@
 """Text as grey pixels, by Pillow: it can be measured without OpenGL, and has a font of its own."""
 
 import functools
+import io
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ecs_game.drawing import Texts
+from ecs_game.drawing.fonts import Typeface
 from ecs_game.view.rendering.camera import Camera
 
 _REGULAR = ("DejaVuSans.ttf", "segoeui.ttf", "Helvetica.ttc", "NotoSans-Regular.ttf", "Arial.ttf")
@@ -27,6 +29,7 @@ class Inscription(NamedTuple):
     text: str
     size: int
     bold: bool
+    typeface: Typeface | None = None
 
 
 def width_of(text: str, size: float, bold: bool = False) -> float:
@@ -45,11 +48,14 @@ def shortened(text: str, size: float, room: float, bold: bool = False) -> str:
 
 def lettered(inscription: Inscription) -> Image.Image:
     """The text in white on black, with room all round, and its capitals centred in the height."""
-    text, size, bold = inscription
-    font = _font_for(text, size, bold)
+    text, size, _, typeface = inscription
+    font = _font_for(*inscription)
     image = Image.new("L", _image_size(inscription))
     baseline = size + round(_capital_height(font) / 2)
-    ImageDraw.Draw(image).text((_margin(size), baseline), text, 255, font, anchor="ls")
+    pen = ImageDraw.Draw(image)
+    if typeface and typeface.crisp:
+        pen.fontmode = "1"
+    pen.text((_margin(size), baseline), text, 255, font, anchor="ls")
     return image
 
 
@@ -64,11 +70,12 @@ def placed(texts: Texts, camera: Camera) -> list[tuple[Inscription, Box, list[fl
         seen = (size >= _SMALLEST) & (size < 100 * camera.height)
         seen &= abs(x - camera.width / 2) < camera.width / 2 + _LONGEST * size
         seen &= abs(y - camera.height / 2) < camera.height / 2 + size
-    fields = (texts.text, x, y, size, texts.bold, texts.align, texts.colour / 255)
-    for text, at_x, at_y, pixels, bold, align, colour in zip(
+    faces = np.broadcast_to(texts.typeface, len(texts))
+    fields = (texts.text, x, y, size, texts.bold, faces, texts.align, texts.colour / 255)
+    for text, at_x, at_y, pixels, bold, face, align, colour in zip(
         *(each[seen].tolist() for each in fields), strict=True
     ):
-        inscription = Inscription(text[:_LONGEST], min(round(pixels), _LARGEST), bold)
+        inscription = Inscription(text[:_LONGEST], min(round(pixels), _LARGEST), bold, face)
         stretch, margin = max(pixels / _LARGEST, 1.0), _margin(inscription.size)
         width, height = _image_size(inscription)
         before = margin + _ALIGNMENT[align] * (width - 2 * margin)
@@ -94,11 +101,16 @@ def _capital_height(font: ImageFont.FreeTypeFont) -> float:
 
 
 @functools.lru_cache(maxsize=2048)
-def _width(text: str, size: int, bold: bool) -> float:
-    return _font_for(text, size, bold).getlength(text)
+def _width(text: str, size: int, bold: bool, typeface: Typeface | None = None) -> float:
+    mode = "1" if typeface and typeface.crisp else ""
+    return _font_for(text, size, bold, typeface).getlength(text, mode)
 
 
-def _font_for(text: str, size: int, bold: bool) -> ImageFont.FreeTypeFont:
+def _font_for(
+    text: str, size: int, bold: bool, typeface: Typeface | None
+) -> ImageFont.FreeTypeFont:
+    if typeface:
+        return _games_font(typeface, size)
     east_asian = not text.isascii() and any("\u2e80" <= letter <= "\ud7af" for letter in text)
     return _font(_installed(_EAST_ASIAN * east_asian + _BOLD * bold + _REGULAR), size)
 
@@ -108,6 +120,11 @@ def _font(path: str | None, size: int) -> ImageFont.FreeTypeFont:
     font = ImageFont.truetype(path, size) if path else ImageFont.load_default(size)
     assert isinstance(font, ImageFont.FreeTypeFont)
     return font
+
+
+@functools.lru_cache(maxsize=64)
+def _games_font(typeface: Typeface, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(io.BytesIO(typeface.data), size)
 
 
 @functools.cache

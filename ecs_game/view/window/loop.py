@@ -7,11 +7,13 @@ from collections.abc import Callable
 
 from ecs_game import World
 from ecs_game.core.compiler.waiting import before_compiling
+from ecs_game.drawing import Controls
 from ecs_game.reloading.watching import Watch
 from ecs_game.runs import Run
 from ecs_game.view.asset_check import check_files
 from ecs_game.view.debugger.panels import draw_centred_note
 from ecs_game.view.debugger.status import frame_with_status
+from ecs_game.view.input.spelling import warn_of_misspelt_keys
 from ecs_game.view.playback.playback import Playback
 from ecs_game.view.recording.screenshots import check_screenshot, save_picture
 from ecs_game.view.recording.video import Recording
@@ -64,6 +66,7 @@ def open_window(
                 run_loop(surface.window, turn, showing.close)
         finally:
             mixer.stop()
+            showing.close_gamepads()
             # After Ctrl+C or a system's exception too: that is when the picture is most wanted.
             if screenshot is not None:
                 frame = frame_with_status(showing.viewer.world, showing.viewer.camera)
@@ -91,9 +94,15 @@ class Showing:
         self._shown: Frame | None = None
         """The frame in the window, unless a notice has been laid over it."""
         self.start(run)
+        world = run.world
+        is_played = game_window_of(world) or world.declared(Controls) or "gamepad" in world.plugins
+        if is_played and run.interactive:
+            self._handlers.gamepads.open()
 
     def start(self, run: Run) -> None:
         """Show this run, in place of any other."""
+        warn_of_misspelt_keys(run.world)
+        run._use_players_slots()
         recording = self._recording
         if recording:
             recording.capture(run.world)
@@ -107,6 +116,9 @@ class Showing:
 
     def close(self) -> None:
         self.viewer.closed = True
+
+    def close_gamepads(self) -> None:
+        self._handlers.gamepads.close()
 
     def turn(self) -> bool:
         """Take the input, let time pass and draw. False once the window is to close."""

@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 from ecs_game import Measure
-from ecs_game.components import KeyPressed, KeyReleased
 from ecs_game.drawing.marks import Marks
 from ecs_game.view.debugger import commands, panels
 from ecs_game.view.debugger.chart import Chart
@@ -12,6 +11,7 @@ from ecs_game.view.debugger.notices import Notice, draw_notice
 from ecs_game.view.debugger.status import draw_game_banner, status_marks
 from ecs_game.view.input.interactive import InteractiveStage
 from ecs_game.view.input.mouse import Mouse
+from ecs_game.view.input.player import Player
 from ecs_game.view.playback.playback import Playback
 from ecs_game.view.rendering.frame import Frame
 from ecs_game.view.sound.mixer import Mixer
@@ -39,6 +39,8 @@ class Viewer(InteractiveStage):
         self._chart_wanted: bool | None = None
         playback.listeners.append(lambda world: self.chart.note())
         self._mouse = Mouse(self)
+        self._player = Player(self)
+        self._key_was_taken = self._repeated = False
         self._held: dict[str, Command] = {}
         self._status: list[Marks] = []
         self._status_tick = 0
@@ -51,7 +53,7 @@ class Viewer(InteractiveStage):
     @property
     def gliding(self) -> bool:
         """Whether the picture changes even without a tick."""
-        return bool(self._held or self.playback.behind)
+        return bool(self._held or self.playback.behind or self._repeated)
 
     @property
     def showing_chart(self) -> bool:
@@ -60,16 +62,29 @@ class Viewer(InteractiveStage):
         return bool(self.world.declared(Measure)) if wanted is None else wanted
 
     def press_key(self, key: str, ctrl: bool = False) -> None:
+        self._key_was_taken = True
         if (game := self.game) and key == game.debugger:
             self.show_debugger(not self._debugger_open)
+        elif not ctrl and self._player.work_menu(key):
+            return
         elif command := self._command_on(key, ctrl):
             self._obey(command, key)
         elif not ctrl:
-            self.playback.send(KeyPressed(key))
+            self._key_was_taken = False
+            self._player.press_key(key)
 
     def release_key(self, key: str) -> None:
+        self._key_was_taken = False
         if self._held.pop(key, None) is None:
-            self.playback.send(KeyReleased(key))
+            self._player.release_key(key)
+
+    def type_text(self, text: str) -> None:
+        """It follows the press of its key, and goes only where that went."""
+        if not self._key_was_taken:
+            self._player.type_text(text)
+
+    def use_gamepad(self, event: object) -> None:
+        self._player.use_gamepad(event)
 
     def show_debugger(self, wanted: bool) -> None:
         """Shutting it puts back whatever the player has no key to put back."""
@@ -84,13 +99,16 @@ class Viewer(InteractiveStage):
     def lose_focus(self) -> None:
         """The releases will go to another window."""
         self._held.clear()
+        self._key_was_taken = False
         self._mouse.let_go()
+        self._player.release_all()
         self.playback.release_all()
 
     def press_button(self, x: float, y: float, button: str, ctrl: bool = False) -> None:
         self._mouse.press(x, y, button, ctrl)
 
     def move_pointer(self, x: float, y: float, dx: float, dy: float) -> None:
+        self.menu.point_at(x, y)
         self._mouse.move(x, y, dx, dy)
 
     def release_button(self, x: float, y: float, button: str) -> None:
@@ -113,11 +131,15 @@ class Viewer(InteractiveStage):
             self._mouse.sought = None
         if self.directed:
             self._mouse.tell_place()
+        self._repeated = self._player.update(min(seconds, 0.25))
         self.playback.advance(seconds)
 
     def frame(self) -> Frame:
         playback, world, frame = self.playback, self.world, super().frame()
         screen, history = frame.canvas.screen, playback.history
+        self.menu.follow(frame.canvas)
+        if playback.run.interactive:
+            self.menu.draw_ring(screen)
         self._mouse.draw_box(screen)
         if not self.debugging:
             draw_game_banner(world, screen)
