@@ -2,6 +2,7 @@
 
 python3 make.py demo [SCENE] [OPTIONS]   watch the battle, or another scene
 python3 make.py test [PYTEST OPTIONS]    run the tests
+python3 make.py quick [PYTEST OPTIONS]   run those that take under a minute, for use while working
 python3 make.py lint                     run ruff, mypy and import-linter
 python3 make.py bench [NAME [OPTIONS]]   run every benchmark, or one
 python3 make.py platforms [PART]         compare with Windows and ARM64, both emulated (slow)
@@ -40,6 +41,12 @@ BENCHMARKS = [
     "series",
     "reloads",
 ]
+# Paths under tests/. Together they stay under a minute.
+QUICK = """battle core drawing grids machines paths runs saves scenes systems
+    docs/test_links.py docs/test_reference.py docs/test_rules.py
+    released/test_second_play.py view/test_game.py view/test_input.py view/test_playback.py
+    view/test_viewer.py"""
+NOT_QUICK = "runs/test_commands.py saves/test_demos.py saves/test_graphs.py"
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:
@@ -87,6 +94,12 @@ def test(arguments: list[str]) -> None:
     run(PYTHON, "-m", "pytest", *(arguments or ["-n", "auto", "--dist", "worksteal"]))
 
 
+def quick(arguments: list[str]) -> None:
+    paths = [f"tests/{path}" for path in QUICK.split()]
+    ignored = [f"--ignore=tests/{path}" for path in NOT_QUICK.split()]
+    test(["-n", "auto", "--dist", "worksteal", *paths, *ignored, *arguments])
+
+
 def lint(arguments: list[str]) -> None:
     prepare("[dev]")
     run(PYTHON, "-m", "ruff", "check", *arguments)
@@ -120,7 +133,7 @@ def fail(message: str) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (demo, test, lint, bench, platforms, oldest)}
+    tasks = {task.__name__: task for task in (demo, test, quick, lint, bench, platforms, oldest)}
     if sys.version_info < (3, 11):  # noqa: UP036 (this is what an older Python runs)
         fail(f"This needs Python 3.11 or later, not {sys.version.split()[0]}.")
     name = sys.argv[1] if sys.argv[1:] else "--help"
