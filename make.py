@@ -31,6 +31,7 @@ BENCHMARKS = [
     "queries",
     "changes",
     "frames",
+    "stalls",
     "sprites",
     "machines",
     "maps",
@@ -46,7 +47,7 @@ QUICK = """battle core drawing grids machines paths runs saves scenes systems
     docs/test_links.py docs/test_reference.py docs/test_rules.py
     released/test_second_play.py view/test_game.py view/test_input.py view/test_playback.py
     view/test_viewer.py"""
-NOT_QUICK = "runs/test_commands.py saves/test_demos.py saves/test_graphs.py"
+NOT_QUICK = "runs/test_commands.py saves/test_bad_files.py saves/test_demos.py saves/test_graphs.py"
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from ecs_game import World
 from ecs_game.core.compiler.waiting import before_compiling
@@ -23,6 +24,7 @@ from ecs_game.view.rendering.frame import Frame
 from ecs_game.view.rendering.surface import SIZE, Surface
 from ecs_game.view.sound.mixer import Mixer
 from ecs_game.view.sound.speaker import PygletSpeaker
+from ecs_game.view.window.heap import settled_heap
 from ecs_game.view.window.live_editing import Editor
 from ecs_game.view.window.viewer import Viewer
 
@@ -66,7 +68,7 @@ def open_window(
                 run_loop(surface.window, turn, showing.close)
         finally:
             mixer.stop()
-            showing.close_gamepads()
+            showing.finish()
             # After Ctrl+C or a system's exception too: that is when the picture is most wanted.
             if screenshot is not None:
                 frame = frame_with_status(showing.viewer.world, showing.viewer.camera)
@@ -93,6 +95,7 @@ class Showing:
         surface.window.push_handlers(self._handlers)
         self._shown: Frame | None = None
         """The frame in the window, unless a notice has been laid over it."""
+        self._heap = ExitStack()
         self.start(run)
         world = run.world
         is_played = game_window_of(world) or world.declared(Controls) or "gamepad" in world.plugins
@@ -117,8 +120,9 @@ class Showing:
     def close(self) -> None:
         self.viewer.closed = True
 
-    def close_gamepads(self) -> None:
+    def finish(self) -> None:
         self._handlers.gamepads.close()
+        self._heap.close()
 
     def turn(self) -> bool:
         """Take the input, let time pass and draw. False once the window is to close."""
@@ -135,13 +139,21 @@ class Showing:
             stirred = True
         if self._recording:
             self._recording._camera = viewer.camera
-        # The first frame comes before the first tick, which may have to wait for the compiler.
         before, self._last_turn = self._last_turn, now
-        if before is not None:
+        if before is None:
+            self._get_ready()
+            self._last_turn = time.perf_counter()
+        else:
             viewer.update(now - before)
         if not self._shown or stirred or viewer.gliding or viewer.world.ticks != ticks:
             self.draw()
         return True
+
+    def _get_ready(self) -> None:
+        """Do before the first tick what would stall a later one."""
+        self.draw()
+        self._heap.close()
+        self._heap.enter_context(settled_heap())
 
     def draw(self, frame: Frame | None = None) -> None:
         viewer, start = self.viewer, time.perf_counter()
