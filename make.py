@@ -28,6 +28,7 @@ BENCHMARKS = [
     "heaps",
     "peers",
     "models",
+    "networks",
     "queries",
     "changes",
     "frames",

@@ -85,7 +85,8 @@ def _furnish_core() -> None:
     HOST.collect = when_called("series.measuring", "collect")
     HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
-    HOST.demos, HOST.libraries = "ecs_game.demos", ["ecs_game.grids", "ecs_game.paths"]
+    HOST.demos = "ecs_game.demos"
+    HOST.libraries = ["ecs_game.grids", "ecs_game.networks", "ecs_game.paths"]
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
     HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
     HOST.released_classes = released.CLASSES.split()

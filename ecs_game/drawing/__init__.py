@@ -10,6 +10,7 @@ from ecs_game.drawing.declarations import Backdrop, GameWindow, Layer, Look, Sta
 from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.map_picture import MapPicture
 from ecs_game.drawing.marks import Grids, Images, Lines, Rectangles, Shapes, Texts
+from ecs_game.drawing.network_layout import node_places
 from ecs_game.drawing.painting import paint
 from ecs_game.drawing.sheets import Sheet
 from ecs_game.drawing.sounds import Sound
@@ -46,6 +47,7 @@ __all__ = [
     "Status",
     "Texts",
     "faction_colour",
+    "node_places",
     "paint",
     "splat_dots",
 ]

@@ -10,6 +10,7 @@ from ecs_game.drawing.canvas import Canvas
 from ecs_game.drawing.declarations import GameWindow, Look
 from ecs_game.drawing.fonts import Font
 from ecs_game.drawing.library import Library
+from ecs_game.drawing.networks import NETWORK_LOOK
 from ecs_game.drawing.sprites import SPRITE_LOOK
 
 
@@ -25,7 +26,7 @@ def paint_at(world: World, canvas: Canvas, tick: float) -> Canvas:
         each.font = next(reversed(world.declared(Font)), None)
     declared = sorted(world.declared(Look), key=attrgetter("layer"))
     with spare_randomness(world):
-        for look in (SPRITE_LOOK, HOST.standard_look(), *declared):
+        for look in (NETWORK_LOOK, SPRITE_LOOK, HOST.standard_look(), *declared):
             canvas.layer = look.layer
             try:
                 if look.when is None or look.when(world):

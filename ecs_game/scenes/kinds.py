@@ -22,10 +22,23 @@ from ecs_game.core.errors import suggestion
 from ecs_game.core.running.registry import is_newcomer
 from ecs_game.core.schema.component import schema_of
 from ecs_game.grids import Grid
+from ecs_game.networks import Network
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.places import Place
 
-_RESOURCES = (Bounds, Gamepads, Grid, Keys, OpenEnded, Outcome, Pace, Screens, Slots, TickLimit)
+_RESOURCES = (
+    Bounds,
+    Gamepads,
+    Grid,
+    Keys,
+    Network,
+    OpenEnded,
+    Outcome,
+    Pace,
+    Screens,
+    Slots,
+    TickLimit,
+)
 _HAVE_OWN_KEYS = {Bounds: "size and edge", TickLimit: "tick_limit"}
 
 
@@ -89,8 +102,13 @@ class Kinds(Names):
 
 def _can_be_named(kind: type) -> bool:
     # The core's dataclasses, such as the Limits of a field, only describe components.
-    insides = ("ecs_game.core.", "ecs_game.grids.occupants", "ecs_game.paths")
-    is_inside = kind.__module__.startswith(insides) and kind not in (ChildOf, Terrain, Tiles)
+    insides = ("ecs_game.core.", "ecs_game.grids.occupants", "ecs_game.networks.", "ecs_game.paths")
+    is_inside = kind.__module__.startswith(insides) and kind not in (
+        ChildOf,
+        Network,
+        Terrain,
+        Tiles,
+    )
     return dataclasses.is_dataclass(kind) and not is_inside
 
 

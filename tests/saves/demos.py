@@ -13,6 +13,7 @@ _TICKS = {
     "battle": 560,
     "castle": 120,
     "duel": 900,
+    "epidemic": 20,
     "flocking": 40,
     "schelling": 26,
     "wolves": 40,

@@ -13,6 +13,7 @@ from tests.saves.demos import DEMOS, length_of
 from tests.saves.recorded import FIXTURES, values_of
 
 _SMALLER = {
+    "epidemic": {"people": 40},
     "schelling": {"size": 12, "residents": 100},
     "wolves": {"size": 12, "sheep": 60, "wolves": 10},
 }

@@ -101,6 +101,18 @@ class Roster:
         gone: Bools = (table.row_index.rows_of(ids) < 0) & (ids < table.next_id)
         return gone
 
+    def require(self, entity: int) -> None:
+        """Raise unless it is in the world, or the running system has spawned it."""
+        if not self._state or (entities := self._state.entities).exists(entity):
+            return
+        if not 0 <= entity - entities.table.next_id < entities.changes.reserved:
+            raise entities.changes.missing(entity)
+
+    def require_all(self, ids: Ints) -> None:
+        if self._state:
+            for entity in ids[self._state.entities.table.row_index.rows_of(ids) < 0].tolist():
+                self.require(entity)
+
     def _gone_from(self, holder: "HoldsEntities") -> Ints:
         ids = holder.entities()
         return ids[self.are_gone(ids)]
