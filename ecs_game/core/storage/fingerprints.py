@@ -17,37 +17,42 @@ _HALF = np.uint64(32)
 _FEW_OBJECTS = 64
 
 
-def fingerprints(
-    pool: Pool, rows: Ints, ids: Ints, objects: Objects, cheaply: bool = False
-) -> Ints:
-    """They go by values alone. With `cheaply`, a plain component of many objects gets 0."""
+def readings(pool: Pool, rows: Ints, ids: Ints, objects: Objects, cheaply: bool) -> list[Array]:
+    """Copies of the values, as numbers. With `cheaply`, a plain component of many objects is 0."""
     if not pool.schema:
         values = [objects.held.get(entity, {}).get(pool.kind) for entity in ids.tolist()]
         prints = [0 if cheaply and _is_large(value) else _fingerprint(value) for value in values]
-        return np.array(prints, np.int64)
-    mixed = np.zeros(len(rows), np.uint64)
-    for name, column in pool.columns.items():
+        return [np.array(prints, np.int64)]
+    return [
+        _of_symbols(column[rows], pool.symbols[name]) if name in pool.symbols else column[rows]
+        for name, column in pool.columns.items()
+    ]
+
+
+def fingerprints(fields: list[Array]) -> Ints:
+    """One for each entity, from its `readings`."""
+    mixed = np.zeros(len(fields[0]), np.uint64)
+    for values in fields:
+        if values.dtype.kind == "f":
+            # One zero and one nan, whatever their bits.
+            mixed ^= np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
+        else:
+            mixed ^= values.astype(np.int64, copy=False).view(np.uint64)
         # Each step can be undone, so a change to one number always changes the result.
-        mixed ^= _bits(column[rows], pool.symbols.get(name)).view(np.uint64)
         for _ in range(2):
             mixed *= _ODD
             mixed ^= mixed >> _HALF
     return mixed.view(np.int64)
 
 
-def _bits(values: Array, symbols: Symbols | None) -> Array:
-    if symbols:
-        if "prints" not in symbols.derived:
-            if len(values) < len(symbols.values):
-                return np.array([_fingerprint(symbols.values[code]) for code in values], np.int64)
-            symbols.derived["prints"] = np.array(list(map(_fingerprint, symbols.values)), np.int64)
-        prints: Array = symbols.derived["prints"][values]
-        return prints
-    if values.dtype.kind != "f":
-        return values.astype(np.int64, copy=False)
-    # One zero and one nan, whatever their bits.
-    values[np.isnan(values)] = np.nan
-    return values + 0.0
+def _of_symbols(codes: Array, symbols: Symbols) -> Array:
+    """By their values, since the codes depend on the world's history."""
+    if "prints" not in symbols.derived:
+        if len(codes) < len(symbols.values):
+            return np.array([_fingerprint(symbols.values[code]) for code in codes], np.int64)
+        symbols.derived["prints"] = np.array(list(map(_fingerprint, symbols.values)), np.int64)
+    prints: Array = symbols.derived["prints"][codes]
+    return prints
 
 
 def _fingerprint(value: object) -> int:

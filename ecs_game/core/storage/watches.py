@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.arrays import Array, Bools, Ints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.storage.doomed import Doomed
-from ecs_game.core.storage.fingerprints import fingerprints
+from ecs_game.core.storage.fingerprints import fingerprints, readings
 from ecs_game.core.storage.forecast import Change
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
@@ -16,7 +16,6 @@ from ecs_game.core.values.snapshot import Pending, Seen, Watched
 
 _NOBODY = np.zeros(0, np.int64)
 _MOST_GAINS = 256
-"""Bounds the memory of a watch under which entities come and go, and nobody asks."""
 
 
 class Log:
@@ -46,15 +45,23 @@ class Values:
         self._pool, self._table, self._objects = table.pool(kind), table, objects
         self.log: Log | None = None
         """None until someone has asked."""
-        self._seen = [seen or self._look(self._rows())]
+        self._has_values = not self._pool.schema or bool(self._pool.fields)
+        self._seen = [seen or self._look()]
         """What was last seen, and then the values that entities have since gained."""
+        self._gains: list[list[Array]] = []
+        """The latest of those, as ids and readings. They are fingerprinted many at a time."""
 
     def gained(self, rows: Ints) -> None:
-        self._seen.append(self._look(rows))
-        if len(self._seen) > _MOST_GAINS:
-            self.seen()
+        if self._has_values:
+            self._gains.append(self._read(rows))
+        if len(self._gains) > _MOST_GAINS:
+            self._take_in_gains()
+            # Bounds the memory of a watch under which entities come and go, and nobody asks.
+            if sum(len(each.ids) for each in self._seen[1:]) > len(self._seen[0].ids):
+                self.seen()
 
     def seen(self) -> Seen:
+        self._take_in_gains()
         if len(self._seen) > 1:
             ids, prints = (np.concatenate(each)[::-1] for each in zip(*self._seen, strict=True))
             ids, latest = np.unique(ids, return_index=True)
@@ -77,20 +84,27 @@ class Values:
             self._seen = [now]
 
     def _compare(self) -> tuple[list[int], Seen]:
-        before, now = self.seen(), self._look(self._rows())
+        before, now = self.seen(), self._look()
         if np.array_equal(before.ids, now.ids):
             return now.ids[before.prints != now.prints].tolist(), now
         ids, old, new = np.intersect1d(before.ids, now.ids, True, return_indices=True)
         return ids[before.prints[old] != now.prints[new]].tolist(), now
 
-    def _rows(self) -> Ints:
-        return self._pool.mask[: self._table.size].nonzero()[0]
+    def _take_in_gains(self) -> None:
+        if self._gains:
+            ids, *fields = map(np.concatenate, zip(*self._gains, strict=True))
+            self._seen.append(Seen(ids, fingerprints(fields)))
+            self._gains = []
 
-    def _look(self, rows: Ints) -> Seen:
-        if self._pool.schema and not self._pool.fields:
+    def _look(self) -> Seen:
+        if not self._has_values:
             return Seen(_NOBODY, _NOBODY)
+        ids, *fields = self._read(self._pool.mask[: self._table.size].nonzero()[0])
+        return Seen(ids, fingerprints(fields))
+
+    def _read(self, rows: Ints) -> list[Array]:
         ids = self._table.ids[rows]
-        return Seen(ids, fingerprints(self._pool, rows, ids, self._objects, not self.log))
+        return [ids, *readings(self._pool, rows, ids, self._objects, cheaply=not self.log)]
 
 
 class Watches:
