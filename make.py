@@ -42,10 +42,12 @@ BENCHMARKS = [
     "endurance",
     "series",
     "reloads",
+    "rewriting",
 ]
 # Paths under tests/. Together they stay under a minute.
 QUICK = """battle core drawing grids machines paths runs saves scenes systems
     docs/test_links.py docs/test_reference.py docs/test_rules.py
+    exploring/test_declaring.py exploring/test_panel.py
     released/test_second_play.py view/test_game.py view/test_input.py view/test_playback.py
     view/test_viewer.py"""
 NOT_QUICK = "runs/test_commands.py saves/test_bad_files.py saves/test_demos.py saves/test_graphs.py"

@@ -42,6 +42,7 @@ from ecs_game.components.input import (
     MousePressed,
     MouseReleased,
     Quit,
+    SliderMoved,
     TextTyped,
 )
 from ecs_game.components.movement import Heading, MovementState, StateChanged, Switches
@@ -134,6 +135,7 @@ __all__ = [
     "Screens",
     "Shape",
     "ShowScreen",
+    "SliderMoved",
     "SlotFailed",
     "SlotLoaded",
     "SlotSaved",

@@ -1,7 +1,7 @@
 """Keys and the mouse, as events: the window sends them, and so can a test."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from ecs_game import Convert, event
 from ecs_game.components.input_names import KEY_NAMES, checked_key, warn_of_misspelling
@@ -79,6 +79,14 @@ class BoxSelected:
     bottom: float
     right: float
     top: float
+
+
+@dataclass(frozen=True)
+class SliderMoved:
+    """The field of a `Slider` was given this value. Sent through a `Run`, it sets the field too."""
+
+    key: str
+    value: Any
 
 
 @event

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from ecs_game import Limits, Measure, World, compiled, component
 from ecs_game.components import Pace, TickLimit
-from ecs_game.drawing import Backdrop, Canvas, Look, node_places
+from ecs_game.drawing import Backdrop, Canvas, Look, Slider, node_places
 from ecs_game.networks import Network
 
 Chance = Annotated[float, Limits(0, 1)]
@@ -62,6 +62,8 @@ def plugin(world: World) -> None:
     world.add_system(infect)
     for state in State:
         world.declare(Measure(state.name.lower(), partial(how_many, state)))
+    for chance in "spread", "recovery", "resistance":
+        world.declare(Slider(f"Virus.{chance}", 0, 1))
     world.declare(Look(draw, replaces=[Person]))
     world.declare(Backdrop(grid=False))
 
@@ -77,6 +79,8 @@ def scene(
     resistance: Chance = 0.5,
 ) -> None:
     """A virus runs through a network, until too many resist it."""
+    world.declare(Slider("people", 10, 1000, 10))
+    world.declare(Slider("degree", 0, 10))
     world[Virus], world[TickLimit] = Virus(spread, recovery, resistance), TickLimit(150)
     world[Pace] = Pace(1 / 8)
     world[Network] = network = Network()

@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_game import Limits, NonNegative, Positive, World, batch, compiled, component, maths
 from ecs_game.components import Bounds, Edge, MousePressed, Position, Shape, TickLimit, Velocity
-from ecs_game.drawing import Backdrop, Canvas, Controls, Layer, Look, Status
+from ecs_game.drawing import Backdrop, Canvas, Controls, Layer, Look, Slider, Status
 from ecs_game.neighbours import Nearby
 
 _SQUARE_METRES_EACH = 8
@@ -39,6 +39,9 @@ def plugin(world: World) -> None:
     world[Urges] = Urges()
     world.add_system(scatter)
     world.add_system(steer, after=scatter)
+    world.declare(Slider("Urges.apart", 0, 50, 0.5))
+    world.declare(Slider("Urges.alike", 0, 10))
+    world.declare(Slider("Urges.together", 0, 20))
     world.declare(Look(draw, layer=Layer.UNITS, replaces=[Boid]))
     world.declare(Backdrop("#0d1220", grid=False, clip=True))
     world.declare(Status(lambda world: f"{len(world.rows(Boid)):,} boids"))
@@ -47,6 +50,7 @@ def plugin(world: World) -> None:
 
 def scene(world: World, *, count: Annotated[int, Limits(1, 1_000_000)] = 3000) -> None:
     """Thousands of birds find their flocks; click to scatter them."""
+    world.declare(Slider("count", 100, 20_000, 100))
     height = float(np.sqrt(count * _SQUARE_METRES_EACH / 1.6))
     world[Bounds] = bounds = Bounds(1.6 * height, height, Edge.WRAP)
     world[TickLimit] = TickLimit(None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_game import InputError, Limits, Measure, World, batch, compiled, component
 from ecs_game.components import Bounds, Shape, TickLimit
-from ecs_game.drawing import Backdrop, Canvas, Look
+from ecs_game.drawing import Backdrop, Canvas, Look, Slider
 from ecs_game.grids import Grid
 
 Count = Annotated[int, Limits(at_least=0)]
@@ -47,6 +47,8 @@ def happy(world: World) -> float | None:
 def plugin(world: World) -> None:
     world.add_system(settle)
     world.declare(Measure("happy", happy))
+    world.declare(Slider("Wishes.radius", 1, 5))
+    world.declare(Slider("Wishes.alike", 0, 24))
     world.declare(Look(draw))
     world.declare(Backdrop(grid=False))
 
@@ -62,6 +64,8 @@ def scene(
     """A mild wish for like neighbours divides a town."""
     if residents >= size * size:
         raise InputError(f"{residents:,} residents leave no empty cell in a town of size {size}")
+    world.declare(Slider("size", 10, 300, 10))
+    world.declare(Slider("residents", 0, 10_000, 100))
     world[Wishes] = Wishes(radius, alike)
     world[Bounds], world[TickLimit] = Bounds(size, size), TickLimit(100)
     world[Grid] = grid = Grid(size, size, single=True)

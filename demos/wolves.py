@@ -5,7 +5,7 @@ from typing import Annotated
 
 from ecs_game import Bools, Limits, Measure, World, batch, compiled, component
 from ecs_game.components import Bounds, Shape, TickLimit
-from ecs_game.drawing import Backdrop, Canvas, Look
+from ecs_game.drawing import Backdrop, Canvas, Look, Slider
 from ecs_game.grids import Grid
 
 GRASS_MEAL, SHEEP_MEAL = 5, 13
@@ -78,6 +78,9 @@ def plugin(world: World) -> None:
     world.declare(Measure("sheep", lambda world: len(world.rows(Sheep))))
     world.declare(Measure("wolves", lambda world: len(world.rows(Wolf))))
     world.declare(Measure("grass", lambda world: grass(world).sum()))
+    world.declare(Slider("Rates.sheep_births", 0, 1))
+    world.declare(Slider("Rates.wolf_births", 0, 1))
+    world.declare(Slider("Rates.regrowth", 1, 100))
     world.declare(Look(draw))
     world.declare(Backdrop(grid=False))
 
@@ -93,6 +96,8 @@ def scene(
     regrowth: Annotated[int, Limits(1, 1_000_000)] = 10,
 ) -> None:
     """Wolves, sheep and grass rise and fall in turn."""
+    world.declare(Slider("sheep", 0, 5000, 50))
+    world.declare(Slider("wolves", 0, 2500, 25))
     rng = world.rng
     world[Rates] = Rates(sheep_births, wolf_births, regrowth)
     world[Bounds], world[TickLimit] = Bounds(size, size), TickLimit(500)

@@ -18,6 +18,7 @@ from ecs_game.runs import Run, summary, survivors
 from ecs_game.runs.summary import TICK_LIMIT, endless_ticks, is_model
 from ecs_game.series.measuring import as_reading, read, spelt_briefly
 from ecs_game.view.asset_check import check_files
+from ecs_game.view.exploring.dials import dials_of
 from ecs_game.view.rendering.camera import game_window_of
 from ecs_game.view.rendering.display import why_no_window
 from ecs_game.view.rendering.surface import SIZE
@@ -46,6 +47,7 @@ def play(
         view.check_screenshot(screenshot)
     try:
         check_files(run.world)
+        dials_of(run.world)
     except InputError as error:
         if screenshot or record or not headless:
             raise

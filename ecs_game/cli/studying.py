@@ -36,7 +36,7 @@ def measuring(
     if plot:
         check_plot_path(plot)
     with contextlib.closing(Series(path, every or 1)) as series:
-        yield series.note
+        yield series
         series.finish()
     assert series.world
     if series.gauge.counts_entities:

@@ -13,6 +13,7 @@ from ecs_game.drawing.marks import Grids, Images, Lines, Rectangles, Shapes, Tex
 from ecs_game.drawing.network_layout import node_places
 from ecs_game.drawing.painting import paint
 from ecs_game.drawing.sheets import Sheet
+from ecs_game.drawing.sliders import Slider
 from ecs_game.drawing.sounds import Sound
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ __all__ = [
     "Rectangles",
     "Shapes",
     "Sheet",
+    "Slider",
     "Sound",
     "Status",
     "Texts",

@@ -10,8 +10,8 @@ from ecs_game import Batch, Snapshot, World
 from ecs_game.core.errors import plain
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.core.values.copying import copied
+from ecs_game.runs.inputs import give
 from ecs_game.runs.run import Run
-from ecs_game.runs.slots import give
 from ecs_game.saves.platforms import differences_from
 from ecs_game.saves.reading import load_run
 from ecs_game.verify.differences import first_difference

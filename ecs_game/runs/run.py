@@ -1,5 +1,6 @@
 """The one way that front ends tick a world and give it input."""
 
+import copy
 import itertools
 import os
 
@@ -7,8 +8,9 @@ from ecs_game import Snapshot, World
 from ecs_game.components import Outcome
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.drawing import GameWindow
+from ecs_game.runs.inputs import give
 from ecs_game.runs.journal import Journal
-from ecs_game.runs.slots import SlotKeeper, give, players_folder
+from ecs_game.runs.slots import SlotKeeper, players_folder
 from ecs_game.runs.summary import outcome_of, scene_of
 from ecs_game.saves.logs import Log
 from ecs_game.saves.reading import load_run
@@ -124,6 +126,16 @@ class Run:
             return
         self._set_aside = journal if journal.reloads else None
         self._log_from_here()
+
+    def _like(self, world: World) -> "Run":
+        """A run of another world, which ends and is logged as this one is."""
+        journal = self._journal and Journal(Log.starting_at(world), world)
+        vars(other := copy.copy(self)).update(world=world, _journal=journal, _set_aside=None)
+        return other
+
+    def _become(self, other: "Run") -> None:
+        """So that whoever holds this run, to save or report it, has the other's course."""
+        vars(self).update(vars(other))
 
     def _use_players_slots(self) -> None:
         if self._slots.folder is None:

@@ -21,7 +21,6 @@ from ecs_game.components import (
     SaveSlot,
     SlotFailed,
     SlotLoaded,
-    Slots,
     SlotSaved,
     SlotsListed,
 )
@@ -43,13 +42,6 @@ def players_folder(title: str) -> Path:
     """Where the game of this title keeps its slots."""
     home = os.environ.get("ECS_GAME_DATA") or platformdirs.user_data_dir("ecs-game", False)
     return Path(home, re.sub(r"[^\w -]", "_", title[:60]).strip() or "_")
-
-
-def give(world: World, event: object) -> None:
-    """Send an input. What the disk holds enters the world only here, so that a replay has it."""
-    world.send(event)
-    if isinstance(event, SlotsListed):
-        world[Slots] = Slots(event.names)
 
 
 class SlotKeeper:

@@ -11,6 +11,7 @@ from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneLike, find_scene
 from ecs_game.scenes.folders import SceneFolder
 from ecs_game.scenes.options import DefaultLimit, default_limit
+from ecs_game.scenes.origins import Origin
 from ecs_game.scenes.python_scene import PythonScene
 from ecs_game.scenes.toml_scene import TomlScene
 
@@ -37,6 +38,8 @@ def load_scene(
     world = scene.world
     if TickLimit in world and world[TickLimit] is default_limit(world.hz):
         world.declare(DefaultLimit())
+    is_toml = isinstance(scene, TomlScene)
+    world.declare(Origin(name_or_path, plugins, set or {}, scene.parameters(), is_toml))
     return world
 
 

@@ -8,8 +8,10 @@ from typing import Any
 from ecs_game import World
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.scenes.catalogue import SceneSource
+from ecs_game.scenes.fields import set_field, without_section
 from ecs_game.scenes.names import Names, folded
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.origins import Parameter
 from ecs_game.scenes.places import Place
 from ecs_game.scenes.values import convert, resolved
 
@@ -31,7 +33,9 @@ class PythonScene:
             advice = f"; add it to a scene: ecs-game run SCENE --plugin {source.label}"
             raise place.error(f"has no function scene(world){advice if is_plugin else ''}")
         self._function: Callable[..., object] = function
-        parameters = _parameters(function, place)
+        self._declared = parameters = _parameters(function, place)
+        self._label, self._fields = source.label, _fields_among(settings, place)
+        settings = {key: value for key, value in settings.items() if key not in self._fields}
         self._arguments: dict[str, Any] = {}
         self._options: dict[str, Any] = {}
         for name, value, at in Names("parameter", [*parameters, *OPTIONS]).entries(settings, place):
@@ -52,6 +56,26 @@ class PythonScene:
     def populate(self) -> None:
         self._function(self.world, **self._arguments)
         apply_tick_limit(self.world, self._options)
+        for key, value in self._fields.items():
+            set_field(self.world, key, value, self._label)
+
+    def parameters(self) -> dict[str, Parameter]:
+        return {
+            name: Parameter(self._arguments.get(name, each.default), _hint(each, self._function))
+            for name, each in self._declared.items()
+        }
+
+
+def _fields_among(settings: Mapping[str, Any], place: Place) -> dict[str, Any]:
+    """Those that name a resource's field. They are set once the function has returned."""
+    keys = [
+        key for key in settings if isinstance(key, str) and without_section(key).count(".") == 1
+    ]
+    names = [folded(without_section(key)) for key in keys]
+    for key, name in zip(keys, names, strict=True):
+        if names.count(name) > 1:
+            raise place.setting(*key.split(".")).error("set twice; keep one")
+    return {key: settings[key] for key in keys}
 
 
 def use_own_plugin(world: World, source: SceneSource) -> None:

@@ -3,7 +3,7 @@
 import importlib
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from ecs_game.scenes.maps import read_map
 from ecs_game.scenes.maps.map_data import Placement
 from ecs_game.scenes.names import Names, folded, named_tables
 from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.origins import Parameter
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.prefabs import Prefabs
 from ecs_game.scenes.settings import with_settings
@@ -52,6 +53,7 @@ class TomlScene:
         if not document:
             raise Place(source.label).error("is empty; a scene needs plugins or [spawn.NAME]")
         place = with_settings(document, settings, _KEYS, Place(source.label))
+        self._document = document
         given: dict[str, Section] = {k: (v, at) for k, v, at in _KEYS.entries(document, place)}
         options = {k: convert(v, _VALUES[k], at) for k, (v, at) in given.items() if k in _VALUES}
         if seed is not None and any(folded(key) == "seed" for key in settings):
@@ -92,6 +94,18 @@ class TomlScene:
         for group in self._groups:
             for kind, other in group.links.items():
                 link_up(self.world, spawned[group.name], kind, spawned[other])
+
+    def parameters(self) -> dict[str, Parameter]:
+        """The values in the file, by their dotted keys."""
+        return dict(_leaves(self._document))
+
+
+def _leaves(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Parameter]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", Parameter(value, Any)
 
 
 def _size_of(

@@ -63,7 +63,7 @@ def convert(value: Any, hint: Any, place: Place) -> Any:
 
 def field_values(kind: type, table: object, place: Place) -> dict[str, Any]:
     """The fields of a dataclass that a table gives, each converted."""
-    hints = _field_hints(kind)
+    hints = settable_fields(kind)
     if not isinstance(table, abc.Mapping):
         example = f"{{ {next(iter(hints))} = ... }}" if hints else "{}"
         raise place.error(f"must be a table of fields, such as {example}, not {shown(table)}")
@@ -101,7 +101,7 @@ def resolved(annotation: Any, scope: dict[str, Any]) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _field_hints(kind: type) -> dict[str, Any]:
+def settable_fields(kind: type) -> dict[str, Any]:
     hints = field_hints(kind)
     return {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.init}
 

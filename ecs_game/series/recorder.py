@@ -34,6 +34,17 @@ class Series:
         elif world.ticks <= self._latest:
             self._forget_from(world.ticks)
 
+    __call__ = note
+
+    def draft(self, world: World) -> "Draft":
+        return Draft(world, self._every)
+
+    def adopt(self, draft: "Draft") -> None:
+        """Start again, with what the draft has gathered of its world."""
+        self.world, self.gauge = draft.world, draft.gauge
+        for number, (tick, readings) in enumerate(draft.rows):
+            self._add(tick, tick if number else 0, readings)
+
     def finish(self) -> None:
         """End on the tick that the world is at."""
         if self.world:
@@ -43,8 +54,8 @@ class Series:
         if self._file:
             self._file.close()
 
-    def _add(self, tick: int, since: int) -> None:
-        readings = self.gauge.read()
+    def _add(self, tick: int, since: int, readings: dict[str, Reading] | None = None) -> None:
+        readings = self.gauge.read() if readings is None else readings
         if since <= self._latest:
             self._forget_from(since)
         self._latest = tick
@@ -55,6 +66,18 @@ class Series:
     def _forget_from(self, tick: int) -> None:
         self.traces.forget_after(tick - 1)
         self._latest = self._file.forget_from(tick) if self._file else tick - 1
+
+
+class Draft:
+    """The rows of a run that may yet be given up, and so must not touch the file."""
+
+    def __init__(self, world: World, every: int) -> None:
+        self.world, self.gauge, self._every = world, Gauge(world), every
+        self.rows = [(world.ticks, self.gauge.read())]
+
+    def note(self) -> None:
+        if self.world.ticks % self._every == 0:
+            self.rows.append((self.world.ticks, self.gauge.read()))
 
 
 class _File:

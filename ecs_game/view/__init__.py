@@ -1,5 +1,6 @@
 """The window, screenshots and recordings. pyglet is not imported until something is drawn."""
 
+from ecs_game.view.exploring.notebook import explore
 from ecs_game.view.pane import Pane
 from ecs_game.view.recording.notebooks import Animation, animate, picture
 from ecs_game.view.recording.screenshots import check_screenshot as check_screenshot, screenshot
@@ -13,6 +14,7 @@ __all__ = [
     "Pane",
     "Recording",
     "animate",
+    "explore",
     "has_display",
     "picture",
     "screenshot",

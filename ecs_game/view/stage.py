@@ -31,6 +31,12 @@ class Stage:
         """Whether the world's own Camera was in charge of the last frame."""
         self._shown_tick = float(self.world.ticks)
 
+    def show(self, playback: Playback) -> None:
+        """Another run of the same scene. The camera stays, unless the field has changed."""
+        self.playback, self.world = playback, playback.world
+        if Camera.opening(self.world, self.camera.width, self.camera.height) != self._framed:
+            self.fit()
+
     def resize(self, width: int, height: int) -> None:
         if width > 0 and height > 0:
             untouched, before = self.camera == self._framed, self._framed.resized(width, height)

@@ -10,7 +10,7 @@ from PIL import Image
 from ecs_game import InputError, World, view
 from ecs_game.components import Outcome
 from ecs_game.drawing import Look
-from tests.study.test_cells import COMPILED, START, WEALTH
+from tests.study.test_notebook_cells import COMPILED, START, WEALTH
 from tests.view.toy import SQUARE, toy
 
 pytestmark = pytest.mark.usefixtures("opengl")

@@ -45,7 +45,8 @@ def draw_centred_note(screen: Canvas, text: str) -> None:
     screen.text(text, x, y, 16, BRIGHT)
 
 
-def draw_inspector(screen: Canvas, camera: Camera, world: World, entity: int) -> None:
+def draw_inspector(screen: Canvas, camera: Camera, world: World, entity: int, taken: int) -> None:
+    """At the right side, of which `taken` pixels are another panel's."""
     present = entity in world
     rows = [Row(f"Entity {entity}", "" if present else "gone", heading=True)]
     for name, fields in describe(world, entity) if present else ():
@@ -58,7 +59,7 @@ def draw_inspector(screen: Canvas, camera: Camera, world: World, entity: int) ->
     width, height = 270, max(_rows_that_fit(screen.height - _MARGIN), 1)
     columns = [rows[start : start + height] for start in range(0, len(rows), height)]
     for index, column in enumerate(columns):
-        left = max(screen.width - len(columns) * (width + _MARGIN), _MARGIN)
+        left = max(screen.width - taken - len(columns) * (width + _MARGIN), _MARGIN)
         left += index * (width + _MARGIN)
         _draw_table(screen, column, left, screen.height - _MARGIN, width, 120)
 

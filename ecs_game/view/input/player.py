@@ -25,7 +25,7 @@ _LEANING, _UPRIGHT = 0.6, 0.4
 
 class Player:
     def __init__(self, stage: InteractiveStage) -> None:
-        self._stage, self._send = stage, stage.playback.send
+        self._stage = stage
         self._repeating: tuple[object, Callable[[], object]] | None = None
         """What went down last and is still held, and what it does again."""
         self._wait = 0.0
@@ -85,6 +85,9 @@ class Player:
     def _in_menu(self) -> bool:
         playback = self._stage.playback
         return bool(self._stage.menu.focus) and playback.run.interactive and not playback.stopped
+
+    def _send(self, event: object) -> None:
+        self._stage.playback.send(event)
 
     def _lean(self, axis: tuple[int, str], value: float) -> None:
         if abs(value) <= _UPRIGHT:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from ecs_game import World
-from ecs_game.components import Pace, Quit
+from ecs_game.components import Pace, Quit, SliderMoved
 from ecs_game.core import tooling
 from ecs_game.drawing.library import Library
 from ecs_game.drawing.sounds import Cue
@@ -14,6 +14,7 @@ from ecs_game.runs import Run
 from ecs_game.runs.summary import lift_default_limit
 from ecs_game.view.playback import inputs
 from ecs_game.view.playback.history import History
+from ecs_game.view.playback.input_log import InputLog
 from ecs_game.view.playback.interpolation import Trail
 from ecs_game.view.playback.timings import Timings
 from ecs_game.view.rendering.camera import backdrop_of, game_window_of
@@ -38,6 +39,9 @@ class Playback:
         self.run, self.world = run, run.world
         lift_default_limit(run.world)
         self.history = history or History()
+        self.log = InputLog()
+        self.refusal: Exception | None = None
+        """Why the last change of a slider came to nothing, if it did."""
         self.timings = Timings(run.world)
         self.paused = False
         self.speed: float = 1
@@ -85,6 +89,28 @@ class Playback:
         """Give the world an input just before its next tick. A replay takes none."""
         if self.run.interactive and not self.run.over:
             inputs.enqueue(event, self._waiting)
+
+    def move_slider(self, move: SliderMoved) -> None:
+        """At once, even while paused. If the field refuses the value, nothing has changed."""
+        self.run.send(move)
+        self._drop_future()
+        self.log.moves.setdefault(self.world.ticks, []).append(move)
+
+    def catch_up(self, events: Sequence[object]) -> None:
+        """A new tick with the inputs of another run's past. Nobody sees or hears it."""
+        for event in events:
+            inputs.admit(event, self._held)
+            self.run.send(event)
+        self.run._step_again()
+        self.history.note(self.world, self._held, events)
+        self.log.note(self.world, events)
+
+    def take_over_from(self, other: "Playback") -> None:
+        """Its run, its pace and its listeners. It is not to be used again."""
+        other.run._become(self.run)
+        self.run, self.listeners = other.run, other.listeners
+        self.paused, self.speed, self._jumped = other.paused, other.speed, True
+        self._waiting = list(self._held.values())
 
     def release_all(self) -> None:
         """Let go of every key and button, once the presses still waiting have gone in."""
@@ -144,6 +170,7 @@ class Playback:
 
     def note_reload(self) -> None:
         """What lay ahead was the old code's future."""
+        self.log.forget_after(self.world.ticks)
         self.history.start_again(self.world, self._held)
         self.trail = None
 
@@ -153,25 +180,44 @@ class Playback:
         if not snapshot.ticks <= self.world.ticks < tick:
             self.run.rewind(snapshot)
             self._held = dict(held)
+            self._move_sliders_again()
         while self.world.ticks < tick:
             self._tick(self.history.inputs_at(self.world.ticks), self.run._step_again)
+            self._move_sliders_again()
         # Keys that were down at that tick are not down now.
         self._waiting = list(self._held.values())
 
-    def _new_tick(self) -> None:
+    def _move_sliders_again(self) -> None:
+        for move in self.log.moves.get(self.world.ticks, ()):
+            self.run.send(move)
+
+    def _drop_future(self) -> None:
         if self.rewound:
             self.history.forget_after(self.world.ticks)
+            self.log.forget_after(self.world.ticks)
             self.run._note_branch()
+
+    def _new_tick(self) -> None:
+        self._drop_future()
         due = inputs.in_order(self._waiting) if game_window_of(self.world) else len(self._waiting)
         waiting, self._waiting = self._waiting[:due], self._waiting[due:]
         slots, loads = self.run._slots, self.run._slots.loads
         # The answers go in as the player's input does, so that the history has them too.
         events = slots.take_answers(self.world) + waiting if self.run.interactive else []
-        sent = self._tick(events, self.run.step)
+        try:
+            sent = self._tick(events, self.run.step)
+        except Exception as error:
+            # Straight after a slider has moved, this is the model refusing its value.
+            moved = tooling.failure(self.world) and self.log.moves.pop(self.world.ticks, None)
+            if not (moved and self.recover()):
+                raise
+            self.refusal = error
+            return
         if slots.loads > loads:
             self._note_load()
             sent = []
         self.history.note(self.world, self._held, sent)
+        self.log.note(self.world, sent)
         self._cues |= {id(cue.key): cue for cue in Library(self.world).cues_of_events(sent)}
         self.quit = self.run.interactive and bool(self.world.read(Quit))
         for listen in self.listeners:
@@ -180,6 +226,8 @@ class Playback:
     def _note_load(self) -> None:
         """The world is another one, with no past, and with the keys down that it was saved with."""
         self.history.clear()
+        self.log.forget_after(-1)
+        self.log.is_whole = False
         self._jumped, self.trail = True, None
         self._held = inputs.held_in(self.world)
         self._waiting[:0] = self._held.values()

@@ -130,6 +130,9 @@ class Showing:
         ticks, stirred = viewer.world.ticks, self._handlers.deliver(viewer)
         if viewer.finished or self._stop.is_set():
             return False
+        if viewer.sliders.to_copy:
+            window.set_clipboard_text(viewer.sliders.to_copy)
+            viewer.sliders.to_copy = ""
         if viewer.full_screen != window.fullscreen:
             window.set_fullscreen(viewer.full_screen)
             # The system may make a new window, which will not hear of the keys that are down.

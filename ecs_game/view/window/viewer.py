@@ -9,6 +9,8 @@ from ecs_game.view.debugger.chart import Chart
 from ecs_game.view.debugger.commands import Command
 from ecs_game.view.debugger.notices import Notice, draw_notice
 from ecs_game.view.debugger.status import draw_game_banner, status_marks
+from ecs_game.view.exploring.exploration import Exploration
+from ecs_game.view.exploring.panel import SliderPanel
 from ecs_game.view.input.interactive import InteractiveStage
 from ecs_game.view.input.mouse import Mouse
 from ecs_game.view.input.player import Player
@@ -24,6 +26,8 @@ _PAN_PIXELS, _ZOOM_FACTOR, _SCRUB_SPEED = 700, 6.0, 3
 _TAP_SECONDS = 0.05
 """What a press counts for at once, so that a tap between two frames is not lost."""
 _STATUS_SECONDS = 0.25
+_REWRITING_SECONDS, _REWRITING_FRAMES = (0.2, 0.6), 12
+"""Between two frames of a rewrite's progress: within these, as long as so many take to draw."""
 
 
 class Viewer(InteractiveStage):
@@ -35,15 +39,20 @@ class Viewer(InteractiveStage):
         self.full_screen = bool(self.game and self.game.full_screen)
         self.drawing_seconds = 0.0
         self.notice: Notice | None = None
-        self.chart = Chart(self.world)
+        self.exploration = Exploration(playback, self.show)
+        self.sliders = SliderPanel(self.exploration)
+        self._has_news = False
         self._chart_wanted: bool | None = None
-        playback.listeners.append(lambda world: self.chart.note())
         self._mouse = Mouse(self)
         self._player = Player(self)
         self._key_was_taken = self._repeated = False
         self._held: dict[str, Command] = {}
         self._status: list[Marks] = []
         self._status_tick = 0
+
+    @property
+    def chart(self) -> Chart:
+        return self.exploration.chart
 
     @property
     def finished(self) -> bool:
@@ -53,7 +62,7 @@ class Viewer(InteractiveStage):
     @property
     def gliding(self) -> bool:
         """Whether the picture changes even without a tick."""
-        return bool(self._held or self.playback.behind or self._repeated)
+        return bool(self._held or self.playback.behind or self._repeated or self._has_news)
 
     @property
     def showing_chart(self) -> bool:
@@ -61,8 +70,14 @@ class Viewer(InteractiveStage):
         wanted = self._chart_wanted
         return bool(self.world.declared(Measure)) if wanted is None else wanted
 
+    def show(self, playback: Playback) -> None:
+        super().show(playback)
+        self.selected, self._status = None, []
+
     def press_key(self, key: str, ctrl: bool = False) -> None:
         self._key_was_taken = True
+        if self.debugging and self.sliders.press_key(key, ctrl or key not in self._claimed_keys):
+            return
         if (game := self.game) and key == game.debugger:
             self.show_debugger(not self._debugger_open)
         elif not ctrl and self._player.work_menu(key):
@@ -101,24 +116,30 @@ class Viewer(InteractiveStage):
         self._held.clear()
         self._key_was_taken = False
         self._mouse.let_go()
+        self.sliders.let_go()
         self._player.release_all()
         self.playback.release_all()
 
     def press_button(self, x: float, y: float, button: str, ctrl: bool = False) -> None:
-        self._mouse.press(x, y, button, ctrl)
+        if not self.sliders.press(x, y, button):
+            self._mouse.press(x, y, button, ctrl)
 
     def move_pointer(self, x: float, y: float, dx: float, dy: float) -> None:
         self.menu.point_at(x, y)
-        self._mouse.move(x, y, dx, dy)
+        if not self.sliders.move(x, y):
+            self._mouse.move(x, y, dx, dy)
 
     def release_button(self, x: float, y: float, button: str) -> None:
+        self.sliders.release(x, y, button)
         self._mouse.release(x, y, button)
 
     def lose_pointer(self) -> None:
         self.pointer = None
 
     def scroll(self, x: float, y: float, clicks: float) -> None:
-        if self.pannable:
+        if self.sliders.covers(x, y):
+            self.sliders.scroll(clicks)
+        elif self.pannable:
             self.camera = self.camera.zoomed(1.2 ** min(max(clicks, -10), 10), x, y)
 
     def update(self, seconds: float) -> None:
@@ -132,7 +153,14 @@ class Viewer(InteractiveStage):
         if self.directed:
             self._mouse.tell_place()
         self._repeated = self._player.update(min(seconds, 0.25))
-        self.playback.advance(seconds)
+        if self.exploration.rewriting:
+            least, most = _REWRITING_SECONDS
+            self.exploration.work(min(max(_REWRITING_FRAMES * self.drawing_seconds, least), most))
+            self._has_news = True
+        else:
+            refusal = self.playback.refusal
+            self.playback.advance(seconds)
+            self._has_news = self.playback.refusal is not refusal
 
     def frame(self) -> Frame:
         playback, world, frame = self.playback, self.world, super().frame()
@@ -142,6 +170,7 @@ class Viewer(InteractiveStage):
             self.menu.draw_ring(screen)
         self._mouse.draw_box(screen)
         if not self.debugging:
+            self.sliders.hide()
             draw_game_banner(world, screen)
             return self.with_notice(frame)
         screen.marks += self._status_line()
@@ -149,13 +178,15 @@ class Viewer(InteractiveStage):
             panels.draw_timeline(screen, history.first, world.ticks, history.last, history.problem)
         if self.showing_chart:
             self.chart.draw(screen, playback.stopped)
+        self.sliders.draw(screen, self.pointer, self._claimed_keys)
         if self.selected is not None:
-            panels.draw_inspector(screen, self.camera, world, self.selected)
+            panels.draw_inspector(screen, self.camera, world, self.selected, self.sliders.room)
         if self.showing_timings:
             panels.draw_timings(screen, playback.timings.seconds(), self.drawing_seconds)
         if self.showing_help:
             own = commands.scene_help(world) if playback.run.interactive else []
             view = commands.view_help(self._claimed_keys, self.mouse_claimed)
+            view += self.sliders.help(self._claimed_keys)
             panels.draw_help(screen, {"This scene": own, "The view": view})
         return self.with_notice(frame)
 
@@ -191,9 +222,8 @@ class Viewer(InteractiveStage):
     def _status_line(self) -> list[Marks]:
         """Renewed a few times a second while running: faster could not be read."""
         age = self.world.ticks - self._status_tick
-        if self.playback.stopped or not (
-            self._status and 0 < age < self.playback.rate * _STATUS_SECONDS
-        ):
+        is_still = self.playback.stopped or self.exploration.rewriting
+        if is_still or not (self._status and 0 < age < self.playback.rate * _STATUS_SECONDS):
             hint = f"{commands.key_for(Command.HELP, self._claimed_keys)} for help"
             self._status = status_marks(self.world, self.camera, self._pace(), hint)
             self._status_tick = self.world.ticks
@@ -202,6 +232,8 @@ class Viewer(InteractiveStage):
     def _pace(self) -> str:
         playback = self.playback
         speed = "" if playback.speed == 1 else f"   speed {Fraction(playback.speed)}x"
+        if self.exploration.rewriting:
+            return "playing again"
         if playback.run.over:
             return "ended"
         return ("paused" if playback.paused else f"{playback.rate:,.0f} ticks/s") + speed

@@ -1,0 +1,1 @@
+"""Sliders: changing a model as it runs, and playing its past again under the new values."""
