@@ -6,6 +6,7 @@ python3 make.py quick [PYTEST OPTIONS]   run those that take under a minute, for
 python3 make.py lint                     run ruff, mypy and import-linter
 python3 make.py bench [NAME [OPTIONS]]   run every benchmark, or one
 python3 make.py platforms [PART]         compare with Windows and ARM64, both emulated (slow)
+python3 make.py builds                   build three games, and play them (slow)
 python3 make.py oldest                   check the demos on the oldest libraries that are allowed
 """
 
@@ -36,8 +37,10 @@ BENCHMARKS = [
     "sprites",
     "machines",
     "maps",
+    "sight",
     "saves",
     "objects",
+    "shipping",
     "sweeps",
     "endurance",
     "series",
@@ -126,6 +129,10 @@ def platforms(arguments: list[str]) -> None:
     run(PYTHON, "-m", "tests.platforms", *arguments)
 
 
+def builds(arguments: list[str]) -> None:
+    test(["-n", "3", "tests/shipping/slow_builds.py", *arguments])
+
+
 def oldest(arguments: list[str]) -> None:
     prepare("[dev]")
     run(PYTHON, "-m", "tests.platforms.oldest", *arguments)
@@ -137,7 +144,9 @@ def fail(message: str) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (demo, test, quick, lint, bench, platforms, oldest)}
+    tasks = {
+        task.__name__: task for task in (demo, test, quick, lint, bench, platforms, builds, oldest)
+    }
     if sys.version_info < (3, 11):  # noqa: UP036 (this is what an older Python runs)
         fail(f"This needs Python 3.11 or later, not {sys.version.split()[0]}.")
     name = sys.argv[1] if sys.argv[1:] else "--help"

@@ -1,6 +1,10 @@
 """The `ecs-game` command."""
 
-from ecs_game.cli.app import main as main
-
 # For the engine's own use: none of this is public.
 __all__: list[str] = []
+
+
+def main() -> None:
+    from ecs_game.cli import app  # Not above: a built game uses this package, and has no Typer.
+
+    app.main()

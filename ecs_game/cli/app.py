@@ -15,10 +15,7 @@ from ecs_game.core.errors import InputError, users_frames
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # Names can be in any script, and the terminal may know only ASCII.
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    terminal.accept_any_text()
     try:
         make_app()(prog_name="ecs-game")
     except Exception as error:

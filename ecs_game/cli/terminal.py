@@ -10,6 +10,13 @@ INTERRUPTED = 130
 """The exit status after Ctrl-C."""
 
 
+def accept_any_text() -> None:
+    """Names can be in any script, and the terminal may know only ASCII."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+
+
 def say(text: str = "") -> None:
     """Print a result on stdout."""
     print(*map(plain, text.split("\n")), sep="\n", flush=True)
@@ -23,7 +30,7 @@ def note(text: str) -> None:
 @contextmanager
 def progress(title: str, total: int | None) -> Iterator[Callable[[int, str], None]]:
     """A progress bar if stderr is a terminal. It gives a function of (count done, remark)."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or hasattr(sys, "frozen"):  # A built game has no Rich.
         yield lambda done, remark: None
         return
 

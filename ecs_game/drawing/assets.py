@@ -1,6 +1,7 @@
 """Finding a game's images and sounds, and keeping them once they are read."""
 
 import os
+import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,10 +42,15 @@ def folders_of(world: World) -> Folders:
     return tuple(dict.fromkeys([*declared, *(Path(file).parent for file in files if file)]))
 
 
+def bundled() -> Folders:
+    """In a program that PyInstaller has made, the folder that stands for the script's."""
+    return (Path(folder),) if (folder := getattr(sys, "_MEIPASS", None)) else ()
+
+
 def find(file: File, folders: Folders) -> Path:
     """In the first folder that has it, or else in the current one."""
     name = os.fspath(file).replace("\\", "/")
-    places = list(dict.fromkeys(folder / name for folder in (*folders, Path.cwd())))
+    places = list(dict.fromkeys(folder / name for folder in (*folders, *bundled(), Path.cwd())))
     if found := next(filter(os.path.isfile, places), None):
         return found
     beside = [
@@ -83,6 +89,10 @@ def kept(key: Hashable, load: Callable[[Reader], T]) -> T:
         _KEPT[key] = (load(reader := Reader()), reader, load)
     value: T = _KEPT[key][0]
     return value
+
+
+def files_read() -> list[Path]:
+    return [path for _, reader, _ in _KEPT.values() for path in reader.stamps]
 
 
 def forget_changed() -> None:

@@ -6,7 +6,15 @@ mean of its two cells.
 
 from ecs_game.paths.fields import FlowField, distances, shortest_path
 from ecs_game.paths.router import Router
-from ecs_game.paths.sight import line_of_sight
+from ecs_game.paths.sight import field_of_view, line_of_sight
 from ecs_game.paths.terrain import LEAST_COST
 
-__all__ = ["LEAST_COST", "FlowField", "Router", "distances", "line_of_sight", "shortest_path"]
+__all__ = [
+    "LEAST_COST",
+    "FlowField",
+    "Router",
+    "distances",
+    "field_of_view",
+    "line_of_sight",
+    "shortest_path",
+]

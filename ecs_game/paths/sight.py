@@ -1,8 +1,11 @@
-"""Whether one cell can be seen from another."""
+"""What can be seen from a cell."""
 
 import math
 
-from ecs_game.core.arrays import Array
+import numpy as np
+
+from ecs_game.core.arrays import Array, Bools
+from ecs_game.core.compiler.decorator import compiled
 from ecs_game.core.compiler.marks import compilable
 
 
@@ -35,3 +38,53 @@ def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> 
         if float(cost[y, x]) == math.inf and (x != end_x or y != end_y):
             return False
     return True
+
+
+@compiled
+def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
+    """Which cells can be seen from `origin`, as an array `[y, x]`, if nearer than `radius`.
+
+    Walls that can be seen are lit, and between open cells sight is mutual.
+    """
+    # Albert Ford's symmetric shadowcasting. Slopes are kept as fractions, so that ties are exact.
+    height, width = cost.shape
+    x, y = origin
+    if not (0 <= x < width and 0 <= y < height):
+        raise IndexError(f"({x}, {y}) is outside the map of {width} by {height} cells")
+    if isinstance(cost[y, x], (bool, np.bool_)):
+        raise TypeError("costs are numbers; from an array of walls: np.where(walls, np.inf, 1)")
+    if not radius >= 0:
+        raise ValueError("a radius is 0 or more, or inf for no limit")
+    seen = np.zeros((height, width), np.bool_)
+    seen[y, x] = True
+    limit = float(radius) * float(radius)
+    for quarter in range(4):
+        # Rows lie across the way that it looks, `depth` cells out.
+        upright, sign = quarter < 2, 1 - 2 * (quarter & 1)
+        middle, length = (x, width) if upright else (y, height)
+        start, room = (y, height) if upright else (x, width)
+        deepest = room - 1 - start if sign > 0 else start
+        # A row's depth, and the slopes between which it is lit: each a rise and a run.
+        rows = [(1, -1, 1, 1, 1)]
+        while len(rows) > 0:
+            depth, low, low_run, high, high_run = rows.pop()
+            if depth > deepest or depth * depth >= limit:
+                continue
+            first = max((2 * depth * low + low_run) // (2 * low_run), -middle)
+            last = min(-((high_run - 2 * depth * high) // (2 * high_run)), length - 1 - middle)
+            line, after_wall, after_floor = start + sign * depth, False, False
+            for side in range(first, last + 1):
+                row, column = (line, middle + side) if upright else (middle + side, line)
+                is_wall = float(cost[row, column]) == math.inf
+                if depth * depth + side * side < limit and (
+                    is_wall or (side * low_run >= depth * low and side * high_run <= depth * high)
+                ):
+                    seen[row, column] = True
+                if after_wall and not is_wall:
+                    low, low_run = 2 * side - 1, 2 * depth
+                elif after_floor and is_wall:
+                    rows.append((depth + 1, low, low_run, 2 * side - 1, 2 * depth))
+                after_wall, after_floor = is_wall, not is_wall
+            if after_floor:
+                rows.append((depth + 1, low, low_run, high, high_run))
+    return seen

@@ -15,6 +15,7 @@ from ecs_game.core.errors import InputError, PluginError, plain, suggestion
 from ecs_game.core.host import HOST
 from ecs_game.core.running import plugins
 from ecs_game.core.running.importing import home_of, import_file
+from ecs_game.drawing.assets import bundled
 from ecs_game.scenes.names import folded
 from ecs_game.scenes.places import shortened
 
@@ -54,6 +55,7 @@ def find_scene(name_or_path: SceneLike) -> SceneSource:
     is_name = isinstance(name_or_path, str) and path.name == given
     if is_name and path.suffix.lower() not in (".toml", ".py") and (found := _named(given)):
         return found
+    path = next(filter(os.path.isfile, (folder / path for folder in bundled())), path)
     if os.path.isdir(path) and given:
         raise InputError(plain(f"{given}: is a folder, not a scene{_hint(given, path, is_name)}"))
     if not given or not os.path.exists(path):

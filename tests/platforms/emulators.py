@@ -111,6 +111,8 @@ class Windows(Emulator):
         library = self.home / "wine/drive_c/windows/system32/bcryptprimitives.dll"
         if not library.exists():
             _run(_LINKER, "--shared", "--entry=0", "--output", library, exports)
+        # Where a built game finds it, as on Windows. Wine's own lacks what NumPy needs.
+        shutil.copyfile(self.prefix / "ucrtbase.dll", library.with_name("ucrtbase.dll"))
         self._install_wheels("--requirements", self.project / "pyproject.toml", "--extra", "dev")
         offline = "--no-deps", "--no-index", "--no-build-isolation", "--no-warn-script-location"
         if self.python("-m", "pip", "--isolated", "install", "-qq", *offline, "-e", "."):

@@ -1,7 +1,7 @@
 """Whether pyglet can draw here, in a window or without one, found out before it is imported.
 
 A process gets one attempt at one of the two modes, and a bad driver can crash it. So each mode
-is first tried in a subprocess.
+is first tried in a subprocess, except in a built game, which has no Python to start.
 """
 
 import functools
@@ -10,6 +10,7 @@ import subprocess
 import sys
 
 from ecs_game import InputError
+from ecs_game.view.rendering.desktop import keeping_signals
 
 _USES_X11 = sys.platform not in ("darwin", "win32", "cygwin")
 _PROBE = """
@@ -35,6 +36,8 @@ def prepare_pyglet(*, window: bool) -> None:
     if "pyglet.gl" in sys.modules:
         if window and pyglet.options.headless:
             raise InputError("cannot open a window: this process has started drawing without one")
+        if _is_frozen() and not pyglet.options.headless and (cause := why_no_window()):
+            raise InputError(f"cannot open a window: {cause}")
         return
     # With a display, pictures are drawn in a hidden window, so that a real one can follow.
     no_window = why_no_window()
@@ -45,10 +48,20 @@ def prepare_pyglet(*, window: bool) -> None:
             f"drawing without a display needs EGL and OpenGL 3.3 ({no_egl}); on Debian or Ubuntu, "
             "install the system packages libegl1, libgl1, libgl1-mesa-dri and libfontconfig1"
         )
-    pyglet.options.headless = bool(no_window)
+    _set_options(headless=bool(no_window))
+
+
+def _set_options(headless: bool) -> None:
+    import pyglet
+
+    pyglet.options.headless = headless
     pyglet.options.shadow_window = False
     pyglet.options.debug_gl = False
     pyglet.options.dpi_scaling = "stretch"
+
+
+def _is_frozen() -> bool:
+    return bool(getattr(sys, "frozen", False))
 
 
 def why_no_window() -> str | None:
@@ -60,6 +73,8 @@ def why_no_window() -> str | None:
 @functools.cache
 def _probe(mode: str, display: str | None) -> str | None:
     """Why this mode fails, if it does. `display` is here to key the cache."""
+    if _is_frozen():
+        return _probe_here(mode)
     # -P keeps the user's own files from standing in for the standard library's.
     command = [sys.executable, "-P", "-c", _PROBE, mode]
     try:
@@ -69,3 +84,18 @@ def _probe(mode: str, display: str | None) -> str | None:
     if done.returncode == 0:
         return None
     return (done.stderr.strip().splitlines() or [f"exit code {done.returncode}"])[-1]
+
+
+def _probe_here(mode: str) -> str | None:
+    """`sys.executable` is the game itself, which would start copies of itself without end."""
+    _set_options(headless=mode == "headless")
+    try:
+        with keeping_signals():
+            import pyglet.window
+
+            window = pyglet.window.Window(16, 16, visible=False)
+            major, minor = window.context.get_info().get_version()
+            window.close()
+    except Exception as error:  # Each platform has its own.
+        return f"{type(error).__name__}: {error}"
+    return None if (major, minor) >= (3, 3) else f"OpenGL {major}.{minor} is too old"

@@ -1,0 +1,2 @@
+# Its C code imports this.
+hiddenimports = ["numba._devicearray"]

@@ -1,0 +1,2 @@
+# Only its fixtures use it.
+excludedimports = ["pytest"]
