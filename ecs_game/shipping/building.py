@@ -223,9 +223,10 @@ def _try_out(program: Path, work: Path) -> None:
         text=True,
         errors="replace",
     )
-    if done.returncode:
+    # Without a window, a lost image or sound is only a warning.
+    if done.returncode or re.search(r"^warning: .*no such file", done.stderr, re.MULTILINE):
         raise InputError(
-            f"the program was built, but stops with status {done.returncode}:\n"
+            f"the program was built, but failed its trial (status {done.returncode}):\n"
             f"{done.stderr.strip()[-2000:]}\n"
             "If it lacks a file or a module of the game's, add that with --include."
         )

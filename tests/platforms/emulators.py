@@ -92,8 +92,10 @@ class Windows(Emulator):
         super().__init__()
         # Windows always has a screen.
         screen = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"
-        # Wine's own processes are ended before their screen is.
-        wine = "sh", "-c", 'wine "$@"; status=$?; wineserver --kill; exit $status', "sh"
+        # Wine's own processes start with its own C library, and are ended before their screen is.
+        start = "wineserver --persistent; WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=b' wineboot"
+        script = f'{start} >/dev/null 2>&1; wine "$@"; status=$?; wineserver --kill; exit $status'
+        wine = "sh", "-c", script, "sh"
         self.command = [*screen, *wine, self.prefix / "python.exe", "-c", _ON_A_DESKTOP]
         self.environment |= {
             "WINEPREFIX": str(self.home / "wine"),

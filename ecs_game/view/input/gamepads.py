@@ -32,10 +32,11 @@ class Gamepads:
 
     def open(self) -> None:
         """Call it once a window exists. A system that has no input devices has no gamepads."""
-        import pyglet.input
+        # pyglet warns of each device that it has no layout for, such as a mouse's dongle. Its
+        # import raises AttributeError where XInput lacks a function, as under Wine 8.
+        with suppress(OSError, AttributeError), warnings.catch_warnings(action="ignore"):
+            import pyglet.input
 
-        # pyglet warns of each device that it has no layout for, such as a mouse's dongle.
-        with suppress(OSError), warnings.catch_warnings(action="ignore"):
             self._manager = pyglet.input.ControllerManager()
             self._manager.push_handlers(self)
             for controller in self._manager.get_controllers():
