@@ -9,6 +9,7 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from ecs_game.core.arrays import Bools as Bools, Floats as Floats, Ints as Ints
+    from ecs_game.core.compiler.checking import explain as explain
     from ecs_game.core.compiler.decorator import compiled as compiled
     from ecs_game.core.errors import (
         CompileError as CompileError,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "core.arrays": ["Bools", "Floats", "Ints"],
     "core.schema.batch": ["Batch", "batch"],
+    "core.compiler.checking": ["explain"],
     "core.compiler.decorator": ["compiled"],
     "core.schema.component": ["component", "event"],
     "core.errors": [

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game import Bools, Floats, Ints, Phase, World, maths
+from ecs_game import Bools, Floats, Ints, Phase, World, compiled, maths
 from ecs_game.alliances import allied
 from ecs_game.components import (
     Body,
@@ -20,7 +20,7 @@ from ecs_game.components import (
     Weapon,
 )
 from ecs_game.neighbours import overlapping
-from ecs_game.rules import compiled_when_busy, values_or
+from ecs_game.rules import values_or
 
 __all__ = ["plugin"]
 
@@ -84,7 +84,7 @@ def _gaps(world: World, first: Ints, second: Ints, radius: Floats) -> Floats:
     return gaps
 
 
-@compiled_when_busy
+@compiled
 def _push_apart(
     first: Ints,
     second: Ints,

@@ -8,11 +8,9 @@ from numpy.typing import NDArray
 
 from ecs_game import Bools, Ints, World
 from ecs_game.components import FactionMember
-from ecs_game.core.compiler.marks import compilable
 from ecs_game.neighbours.sides import Sides
 
 
-@compilable
 def allies(world: World, one: int, other: int) -> bool:
     """Whether two entities share a faction. A friend's friend is not an ally."""
     if world.has(one, FactionMember) and world.has(other, FactionMember):

@@ -2,10 +2,8 @@
 
 from ecs_game import Ints, World
 from ecs_game.components import Dead, Health, Position
-from ecs_game.core.compiler.marks import compilable
 
 
-@compilable
 def alive(world: World, entity: int) -> bool:
     """Whether the entity is in the world, and has health left."""
     return (

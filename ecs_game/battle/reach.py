@@ -2,25 +2,21 @@
 
 from ecs_game import World
 from ecs_game.components import Position, Terrain, Weapon
-from ecs_game.core.compiler.marks import compilable
 
 _BARE_RANGE = Weapon().range
 
 
-@compilable
 def within(metres: float, here: Position, there: Position) -> bool:
     """Whether two positions are no further apart than this."""
     dx, dy = there.x - here.x, there.y - here.y
     return dx * dx + dy * dy <= metres * metres
 
 
-@compilable
 def range_of(world: World, entity: int) -> float:
     """How far an entity's blows reach, with its `Weapon` or without one."""
     return world.get(entity, Weapon).range if world.has(entity, Weapon) else _BARE_RANGE
 
 
-@compilable
 def obstructed(world: World, here: Position, there: Position) -> bool:
     """Whether a wall stands in the way of a blow."""
     return Terrain in world and not world[Terrain].clear_shot(here.x, here.y, there.x, there.y)

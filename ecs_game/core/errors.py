@@ -59,6 +59,10 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
+def warn_at(file: str, line: int, message: str) -> None:
+    warnings.warn_explicit(message, UserWarning, file, line)
+
+
 def users_frames(frames: TracebackType | None) -> TracebackType | None:
     """The frames from the user's first one. The forty lines that lead there would only bury it."""
     while frames:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TypeAlias, TypeVar, cast, overload
 import numpy as np
 
 from ecs_game.core.arrays import Array, Bools, Floats, Ints
+from ecs_game.core.compiler import checking
 from ecs_game.core.compiler.calling.runtime import Runtime
 from ecs_game.core.host import HOST
 from ecs_game.core.interrupts import end_cut_blocks
@@ -78,6 +79,8 @@ def _lasting(value: Any) -> Any:
 class World:
     """Entities, the systems that process them, and a clock that moves in fixed steps."""
 
+    _compiled: Runtime = None  # type: ignore[assignment]
+    """On the class too, which is how `@compiled` knows a world."""
     _withheld: Mapping[str, Any] = MappingProxyType({})
     """The keywords that a subclass's `add_system`, now running, knows nothing of."""
 
@@ -90,7 +93,7 @@ class World:
         self._setup = Setup()
         self._ticker = Ticker(self._state, self._setup)
         self._setup.expect(plugins)
-        self._compiled = Runtime(self._state, self._setup, self._ticker)
+        self._compiled = Runtime(self._ticker)
         for plugin in plugins:
             self.use(plugin)
 
@@ -438,7 +441,7 @@ class World:
     ) -> None:
         """Let `fn(world, event)` change each proposed event of a class, or set its `refusal`."""
         require_proposal(kind)
-        self._compiled.check(fn, self, kind)
+        checking.check(fn, self, self._ticker, kind)
         self._setup.intercept(kind, fn, before, after, name, self._ticker.installing)
 
     def propose(self, event: T) -> T:
@@ -489,20 +492,20 @@ class World:
 
         With `last`, it follows every system of its phase that is not ordered after it.
         """
-        self._compiled.check(fn, self)
-        self._compiled.check(when, self)
+        checking.check(fn, self, self._ticker)
+        checking.check(when, self, self._ticker)
         self._setup.add_system(fn, phase, before, after, name, when, last, self._ticker.installing)
 
     @_in_the_recipe
     def run_when(self, name: Constraint, test: Callable[["World"], object]) -> None:
         """Run a system, or each of a plugin's, only while `test(world)` holds."""
-        self._compiled.check(test, self)
+        checking.check(test, self, self._ticker)
         self._setup.run_when(name, test, self._ticker.installing)
 
     @_in_the_recipe
     def replace_system(self, name: Constraint, fn: Callable[["World"], object]) -> None:
         """Run `fn` in a system's place, under its name and with its random stream."""
-        self._compiled.check(fn, self)
+        checking.check(fn, self, self._ticker)
         self._setup.replace_system(name, fn, self._ticker.installing, self._state.context)
 
     @_in_the_recipe
@@ -585,6 +588,10 @@ class World:
         if UNTIED:
             self._state.roster.before_ticking()
         self._ticker.tick(self, n)
+
+    def warm_up(self) -> None:
+        """Compile now all that its systems may come to use, so that no later tick has to wait."""
+        checking.warm_up(self, self._compiled)
 
     def run_until(self, predicate: Callable[["World"], object], max_ticks: int) -> int:
         """Tick until `predicate(world)` holds; return the ticks taken, or raise TimeoutError."""

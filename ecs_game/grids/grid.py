@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ecs_game.core.arrays import Array, Ints, is_whole
-from ecs_game.core.compiler.marks import compilable, in_python, self_contained
+from ecs_game.core.compiler.marks import in_python
 from ecs_game.core.errors import MissingError, warn
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
@@ -16,7 +16,6 @@ from ecs_game.grids.occupants import CELL, NEXT, Occupants
 MAX_CELLS = 100_000_000
 
 
-@self_contained
 @dataclass(eq=False)
 class Grid(HoldsEntities):
     """A resource, or part of one: `width` by `height` cells. With `single`, one entity a cell.
@@ -308,12 +307,10 @@ class Grid(HoldsEntities):
             record = int(self._occupants.records[record, NEXT])
 
 
-@compilable
 def _belongs(dx: int, dy: int, radius: int, diamond: bool, centre: bool) -> bool:
     return (centre or dx != 0 or dy != 0) and not (diamond and abs(dx) + abs(dy) > radius)
 
 
-@compilable
 def _folded(place: int, size: int) -> int:
     """As `place % size`, for a place less than one size outside, without a division."""
     return place + size if place < 0 else place - size if place >= size else place

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.compiler.marks import in_python, self_contained
-from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python
 
 Table: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 
@@ -19,7 +19,6 @@ Table: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 CELL, NEXT, PREVIOUS, CHAIN = range(4)
 
 
-@self_contained
 @dataclass(eq=False, repr=False, init=False)
 class Occupants:
     first: np.ndarray[tuple[int], np.dtype[np.int32]]
@@ -145,20 +144,20 @@ class Occupants:
             _hash_each(self, held)
 
 
-@Standalone
+@compiled
 def _enter_each(occupants: Occupants, cells: Ints, entities: Ints) -> None:
     for index in range(len(entities)):
         occupants.enter(int(entities[index]), int(cells[index]))
 
 
-@Standalone
+@compiled
 def _leave_each(occupants: Occupants, entities: Ints) -> None:
     for entity in entities:
         if record := occupants.find(int(entity)):
             occupants.leave(record)
 
 
-@Standalone
+@compiled
 def _hash_each(occupants: Occupants, records: Ints) -> None:
     for record in records:
         occupants.hash(int(record))

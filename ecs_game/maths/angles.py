@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from ecs_game import Floats
-from ecs_game.core.compiler.marks import compilable, in_python
+from ecs_game.core.compiler.marks import in_python
 from ecs_game.maths.constants import QUARTER_TURN, arctangent, in_pieces
 from ecs_game.maths.steps import (
     Real,
@@ -37,7 +37,6 @@ _HUGE, _TINY = float(1 << 500), 1 / (1 << 500)
 _GROW, _SHRINK = float(1 << 600), 1 / (1 << 600)
 
 
-@compilable
 def sin(x: Real) -> Real:
     """The sine of an angle in radians."""
     angle = real(x)
@@ -45,7 +44,6 @@ def sin(x: Real) -> Real:
     return sine
 
 
-@compilable
 def cos(x: Real) -> Real:
     """The cosine of an angle in radians."""
     cosine: Real = _sine(real(x), 1.0)
@@ -56,7 +54,6 @@ def cos(x: Real) -> Real:
 def atan2(y: float, x: float) -> float: ...  # type: ignore[overload-overlap]
 @overload
 def atan2(y: Floats | float, x: Floats | float) -> Floats: ...
-@compilable
 def atan2(y: Any, x: Any) -> Any:
     """The angle of the direction (x, y), from -pi to pi."""
     up, along = real(y), real(x)
@@ -84,7 +81,6 @@ def atan2(y: Any, x: Any) -> Any:
 def hypot(x: float, y: float) -> float: ...  # type: ignore[overload-overlap]
 @overload
 def hypot(x: Floats | float, y: Floats | float) -> Floats: ...
-@compilable
 def hypot(x: Any, y: Any) -> Any:
     """The length of (x, y), even where the squares would overflow or vanish."""
     a, b = abs(real(x)), abs(real(y))
@@ -95,7 +91,6 @@ def hypot(x: Any, y: Any) -> Any:
     return choose((a == math.inf) | (b == math.inf), math.inf, length)
 
 
-@compilable
 def _sine(angle: Any, quarters_on: float) -> Any:
     finite = abs(angle) < math.inf
     quarters, x, rest = _in_quarters(choose(finite, angle, 0.0))
@@ -111,7 +106,6 @@ def _sine(angle: Any, quarters_on: float) -> Any:
     return choose(finite, choose((quarters == 0) | (quarters == 1), size, -size), math.nan)
 
 
-@compilable
 def _in_quarters(angle: Any) -> Any:
     """The nearest count of quarter turns, and the angle that is left over as two floats."""
     if isinstance(angle, np.ndarray):
@@ -126,7 +120,6 @@ def _in_quarters(angle: Any) -> Any:
     return _in_few_quarters(angle)
 
 
-@compilable
 def _in_few_quarters(angle: Any) -> Any:
     quarters = rounded(angle * (1 / _RIGHT_ANGLE))
     left, lost = exact_sum(angle - quarters * _FIRST, -quarters * _SECOND)

@@ -6,7 +6,6 @@ from typing import Any, overload
 import numpy as np
 
 from ecs_game import Floats
-from ecs_game.core.compiler.marks import compilable
 from ecs_game.maths.angles import cos
 from ecs_game.maths.powers import log
 from ecs_game.maths.steps import real, root
@@ -25,7 +24,6 @@ def normal(
     deviation: Floats | float = 1.0,
     size: int | tuple[int, ...] | None = None,
 ) -> Floats: ...
-@compilable
 def normal(
     rng: np.random.Generator, mean: Any = 0.0, deviation: Any = 1.0, size: Any = None
 ) -> Any:
@@ -46,6 +44,5 @@ def _many(rng: np.random.Generator, mean: Any, deviation: Any, size: Any) -> Any
     return real(mean) + real(deviation) * _box_muller(draws[..., 0], draws[..., 1])
 
 
-@compilable
 def _box_muller(first: Any, second: Any) -> Any:
     return root(-2 * log(1 - first)) * cos(math.tau * second)

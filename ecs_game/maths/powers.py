@@ -7,7 +7,6 @@ from typing import Any, overload
 import numpy as np
 
 from ecs_game import Floats
-from ecs_game.core.compiler.marks import compilable
 from ecs_game.maths.constants import in_pieces, logarithm
 from ecs_game.maths.steps import (
     Real,
@@ -37,7 +36,6 @@ _ALL_WHOLE = float(1 << 52)
 """No float from here on has a fraction."""
 
 
-@compilable
 def exp(x: Real) -> Real:
     """e to the power of x."""
     given = real(x)
@@ -46,7 +44,6 @@ def exp(x: Real) -> Real:
     return result
 
 
-@compilable
 def log(x: Real) -> Real:
     """The natural logarithm."""
     given = real(x)
@@ -60,7 +57,6 @@ def log(x: Real) -> Real:
 def power(base: float, exponent: float) -> float: ...  # type: ignore[overload-overlap]
 @overload
 def power(base: Floats | float, exponent: Floats | float) -> Floats: ...
-@compilable
 def power(base: Any, exponent: Any) -> Any:
     """`base ** exponent`. For a square, `x * x` is quicker, and as portable."""
     x, given = real(base), real(exponent)
@@ -79,12 +75,10 @@ def power(base: Any, exponent: Any) -> Any:
     return choose((given == 0) | (x == 1), 1.0, result)
 
 
-@compilable
 def _is_whole(x: Any) -> Any:
     return (abs(x) >= _ALL_WHOLE) | (abs(x) + _ALL_WHOLE - _ALL_WHOLE == abs(x))
 
 
-@compilable
 def _exponential(high: Any, low: Any) -> Any:
     """Of a number that is given as two floats."""
     in_range = abs(high) < _OUT_OF_RANGE
@@ -99,7 +93,6 @@ def _exponential(high: Any, low: Any) -> Any:
     return grown * look_up(_TWO_TO_THE, twos - half + 600)
 
 
-@compilable
 def _logarithm(x: Any) -> tuple[Any, Any]:
     """As two floats, because `power` multiplies the error by its exponent."""
     fraction, exponent = fraction_and_exponent(x)

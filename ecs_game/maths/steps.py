@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ecs_game import Floats
-from ecs_game.core.compiler.marks import compilable
 
 Real = TypeVar("Real", float, Floats)
 
@@ -15,21 +14,18 @@ _NO_FRACTION = float(3 << 51)
 _HALF_THE_BITS = float((1 << 27) + 1)
 
 
-@compilable
 def real(x: Any) -> Any:
     if isinstance(x, np.ndarray):
         return np.asarray(x, np.float64) if x.ndim else float(x)
     return float(x)
 
 
-@compilable
 def choose(condition: Any, if_so: Any, if_not: Any) -> Any:
     if isinstance(condition, np.ndarray):
         return np.where(condition, if_so, if_not)
     return if_so if condition else if_not
 
 
-@compilable
 def look_up(table: Floats, index: Any) -> Any:
     """The item at an index that is a whole float."""
     if isinstance(index, np.ndarray):
@@ -37,14 +33,12 @@ def look_up(table: Floats, index: Any) -> Any:
     return float(table[int(index)])
 
 
-@compilable
 def root(x: Any) -> Any:
     if isinstance(x, np.ndarray):
         return np.sqrt(x)
     return math.sqrt(x)
 
 
-@compilable
 def sign(x: Any) -> Any:
     """1 or -1, for a zero too."""
     if isinstance(x, np.ndarray):
@@ -52,20 +46,17 @@ def sign(x: Any) -> Any:
     return math.copysign(1.0, x)
 
 
-@compilable
 def fraction_and_exponent(x: Any) -> Any:
     if isinstance(x, np.ndarray):
         return np.frexp(x)
     return math.frexp(x)
 
 
-@compilable
 def rounded(x: Any) -> Any:
     """The nearest whole number, as a float, for anything below 2**51."""
     return x + _NO_FRACTION - _NO_FRACTION
 
 
-@compilable
 def polynomial(x: Any, highest_first: tuple[float, ...]) -> Any:
     total = 0.0
     for coefficient in highest_first:
@@ -73,7 +64,6 @@ def polynomial(x: Any, highest_first: tuple[float, ...]) -> Any:
     return total
 
 
-@compilable
 def exact_sum(a: Any, b: Any) -> tuple[Any, Any]:
     """The rounded sum, and what the rounding lost (Knuth's method)."""
     total = a + b
@@ -81,7 +71,6 @@ def exact_sum(a: Any, b: Any) -> tuple[Any, Any]:
     return total, (a - (total - from_b)) + (b - from_b)
 
 
-@compilable
 def exact_product(a: Any, b: Any) -> tuple[Any, Any]:
     """The rounded product, and what the rounding lost (Dekker's method)."""
     product, a_high, b_high = a * b, _high_half(a), _high_half(b)
@@ -89,7 +78,6 @@ def exact_product(a: Any, b: Any) -> tuple[Any, Any]:
     return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
 
 
-@compilable
 def _high_half(x: Any) -> Any:
     spread = x * _HALF_THE_BITS
     return spread - (spread - x)

@@ -9,8 +9,8 @@ import numpy as np
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Bounds, Position
 from ecs_game.core.arrays import highest, lowest
-from ecs_game.core.compiler.marks import compilable, in_python, self_contained
-from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python
 from ecs_game.core.storage.queries import as_classes
 from ecs_game.maths.steps import rounded
 from ecs_game.neighbours.indexes import (
@@ -30,7 +30,6 @@ _LARGEST = sys.float_info.max
 _ALL_BITS = (1 << WORD) - 1
 
 
-@self_contained
 class Nearby:
     """An index of the entities with a Position and all of `kinds`, where they stand now.
 
@@ -185,17 +184,6 @@ class Nearby:
             step >>= 1
         return band
 
-    def _fill(self, rows: Ints) -> None:
-        below = self._below
-        for axis in range(2):
-            base = axis * (BANDS + 1)
-            for word in range(below.shape[1]):
-                for index in range(WORD * word, min(WORD * word + WORD, len(rows))):
-                    row = base + 1 + self._band(axis, float(self._points[axis, index]))
-                    below[row, word] = int(below[row, word]) | 1 << (index - WORD * word)
-                for row in range(base + 1, base + BANDS + 1):
-                    below[row, word] = int(below[row, word]) | int(below[row - 1, word])
-
     def _within_by_tree(self, x: float, y: float, most: float) -> list[int]:
         if not self._boxes.shape[0]:
             self._grow_tree()
@@ -241,7 +229,17 @@ class Nearby:
         self._hits[:count].sort()
 
 
-_fill_bands = Standalone(Nearby._fill)  # noqa: SLF001
+@compiled
+def _fill_bands(nearby: Nearby, rows: Ints) -> None:
+    below, points = nearby._below, nearby._points  # noqa: SLF001
+    for axis in range(2):
+        base = axis * (BANDS + 1)
+        for word in range(below.shape[1]):
+            for index in range(WORD * word, min(WORD * word + WORD, len(rows))):
+                row = base + 1 + nearby._band(axis, points[axis, index])  # noqa: SLF001
+                below[row, word] |= 1 << (index - WORD * word)
+            for row in range(base + 1, base + BANDS + 1):
+                below[row, word] |= below[row - 1, word]
 
 
 def _bring_inside(values: Floats, length: float) -> None:
@@ -250,26 +248,22 @@ def _bring_inside(values: Floats, length: float) -> None:
             values %= length
 
 
-@compilable
 def _inside(value: float, length: float) -> float:
     return value if length == math.inf or 0 <= value < length else value % length
 
 
-@compilable
 def _round_about(dx: float, dy: float, width: float, height: float) -> float:
     """The squared length of an offset, the short way round."""
     dx, dy = min(abs(dx), width - abs(dx)), min(abs(dy), height - abs(dy))
     return dx * dx + dy * dy
 
 
-@compilable
 def _outside(value: float, low: float, high: float, length: float) -> float:
     """How far a value is from a range, either way round."""
     direct = max(max(low - value, value - high), 0.0)
     return min(direct, length - max(high - value, value - low))
 
 
-@compilable
 def _can_search(x: float, y: float, radius: float) -> bool:
     """A point that is not finite is near to nothing."""
     if not radius >= 0:
@@ -277,18 +271,15 @@ def _can_search(x: float, y: float, radius: float) -> bool:
     return abs(x) < math.inf and abs(y) < math.inf
 
 
-@compilable
 def _square(radius: float) -> float:
     """Never infinite, so that a point at infinity is out of every reach."""
     return min(float(radius) * float(radius), _LARGEST)
 
 
-@compilable
 def _beats(squared: float, index: float, other_squared: float, other_index: float) -> bool:
     return squared < other_squared or (squared == other_squared and index < other_index)
 
 
-@compilable
 def _rank(squares: list[float], indexes: list[int], squared: float, index: int, most: int) -> None:
     """Put a point in its place among the best so far, and drop the last if there are too many."""
     if len(indexes) < most:

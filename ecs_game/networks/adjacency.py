@@ -10,8 +10,8 @@ from typing import TypeAlias, cast
 import numpy as np
 
 from ecs_game.core.arrays import A, Floats, Ints
-from ecs_game.core.compiler.marks import in_python, self_contained
-from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python
 
 Table: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 
@@ -26,7 +26,6 @@ _SHORT = 16
 _LIST_FACTOR, _ID_FACTOR, _ID_BITS = 0x3C6EF35F, 0x2545F491, 0x7FFFFFFF
 
 
-@self_contained
 @dataclass(eq=False, repr=False, init=False)
 class Adjacency:
     lists: Table
@@ -169,13 +168,13 @@ def _lengthened(array: A, length: int) -> A:
     return cast(A, longer)
 
 
-@Standalone
+@compiled
 def _put_each(adjacency: Adjacency, lists: Ints, weights: Floats, others: Ints) -> None:
     for index in range(len(others)):
         adjacency.put(int(lists[index]), int(others[index]), float(weights[index]))
 
 
-@Standalone
+@compiled
 def _hash_each(adjacency: Adjacency, lists: Ints) -> None:
     for which in lists:
         adjacency.hash_list(int(which))

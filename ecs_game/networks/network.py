@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_game.core.arrays import Floats, Ints, is_whole
-from ecs_game.core.compiler.marks import in_python, self_contained
-from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
@@ -23,7 +23,6 @@ from ecs_game.networks.adjacency import FIRST, LAST, LENGTH, OTHER, Adjacency
 from ecs_game.networks.nodes import Nodes
 
 
-@self_contained
 @dataclass(eq=False)
 class Network(HoldsEntities):
     """A resource of links between entities. For a second relation, make a subclass.
@@ -203,7 +202,7 @@ class Network(HoldsEntities):
         self._adjacency.make_lists(2 * len(self._nodes.entities))
 
 
-@Standalone
+@compiled
 def _forget_each(network: Network, entities: Ints) -> None:
     for entity in entities:
         network._forget(int(entity))

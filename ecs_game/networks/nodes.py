@@ -8,15 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.compiler.marks import in_python, self_contained
-from ecs_game.core.compiler.standalone import Standalone
+from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python
 
 Indices = np.ndarray[tuple[int], np.dtype[np.int32]]
 _ID_BITS = 2**62 - 1
 """So that no argument can overflow."""
 
 
-@self_contained
 @dataclass(eq=False, repr=False, init=False)
 class Nodes:
     entities: Ints
@@ -89,19 +88,19 @@ class Nodes:
         _hash_each(self, self.entities.nonzero()[0])
 
 
-@Standalone
+@compiled
 def _find_each(nodes: Nodes, found: Ints, entities: Ints) -> None:
     for index in range(len(entities)):
         found[index] = nodes.find(int(entities[index]))
 
 
-@Standalone
+@compiled
 def _enter_each(nodes: Nodes, entities: Ints) -> None:
     for entity in entities:
         nodes.enter(int(entity))
 
 
-@Standalone
+@compiled
 def _hash_each(nodes: Nodes, held: Ints) -> None:
     for node in held:
         nodes.hash(int(node))

@@ -24,6 +24,7 @@ def distances(cost: ArrayLike, goals: Iterable[Cell] | Array) -> Plane:
     return ground.inner(ground.spread(ground.cells(goals, "goal"))[0]).copy()
 
 
+@in_python
 def shortest_path(cost: ArrayLike, start: Cell, goal: Cell) -> list[Cell] | None:
     """Every cell from `start` to `goal`, both included, or None if there is no way."""
     ground = Ground(cost)

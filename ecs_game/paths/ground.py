@@ -57,9 +57,8 @@ class Ground:
 
     def spread(self, goals: Ints, last: int = 0) -> tuple[Floats, NDArray[np.uint8]]:
         width = self.cheapest or float(self.cost.min(where=self.cost > 0, initial=math.inf))
-        spread = loops.fast_if_worth_it(loops.spread, len(self.cost))
         # Sorted, so that ties do not depend on the order in which the goals were given.
         with np.errstate(over="ignore"):
-            return spread(
+            return loops.spread(
                 self.cost, self.stride, min(max(width, 1e-300), 1e300), np.sort(goals), last
             )

@@ -1,20 +1,13 @@
 """The inner loops, on `Ground`'s numbered cells."""
 
-import functools
 import heapq
 import math
-import time
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game.core.arrays import Bools, Floats, Ints
-from ecs_game.core.compiler.kernels import calls_kernel, jit
-from ecs_game.core.compiler.setting import mode
-
-F = TypeVar("F", bound=Callable[..., Any])
+from ecs_game.core.compiler.decorator import compiled
 
 STEP_X = (0, 1, -1, 0, 0, 1, -1, 1, -1)
 STEP_Y = (0, 0, 0, 1, -1, 1, 1, -1, -1)
@@ -23,29 +16,9 @@ STEP_Y = (0, 0, 0, 1, -1, 1, 1, -1, -1)
 _HALF_DIAGONAL = math.sqrt(2) / 2
 _BUCKETS = 64
 _LOOKAHEAD = 32
-_CELLS_WORTH_NUMBA = 50_000
-"""Python gets through about this many in the time that Numba takes to start."""
-_UNNOTICED_CELLS, _UNNOTICED_A_SECOND = 1_500, 20_000
-"""Searches so small and few never add up to it: a game would stop for seconds, for no gain."""
-_cells_done, _last_search = 0.0, 0.0
 
 
-def fast_if_worth_it(loop: F, cells: int) -> F:
-    """The loop as plain Python, or compiled if this much more work makes that pay."""
-    global _cells_done, _last_search
-    since, _last_search = (now := time.perf_counter()) - _last_search, now
-    if cells <= _UNNOTICED_CELLS and _cells_done < _CELLS_WORTH_NUMBA:
-        _cells_done = max(_cells_done - since * _UNNOTICED_A_SECOND, 0)
-    _cells_done += cells
-    pays = _cells_done >= _CELLS_WORTH_NUMBA or mode() == "always"
-    return jit(loop) if pays else loop
-
-
-def _shared(helper: F) -> F:
-    """Plain Python to plain loops, and compiled to compiled ones."""
-    return calls_kernel(cast(F, functools.wraps(helper)(lambda *arguments: helper(*arguments))))
-
-
+@compiled
 def spread(
     cost: Floats, stride: int, cheapest: float, goals: Ints, last: int
 ) -> tuple[Floats, NDArray[np.uint8]]:
@@ -103,6 +76,7 @@ def spread(
     return distance, onward
 
 
+@compiled
 def straight(
     cost: Floats, stride: int, cheapest: float, near: int, cells: Ints, goals: Ints
 ) -> Bools:
@@ -117,6 +91,7 @@ def straight(
     return answers
 
 
+@compiled
 def waypoints(cost: Floats, stride: int, onward: NDArray[np.uint8], cells: Ints) -> Ints:
     """For each cell, one well along its path that it can make straight for, or -1 with no path."""
     found, path = np.full(len(cells), -1, np.int64), np.empty(_LOOKAHEAD + 1, np.int64)
@@ -140,7 +115,7 @@ def waypoints(cost: Floats, stride: int, onward: NDArray[np.uint8], cells: Ints)
     return found
 
 
-@_shared
+@compiled
 def _no_dearer(cost: Floats, stride: int, cell: int, dx: int, dy: int, limit: float) -> bool:
     """Whether each cell that this whole one sweeps on its way, bar the last, is within `limit`."""
     long, short = abs(dx), abs(dy)

@@ -49,7 +49,7 @@ class Router:
         return self._waypoints(self._inward(cells), np.asarray(goals, np.int64))
 
     def _straight(self, cells: Ints, goals: Ints) -> Bools:
-        ground, straight = self._ground, loops.fast_if_worth_it(loops.straight, 4 * len(cells))
+        ground, straight = self._ground, loops.straight
         return straight(
             ground.cost, ground.stride, ground.cheapest, max(self._block, 2), cells, goals
         )
@@ -71,7 +71,7 @@ class Router:
     def _waypoints(self, cells: Ints, goals: Ints) -> Ints:
         if not (len(cells) and len(goals)):
             return np.full_like(cells, -1)
-        ground, waypoints = self._ground, loops.fast_if_worth_it(loops.waypoints, 16 * len(cells))
+        ground, waypoints = self._ground, loops.waypoints
         found = waypoints(ground.cost, ground.stride, self._field(goals), cells)
         return np.where(found < 0, -1, self._outward(found))
 

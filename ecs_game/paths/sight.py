@@ -6,10 +6,8 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools
 from ecs_game.core.compiler.decorator import compiled
-from ecs_game.core.compiler.marks import compilable
 
 
-@compilable
 def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> bool:
     """Whether no wall lies between the centres of two cells, which may be walls themselves.
 

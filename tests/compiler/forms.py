@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from ecs_game import Limits, NonNegative, World, compiled, component, event
+from ecs_game.core.compiler import checking
 
 
 class Mood(Enum):
@@ -107,5 +108,10 @@ def agreed(function, make=meadow, ticks=3):
     plain = outcome(function, "never", make, ticks)
     for mode in ("never", "always"):
         assert (found := outcome(fast, mode, make, ticks)) == plain, f"{mode}: {found}, not {plain}"
-    assert any(program.entry for program in fast.__compiled__.programs)
+    assert fast.__compiled__.system.programs
     return plain
+
+
+def ir_of(function, world):
+    """The system's IR, after every pass."""
+    return checking.ir_of(compiled(function).__compiled__, world)

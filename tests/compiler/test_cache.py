@@ -129,7 +129,7 @@ def test_a_cell_of_a_notebook_compiles_and_so_does_its_next_edition(monkeypatch)
         monkeypatch.setitem(linecache.cache, name, (len(text), None, text.splitlines(True), name))
         exec(compile(text, name, "exec"), names := {"compiled": compiled})
         assert names["count"](World()) == number
-        assert names["count"].__compiled__.programs[0].entry
+        assert names["count"].__compiled__.system.programs
 
 
 def test_a_misspelt_setting_is_refused(monkeypatch):
@@ -153,5 +153,5 @@ def test_a_loop_that_waited_for_a_resource_is_compiled_once_that_is_there(monkey
     world.tick()
     world[forms.Weather] = forms.Weather(rain=2)
     world.tick()
-    assert drench.__compiled__.programs[0].entry
+    assert drench.__compiled__.system.programs
     assert world.get(1, Spot).y == 2

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from ecs_game import MissingError, World, batch, compiled, maths
+from ecs_game import MissingError, World, batch, maths
 from ecs_game.components import Bounds, Position
-from ecs_game.core.compiler.standalone import Standalone
 from ecs_game.grids import Grid
 from ecs_game.neighbours import Nearby
 from ecs_game.paths import FlowField, distances, line_of_sight
-from tests.compiler.forms import Mark, Spot, agreed, outcome
+from tests.compiler.forms import Mark, Spot, agreed
 
 
 @dataclass
@@ -79,13 +78,11 @@ def test_a_grid_names_a_mistake_at_the_callers_line():
 
 
 def test_a_damaged_grid_is_never_read_past_its_end():
-    @compiled
     def widening(world):
         world[Grid].width = 10**9
         world[Grid].is_empty(10**8, 0)
 
-    kind, text, _ = outcome(widening, "always", town)
-    assert (kind, "damaged" in text) == (RuntimeError, True)
+    assert agreed(widening, town)[0] is IndexError
 
 
 def looking(world):
@@ -140,18 +137,3 @@ def test_paths():
                 mark.level += len(path) + int(9 * (ground.field.distance(x, y) + far[y, x]))
 
     assert isinstance(agreed(following, maze), str)
-
-
-@pytest.mark.parametrize(("mode", "is_compiled"), [("auto", [False, True]), ("never", [False] * 2)])
-def test_a_standalone_loop_is_compiled_once_it_has_had_enough_items(mode, is_compiled, monkeypatch):
-    @Standalone
-    def count(totals, items):
-        for item in items:
-            totals[item] += 1
-
-    monkeypatch.setenv("ECS_GAME_COMPILE", mode)
-    totals, found = np.zeros(2, np.int64), []
-    for size in 10, 20_000:
-        count(totals, np.arange(size) % 2)
-        found.append(count._program is not None)
-    assert (totals.tolist(), found) == ([10_005] * 2, is_compiled)

@@ -2,11 +2,11 @@
 
 import ctypes
 
-from ecs_game.core.compiler.calling import machine_code
+from ecs_game.core.compiler.llvm import machine_code
 
 # A large frame needs Windows' stack probe, and a plain CPU has no instruction for the others.
 PROGRAM = """
-define void @run(ptr %numbers) nounwind {
+define void @own.run(ptr %numbers) nounwind {
   %room = alloca [4000 x double]
   %x = load double, ptr %numbers
   %far = fptosi double %x to i64
@@ -28,5 +28,6 @@ def test_what_llvm_needs_on_the_plainest_cpu_is_found(monkeypatch):
     machine_code._cpu()
     monkeypatch.setattr(machine_code, "_cpu", lambda: ("generic", ""))
     number = ctypes.c_double(3.5)
-    machine_code.machine_code(PROGRAM, "", "run")(ctypes.addressof(number))
+    code = machine_code.machine_code(PROGRAM, "", "run")
+    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(code.address_of("run"))(ctypes.addressof(number))
     assert number.value == 3 * 4 + 3.5

@@ -34,7 +34,7 @@ def test_python_and_machine_code_give_one_digest(model, monkeypatch):
 def test_a_system_is_compiled_though_its_resources_came_after_it(monkeypatch):
     monkeypatch.setenv("ECS_GAME_COMPILE", "auto")
     world = load_scene("schelling")
-    monkeypatch.setattr(schelling.settle.__compiled__, "python", None)
+    monkeypatch.setattr(schelling.settle.__compiled__.system, "python", None)
     world.tick(5)
     assert schelling.happy(world) > 0.8
 

@@ -51,7 +51,7 @@ def test_a_compiled_system_gets_the_bits_of_arrays(monkeypatch):
     world.tick()
     twin.tick()
 
-    assert any(program.entry for program in work_out.__compiled__.programs)
+    assert work_out.__compiled__.system.programs
     expected = [function(x) for function in (maths.sin, maths.cos, maths.exp, maths.log)]
     expected += [function(x, y) for function in (maths.atan2, maths.hypot, maths.power)]
     assert world[Results].values[1:].T.tobytes() == np.array([*expected, *draws]).tobytes()

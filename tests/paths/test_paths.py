@@ -1,14 +1,13 @@
 import itertools
 import math
 from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from benchmarks.scipy_paths import scipy_distances
 from ecs_game import World
-from ecs_game.paths import FlowField, Router, distances, line_of_sight, loops, shortest_path
+from ecs_game.paths import FlowField, Router, distances, line_of_sight, shortest_path
 
 COSTS = {
     "even": lambda rng, shape: np.ones(shape),
@@ -18,9 +17,9 @@ COSTS = {
 }
 
 
-@pytest.fixture(params=[0, math.inf], ids=["compiled", "python"])
+@pytest.fixture(params=["always", "never"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(loops, "_CELLS_WORTH_NUMBA", request.param)
+    monkeypatch.setenv("ECS_GAME_COMPILE", request.param)
 
 
 def random_map(seed, kind="even", size=24):
@@ -36,18 +35,6 @@ def test_distances_equal_scipys_dijkstra(kind, either_way):
         cost, goals = random_map(seed, kind)
         goals = goals[: 1 + seed % 3]
         np.testing.assert_allclose(distances(cost, goals), scipy_distances(cost, goals), rtol=1e-12)
-
-
-@pytest.mark.parametrize(("seconds_apart", "compiles"), [(1 / 30, False), (1 / 1000, True)])
-def test_small_searches_stop_for_numba_only_if_they_come_thick_and_fast(
-    monkeypatch, seconds_apart, compiles
-):
-    monkeypatch.delenv("ECS_GAME_COMPILE", raising=False)
-    clock = SimpleNamespace(perf_counter=itertools.count(0, seconds_apart).__next__)
-    for name, value in {"time": clock, "jit": str, "_cells_done": 0, "_last_search": 0}.items():
-        monkeypatch.setattr(loops, name, value)
-    chosen = [loops.fast_if_worth_it(len, 450) for _ in range(1000)]
-    assert (chosen[-1] is not len) == compiles
 
 
 def test_a_bucket_that_overflows_loses_nothing():

@@ -141,10 +141,10 @@ def test_a_compiled_system_is_replaced_and_one_that_cannot_be_is_refused(desk, m
     monkeypatch.setenv("ECS_GAME_COMPILE", "always")
     desk.edit("def sail", "from ecs_game import compiled\n@compiled\ndef sail")
     desk.play(2)
-    desk.edit("x += 1", "x += len({1: at.x}.popitem())")
+    desk.edit("x += 1", "z = at.x")
     assert desk.play(1) == (3, 3)
     assert desk.said[-1].startswith("boats.py, line 15: cannot compile sail")
-    desk.edit("len({1: at.x}.popitem())", "10 // (4 - world.ticks)")
+    desk.edit("z = at.x", "x += 10 // (4 - world.ticks)")
     assert desk.play(3) == (4, 13)
     assert re.search(r"Paused at tick 4.*line 15, in sail.*ZeroDivisionError", desk.words)
 

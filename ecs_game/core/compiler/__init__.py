@@ -1,9 +1,11 @@
-"""`@compiled`. A function of the world goes through four steps, each in a module or package:
+"""`@compiled`. What it can prove it makes fast, and the rest it asks Python to do, in place.
 
-reading    finds its syntax tree, and what its names refer to
-checking   refuses syntax that has no meaning in machine code
-lowering   works out the kind of every value, and writes LLVM's language: a `Program`
-calling    runs it as Python until compiling pays, and then as machine code
-
-A function of arrays alone goes to Numba instead, through `kernels`.
+syntax/     a function's source, with the numeric exceptions written in, as simple steps
+frontend/   steps -> IR: the types of values, and inlining
+builtins/   the table of fast forms
+builder/    what those two write with: values, guards, the general path, and inputs
+ir.py       typed operations in blocks. It can be printed and verified
+passes/     one file each, listed in order
+llvm/       IR -> machine code, and its one cache
+calling/    running as Python until compiling pays, and going back to it where a guard fails
 """

@@ -1,73 +1,153 @@
-"""Syntax that cannot be compiled, whatever its values are. Lowering refuses the rest."""
+"""What `add_system` refuses, what `explain` reports, and what `warm_up` compiles."""
 
-import ast
+import inspect
 from collections.abc import Iterator
+from types import FunctionType
+from typing import Any, NamedTuple
 
-from ecs_game.core.compiler.reading import Source
+from ecs_game.core.compiler import marks
+from ecs_game.core.compiler.calling.variants import Compiled
+from ecs_game.core.compiler.ir import show
+from ecs_game.core.compiler.setting import mode
+from ecs_game.core.compiler.syntax.source import Place, nested_code, refusal
+from ecs_game.core.running.setup import Setup
+from ecs_game.core.running.ticker import Ticker
 
-_PLAIN = "move this part to a system without @compiled"
-NO_NEW_TEXT = "text cannot be built, except in print and raise; use fixed names or an enum"
-
-_REFUSED: dict[type[ast.AST] | tuple[type[ast.AST], ...], str] = {
-    (ast.Try, ast.TryStar): "try is not supported; test first, as with world.has",
-    (ast.With, ast.AsyncWith): f"with is not supported; {_PLAIN}",
-    (ast.Dict, ast.DictComp): (
-        "a dict cannot be made; keep the values in a component, or in an array of a resource"
-    ),
-    (ast.Set, ast.SetComp): "a set cannot be made; use a tuple or a list",
-    ast.Lambda: (
-        "a lambda is not supported; in place of key=, compare tuples, "
-        "as in min((distance, other) for ...)"
-    ),
-    (ast.FunctionDef, ast.AsyncFunctionDef): (
-        "a function cannot be defined inside it; define it outside, with @compiled"
-    ),
-    ast.ClassDef: "a class cannot be defined inside it; define it outside",
-    (ast.Import, ast.ImportFrom): "it cannot import; import at the top of the file",
-    (ast.Global, ast.Nonlocal): (
-        "it cannot assign to an outer variable, which would not be saved or rewound; "
-        "keep the value in a resource"
-    ),
-    (ast.Yield, ast.YieldFrom): "yield is not supported; return a list",
-    (ast.Await, ast.AsyncFor): "it cannot wait: a system runs to its end",
-    ast.Delete: "del is not supported; use world.remove, world.despawn or a list's pop",
-    (ast.MatchClass, ast.MatchMapping, ast.MatchSequence): (
-        "a case can match only values; use if for a pattern"
-    ),
-    ast.JoinedStr: NO_NEW_TEXT,
-    ast.Starred: "* can only spread a tuple over a call's arguments; name each value",
-}
+_WAITS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
-def check(source: Source) -> None:
-    """Raise CompileError for the first such syntax."""
-    tree = source.tree
-    if isinstance(tree, ast.AsyncFunctionDef):
-        raise source.refusal(tree, "it is async; a system runs to its end, so use def")
-    if tree.args.vararg or tree.args.kwarg:
-        raise source.refusal(tree, "* and ** are not supported; name each parameter")
-    for statement in tree.body:
-        for node in _compiled_parts(statement):
-            if isinstance(node, ast.keyword) and node.arg is None:
-                raise source.refusal(node, "** is not supported; name each argument")
-            for syntax, cause in _REFUSED.items():
-                if isinstance(node, syntax):
-                    raise source.refusal(node, cause)
+class SlowLine(NamedTuple):
+    """A line of a compiled system or interceptor that needs Python."""
+
+    system: str
+    file: str
+    line: int
+    reason: str
 
 
-def is_print(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and getattr(node.func, "id", None) == "print"
-
-
-def _compiled_parts(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and those inside it, but for annotations and what Python itself evaluates."""
-    if isinstance(node, ast.Raise) or is_print(node):
+def check(function: Any, world: Any, ticker: Ticker, proposal: type | None = None) -> None:
+    """Refuse a `@compiled` system, or interceptor of a class, that has a sure mistake in it."""
+    if not marks.is_compiled(function) or mode() == "never":
         return
-    yield node
-    for child in ast.iter_child_nodes(node):
-        if isinstance(node, ast.Call) and isinstance(child, ast.Starred):
-            yield from _compiled_parts(child.value)
-        elif child is not getattr(node, "annotation", None) and child is not getattr(
-            node, "msg", 0
-        ):
-            yield from _compiled_parts(child)
+    mark: Compiled = function.__compiled__
+    # The engine's own are held to all this by its tests, which spares every program the wait.
+    if mark.function.__module__.startswith("ecs_game.") or (mark.is_checked and not mark.is_strict):
+        return
+    from ecs_game.core.compiler.frontend.calls import refuse_outer_assignment
+
+    if mark.function.__code__.co_flags & _WAITS:
+        raise refusal(
+            mark.system.place,
+            "it is async, or has a yield; a system runs to its end, so use a plain def",
+        )
+    refuse_outer_assignment(mark.function)
+    for place, reason in _slow_lines(mark, world, ticker, proposal, is_trial=True):
+        if mark.is_strict:
+            raise refusal(place, f"it is strict, and {reason}")
+    mark.is_checked = True
+
+
+def program_of(
+    mark: Compiled, world: Any, ticker: Ticker, proposal: type | None, is_trial: bool = False
+) -> Any:
+    from ecs_game.core.compiler.calling.compiling import program_for
+    from ecs_game.core.compiler.frontend.specialising import CannotBindError
+
+    arguments = (world,) if proposal is None else (world, _example_of(proposal))
+    try:
+        return mark.system.obstacle or program_for(mark.system, world, ticker, arguments, is_trial)
+    except CannotBindError:
+        return "it does not take the arguments that it is given"
+
+
+def _slow_lines(
+    mark: Compiled, world: Any, ticker: Ticker, proposal: type | None, is_trial: bool = False
+) -> list[tuple[Place, str]]:
+    program = program_of(mark, world, ticker, proposal, is_trial)
+    if isinstance(program, str):
+        return [(mark.system.place, f"it runs as Python, since {program}")]
+    return [
+        (place, line.reason) for place, line in program.python_lines.items() if not line.is_excused
+    ]
+
+
+def _example_of(kind: Any) -> Any:
+    """A proposal with no values, so that its annotations are gone by."""
+    from ecs_game.core.compiler.builder.guessing import Blank
+
+    return Blank(kind)
+
+
+class Function(NamedTuple):
+    """A system, a condition or an interceptor."""
+
+    name: str
+    function: Any
+    proposal: type | None = None
+
+
+def functions_of(setup: Setup) -> Iterator[Function]:
+    for system in setup.running_order():
+        for test in setup.schedule.tests_of(system):
+            yield Function(f"a condition of {system.name}", test.function)
+        yield Function(system.name, system.function)
+    for kind in list(setup.interceptors):
+        for each in setup.interceptors_of(kind):
+            yield Function(each.name, each.function, kind)
+
+
+def compiled_parts(function: Any) -> list[Compiled]:
+    """A compiled function itself, or those of the world alone that a plain one names."""
+    if marks.is_compiled(function):
+        return [function.__compiled__]
+    found, pending = [], [function] if isinstance(function, FunctionType) else []
+    for plain in pending:
+        names = [
+            name
+            for code in (plain.__code__, *nested_code(plain.__code__))
+            for name in code.co_names
+        ]
+        values: list[Any] = [plain.__globals__.get(name) for name in names]
+        values += [
+            vars(each).get(name) for each in values if inspect.ismodule(each) for name in names
+        ]
+        for value in values:
+            if marks.is_compiled(value):
+                code = value.__wrapped__.__code__
+                found += [value.__compiled__] * (code.co_varnames[: code.co_argcount] == ("world",))
+            elif (
+                isinstance(value, FunctionType)
+                and value not in pending
+                and marks.is_worth_inlining(value, function)
+            ):
+                pending.append(value)
+    return list(dict.fromkeys(found))
+
+
+def explain(world: Any) -> list[SlowLine]:
+    """Each line of a compiled system or interceptor that needs Python, and why."""
+    ticker = world._ticker  # noqa: SLF001
+    return [
+        SlowLine(name, place.file, place.line, reason)
+        for name, function, proposal in functions_of(ticker.setup)
+        for mark in compiled_parts(function)
+        for place, reason in sorted(
+            _slow_lines(mark, world, ticker, proposal if marks.is_compiled(function) else None)
+        )
+    ]
+
+
+def ir_of(mark: Compiled, world: Any, proposal: type | None = None) -> str:
+    """A function's IR, after every pass."""
+    from ecs_game.core.compiler.calling.compiling import optimise
+
+    if isinstance(program := program_of(mark, world, world._ticker, proposal), str):  # noqa: SLF001
+        return f"it runs as Python, since {program}"
+    optimise(program)
+    return "\n\n".join(map(show, program.functions[:2]))
+
+
+def warm_up(world: Any, runtime: Any) -> None:
+    for _, function, proposal in functions_of(runtime.ticker.setup):
+        for mark in compiled_parts(function) if proposal is None else ():
+            runtime.warm_up(mark.system, world)

@@ -1,64 +1,82 @@
 """`@compiled`, which sends each call the way that its arguments ask for."""
 
-import dataclasses
 import functools
-import inspect
 import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 
-from ecs_game.core.compiler import kernels
-from ecs_game.core.compiler.interpreting import INLINED, Compiled, take_note
-from ecs_game.core.compiler.reading import keep_lines
+from ecs_game.core.compiler.calling.runtime import THREAD, runtime_without_a_world
+from ecs_game.core.compiler.calling.variants import Compiled
+from ecs_game.core.compiler.semantics import Dialect
+from ecs_game.core.compiler.syntax.narrowing import DIALECTS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_RAW = frozenset({np.ndarray, int, float, bool})
 
+@overload
+def compiled(function: F) -> F: ...
+@overload
+def compiled(*, strict: bool = False) -> Callable[[F], F]: ...
+def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable[[F], F]:
+    """Make a system, or any function with loops, run as machine code once that pays.
 
-def compiled(function: F) -> F:
-    """Make a system, or a function that one calls, run as machine code once that pays.
-
-    It gives the same results and errors as it does in plain Python. A function that takes only
-    arrays and numbers, and is called from plain code, is compiled by Numba at its first call.
+    It gives the same results and errors as it does in plain Python. With `strict`, `add_system`
+    raises CompileError for any line that would have to call Python.
     """
-    kernel = functools.cache(lambda: kernels.jit(function))
+    if function is None:
+        return functools.partial(compiled, strict=strict)
     if not isinstance(function, FunctionType):
-        return cast(F, functools.wraps(function)(lambda *arguments: kernel()(*arguments)))
-    mark = Compiled(function)
-    keep_lines(function)
-    take_note(function.__code__)
+        return function
+    mark = Compiled(function, strict)
+    system = mark.system
 
     @functools.wraps(function)
     def call(*arguments: Any, **named: Any) -> Any:
-        if id(sys._getframe(1).f_code) in INLINED:
-            return mark.python(*arguments, **named)
-        if len(arguments) == 1 and not named and hasattr(world := arguments[0], "_compiled"):
-            return world._compiled.call(mark, world, arguments)
+        if dialect := DIALECTS.get(id(sys._getframe(1).f_code)):
+            variant = mark.variants[dialect]
+            if THREAD.is_warming or not variant.has_loop:
+                return variant.python(*arguments, **named)
+        elif (
+            len(arguments) == 1 and not named and hasattr(type(world := arguments[0]), "_compiled")
+        ):
+            return world._compiled.call(system, world, arguments)
+        given = (*arguments, *named.values())
+        world = next((each for each in given if hasattr(type(each), "_compiled")), None)
+        has_component = any(hasattr(type(each), "__schema__") for each in given)
+        if not dialect:
+            is_of_arrays = (
+                world is None
+                and not has_component
+                and any(isinstance(each, np.ndarray) for each in given)
+            )
+            variant = mark.variants[Dialect.ARRAYS] if is_of_arrays else system
         if named:
-            bound = inspect.signature(function).bind(*arguments, **named)
-            bound.apply_defaults()
-            if bound.kwargs:
-                return mark.python(*arguments, **named)
-            arguments = bound.args
-        if arguments and type(arguments[0]) is np.ndarray and _RAW.issuperset(map(type, arguments)):
-            return kernel()(*arguments)
-        world = None
-        for argument in arguments:
-            if hasattr(argument, "_compiled"):
-                world = argument
-            elif hasattr(argument, "__schema__"):
-                # One component or event, from plain code: too little work to hand over.
-                return mark.python(*arguments)
-        if world is not None:
-            return world._compiled.call(mark, world, arguments)
-        has_arrays = any(isinstance(argument, np.ndarray) for argument in arguments)
-        if (mark.is_lowered and not has_arrays) or any(map(dataclasses.is_dataclass, arguments)):
-            return mark.python(*arguments)
-        return kernel()(*arguments)
+            arguments, named = _by_position(function, arguments, named)
+        # One component or event, from plain code, is too little work to hand over.
+        if named or has_component or (world is None and not variant.has_loop):
+            return variant.python(*arguments, **named)
+        runtime = runtime_without_a_world() if world is None else world._compiled
+        return runtime.call(variant, world, arguments)
 
     call.__compiled__ = mark  # type: ignore[attr-defined]
-    return kernels.calls_kernel(cast(F, call))
+    return cast(F, call)
+
+
+def _by_position(
+    function: FunctionType, arguments: tuple[Any, ...], named: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """As many of the named arguments as can be given by position."""
+    code, defaults, rest = function.__code__, function.__defaults__ or (), dict(named)
+    for index in range(max(len(arguments), code.co_posonlyargcount), code.co_argcount):
+        place = index - code.co_argcount + len(defaults)
+        if (
+            index != len(arguments)
+            or not rest
+            or (code.co_varnames[index] not in rest and place < 0)
+        ):
+            break
+        arguments += (rest.pop(code.co_varnames[index], defaults[place] if place >= 0 else None),)
+    return arguments, rest

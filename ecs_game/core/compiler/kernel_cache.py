@@ -50,7 +50,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             # Whatever is wrong with the file, compiling again mends it.
             with contextlib.suppress(Exception):
                 return _read(path, context)
-        announce_compiling()
+        announce_compiling(is_numba=True)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

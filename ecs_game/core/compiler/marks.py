@@ -1,42 +1,56 @@
-"""How the engine's libraries open a function to compiled systems. It stays the function it was."""
+"""How the compiler tells functions apart."""
 
+import sys
+import sysconfig
 from collections.abc import Callable
-from typing import TypeVar
+from types import FunctionType
+from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
-T = TypeVar("T", bound=type)
 
-COMPILABLE: set[object] = set()
 IN_PYTHON: set[object] = set()
-SELF_CONTAINED: set[object] = set()
-
-
-def compilable(function: F) -> F:
-    """It is written in the language of compiled systems, and is compiled into its callers."""
-    COMPILABLE.add(function)
-    return function
+_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
 def in_python(function: F) -> F:
-    """Machine code calls back to it, at about 3 µs a call. Its annotation types the result."""
+    """A function of the engine's that machine code calls as it is, and that `strict` allows.
+
+    It is for work that is rare, or done on whole arrays. Its annotation suggests the result's type.
+    """
     IN_PYTHON.add(function)
     return function
 
 
-def self_contained(kind: T) -> T:
-    """No argument can make its methods overflow, loop for ever, or index from or past an end.
-
-    Their checks then share one error, which makes machine code shorter and sooner to compile.
-    """
-    SELF_CONTAINED.update(each for each in vars(kind).values() if callable(each))
-    return kind
-
-
-def is_compiled(function: object) -> bool:
+def is_compiled(function: Any) -> bool:
     """Whether `@compiled` made it. A wrapper of such a function has copied its attributes."""
-    mark = getattr(function, "__compiled__", None)
+    mark = getattr(function, "__compiled__", None) if isinstance(function, FunctionType) else None
     return mark is not None and mark.function is getattr(function, "__wrapped__", None)
 
 
-def is_marked(function: object) -> bool:
-    return is_compiled(function) or function in COMPILABLE or function in IN_PYTHON
+def module_of(function: FunctionType) -> str:
+    return str(function.__globals__.get("__name__"))
+
+
+def is_the_engines(function: Any) -> bool:
+    module = module_of(function)
+    return module.startswith("ecs_game.") and not module.startswith("ecs_game.demos")
+
+
+def is_a_service(function: FunctionType) -> bool:
+    """Whether it is `in_python`, or gives one of the engine's warnings, which is as printing."""
+    warns = function.__name__.lstrip("_").startswith("warn") and is_the_engines(function)
+    return warns or function in IN_PYTHON
+
+
+def is_worth_inlining(function: FunctionType, into: FunctionType) -> bool:
+    """A plain function is, if it is the user's own or of the engine's libraries."""
+    module = module_of(function)
+    package = module.partition(".")[0]
+    if package == "ecs_game":
+        return not module.startswith("ecs_game.core.") or module.endswith(
+            "compiler.builtins.protocols"
+        )
+    if package == module_of(into).partition(".")[0]:
+        return True
+    is_installed = function.__code__.co_filename.startswith(_LIBRARIES)
+    return not is_installed and package not in sys.stdlib_module_names

@@ -1,179 +1,194 @@
-"""What lowering makes: LLVM's text, and all that Python must do for it.
+"""A function compiled for some types, and the layout of the frame that its machine code works in.
 
-The machine code takes one argument, its frame: an array of 8-byte slots. It holds no address and
-no name of its own, so the text alone decides the code, and a cache keyed by it cannot be stale.
+The frame is an array of 8-byte words. The code holds no address or name of its own, so its text is
+the whole key of the cache.
 """
 
-import functools
-from collections.abc import Callable, Sequence
+import enum
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from enum import IntEnum
-from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
-from ecs_game.core.compiler.kinds import NONE, Kind, Path, Simple
-from ecs_game.core.compiler.reading import Place
-from ecs_game.core.running.live_state import LiveState
-from ecs_game.core.running.setup import Setup
-from ecs_game.core.running.ticker import Ticker
-from ecs_game.core.schema.component import Schema
-
-BINDING = Simple("the binding")
-"""An argument by which a callback gets the `Binding` of the program to its world."""
-SPREAD = 40503
-ROOM = 1024
-"""How many slots for drafts a binding hands out at a time."""
+from ecs_game.core.compiler.facts import Facts
+from ecs_game.core.compiler.ir import Function
+from ecs_game.core.compiler.syntax.resuming import Scope
+from ecs_game.core.compiler.syntax.source import Place
+from ecs_game.core.compiler.syntax.steps import Step
+from ecs_game.core.compiler.types import Type
 
 
-class Slot(IntEnum):
-    """The slots with which every frame starts."""
+class Slot(enum.IntEnum):
+    """The words that every frame starts with."""
 
-    CALLBACK = 0
-    QUESTION = 1
-    """Which of the program's callbacks is wanted."""
-    ROWS = 2
-    ENTITIES = 3
-    NEXT_ID = 4
-    ROW_INDEX = 5
-    """Six slots: see `RowIndex.layout`."""
-    RESERVED = 11
-    """How many ids have been given to entities that are still queued."""
-    STAMP = 12
-    """What marks a row as changed in this call, so that no mark need be wiped."""
-    FOREIGN = 13
-    """Whether Python has queued changes, of which the marks know nothing."""
-    LOGGED = 14
-    """Whether machine code has logged a change, or sent an event, since Python last took them."""
-    ROOM = 15
-    """Two slots: the address of the room for drafts, and how many slots of it are left."""
-    FIRST_FREE = 17
+    BINDING = 0
+    ANSWER = 1
+    """The Python function that machine code calls with the binding."""
+    QUESTION = 2
+    MISMATCH = 3
+    ARGUMENTS = 4
+    WORLD = 5
+    STATE = 6
+    SETUP = 7
+    HELD = 8
+    """The dict in which esper has each entity's objects."""
+    VOCABULARY = 9
+    """Its list of values, the dicts of codes by text and by address, and its `code` method."""
+    PENDING = 13
+    """Whether there are events, changes or attributes that Python has yet to be given."""
+    UNSEEN = 14
+    """Whether Python has run since the changes that it queued were last looked at."""
+    FAILED = 15
+    """The input that was not as expected, counting from 1."""
+    CULPRIT = 16
+    """What that input has turned out to be."""
+    WITNESS = 17
+    """The object that failed a guard, or the exception that was raised."""
+    OWNED = 18
+    """A buffer of the references that the code holds."""
+    SWEPT = 21
+    ROWS = 22
+    ENTITIES = 23
+    NEXT_ID = 24
+    DT = 25
+    CHILDREN = 26
+    ROW_INDEX = 27
+    RESERVED = 33
+    STAMP = 34
+    FOREIGN = 35
+    """Whether changes are queued that this call's marks do not show."""
+    FIRST_FREE = 36
 
 
-@dataclass(eq=False, slots=True)
-class Caller:
-    """One call's world and arguments: where every `Path` starts."""
-
-    state: LiveState
-    setup: Setup
-    ticker: Ticker
-    world: Any = None
-    arguments: tuple[Any, ...] = ()
-    results: dict[int, object] = field(default_factory=dict)
-    """The objects that callbacks have made."""
+DATA, LENGTH, ROOM = range(3)
+"""A buffer's header. The last is in bytes."""
+BUCKETS, ALIVE, TABLE_WORDS = 3, 6, 7
+"""A dict or a set is a buffer of entries, a buffer of buckets, and a count of live entries."""
+HASH, CHAIN, ENTRY = range(3)
+"""The words of an entry. The hash of one that has been deleted is -1."""
 
 
-@dataclass(frozen=True)
-class Callback:
-    """A Python function that machine code calls: to raise an error, or for something rare."""
+class Binding:
+    """Stands, among the constants of a question, for the binding that answers it."""
+
+
+class Question(NamedTuple):
+    """A call of a function of the engine's, with values that cross as words."""
 
     function: Callable[..., Any]
-    arguments: tuple[Kind, ...]
-    result: Kind
+    arguments: tuple[Type, ...]
+    result: Type
     slot: int
-    """Where its arguments are, and then its result."""
-    worldly: bool
-    """Whether it may look at the world or change it."""
-    trail: tuple[Place, ...]
-    """The calls that lead to it, outermost first."""
-    memo: int | None = None
-    """The first slot of the table that remembers its answers."""
+    is_worldly: bool
 
 
-@dataclass
+class Table(NamedTuple):
+    """What a pure function gives for each number or symbol. Python fills it as it is needed."""
+
+    function: Callable[..., Any]
+    constants: tuple[Any, ...]
+    key: Type
+    result: Type
+    slot: int
+
+
+@dataclass(eq=False)
 class Input:
-    """A value that is copied into the frame for each call, and out again if it is assigned to."""
+    """Something that is looked up before the code runs, and again after Python has."""
 
-    path: Path
-    kind: Kind
+    key: Hashable
+    parent: "Input | None"
+    how: str
+    name: Any
+    type: Any
     slot: int
-    fetch: Callable[[Caller], Any]
-    assigned: bool = False
-    """Whether the code may assign to it."""
+    """Holds the object. A flag that it has been assigned follows, and then the value's parts."""
+    expected: Any = None
+    """For a constant, the very object."""
+    same_as: "Input | None" = None
+    is_assigned: bool = False
 
-    @property
-    def last_slot(self) -> int:
-        """After its parts: whether the code has assigned to it. For an array, see `unpacking`."""
-        return self.slot + len(self.kind.parts)
+
+class Suspended(NamedTuple):
+    """A call in progress. Its variables are given by their places among the checkpoint's values."""
+
+    number: int
+    scope: Scope
+    step: Step
+    is_under_way: bool
+    variables: dict[str, int]
+    definition: Any
+    """For a nested function, its `Closure`."""
+    interceptor: Any
+
+
+@dataclass(eq=False)
+class Checkpoint:
+    """A state from which Python can go on, as nothing has been changed since."""
+
+    calls: list[Suspended]
+    values: list[Any]
+    result: int | None = None
+    """What the innermost step has given, if it has ended."""
+    block: Any = None
+
+
+class Exit(NamedTuple):
+    """One way in which machine code gives way to Python."""
+
+    checkpoint: Checkpoint | None
+    trail: tuple[Place, ...]
+    is_raising: bool
+    blame: Hashable
+    """The step or the `try` to compile otherwise, if this keeps happening."""
+    lesson: Hashable = None
+    """Where to note the type of the witness."""
+
+
+class PythonLine(NamedTuple):
+    reason: str
+    counter: int
+    is_excused: bool
+    """Printing, and the engine's own services. `strict` allows them."""
+    is_the_users: bool
 
 
 @dataclass(eq=False)
 class Program:
-    text: str = ""
-    arguments: int = 1
-    slots: int = Slot.FIRST_FREE
-    constants: list[tuple[str, Any, Any, Any]] = field(default_factory=list)
-    """Each that it was lowered with: a test that it is unchanged, its owner, name and value."""
+    facts: Facts
+    size: int = int(Slot.FIRST_FREE)
+    functions: list[Function] = field(default_factory=list)
+    objects: dict[int, tuple[Any, int]] = field(default_factory=dict)
+    """The constants that the code refers to, by address, each with its slot."""
+    symbols: dict[Any, int] = field(default_factory=dict)
     addresses: dict[tuple[Any, ...], int] = field(default_factory=dict)
-    """The slots of `("ids",)`, `("mask", kind)`, `("column", field)` and `("marks", kind)`."""
-    words: dict[tuple[type, Any], int] = field(default_factory=dict)
-    """The slots that hold the numbers of its constant symbols."""
-    inputs: dict[Path, Input] = field(default_factory=dict)
-    callbacks: list[Callback] = field(default_factory=list)
-    buffers: dict[int, int] = field(default_factory=dict)
-    """For the first slot of each buffer, how many slots an item takes."""
-    outboxes: dict[Schema, int] = field(default_factory=dict)
-    """The buffer of each class of event that it sends."""
+    """The slots of columns, masks and marks."""
+    chains: dict[type, tuple[Any, ...]] = field(default_factory=dict)
+    """The interceptors that have been inlined."""
+    streams: dict[str | None, int] = field(default_factory=dict)
+    inputs: dict[Hashable, Input] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    tables: dict[Hashable, Table] = field(default_factory=dict)
+    exits: list[Exit] = field(default_factory=list)
+    exit_slot: int = 0
+    buffers: list[int] = field(default_factory=list)
+    """The headers in the frame, whose data has to be freed with it."""
+    pools: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """For each chain of blocks, where the headers in a block are."""
+    outboxes: dict[Any, int] = field(default_factory=dict)
     logs: dict[tuple[str, tuple[Any, ...]], int] = field(default_factory=dict)
-    """The buffers of its changes to entities, by action and classes. A record starts with a row."""
+    python_lines: dict[Place, PythonLine] = field(default_factory=dict)
+    argument_count: int = 0
     changes_entities: bool = False
+    """Whether it may, itself or through Python."""
     has_loop: bool = False
-    result: Kind = NONE
-    result_slot: int = 0
-    loaders: dict[int | None, Callable[..., bool]] = field(default_factory=dict)
-    """See `loading`."""
-    entry: Callable[[int], None] | None = None
-    """The machine code, once there is some."""
+    is_retired: bool = False
+    """Whether something has been learnt that it does not allow for."""
+    entry: Any = None
 
-    def buffer(self, width: int) -> int:
-        """The first slot of a new buffer."""
-        self.buffers[slot := self.reserve(3)] = width
+    def reserve(self, words: int) -> int:
+        self.size += words
+        return self.size - words
+
+    def buffer(self) -> int:
+        self.buffers.append(slot := self.reserve(3))
         return slot
-
-    def reserve(self, count: int) -> int:
-        """The first of `count` new slots."""
-        self.slots += count
-        return self.slots - count
-
-
-def memo_place(keys: Sequence[int]) -> int:
-    """Where a table of answers keeps the one for these arguments, before it is cut to size."""
-    return functools.reduce(lambda place, key: place * SPREAD + key, keys, 0)
-
-
-def fetcher(path: Path) -> Callable[[Caller], Any]:
-    """A function that follows a path."""
-    names: dict[str, Any] = {}
-    function: Callable[[Caller], Any] = eval(_lambda(path_as_text(path, names)), names)
-    return function
-
-
-@functools.lru_cache(maxsize=1024)
-def _lambda(text: str) -> CodeType:
-    return compile(f"lambda caller: {text}", "<path>", "eval")
-
-
-def path_as_text(path: Path, names: dict[str, Any], text: str = "caller") -> str:
-    """An expression that starts from `text`. What else it needs is put in `names`."""
-
-    def name_for(value: object) -> str:
-        names[name := f"key{len(names)}"] = value
-        return name
-
-    for step, key in path:
-        if step == "call":
-            text = f"{name_for(key[0])}({', '.join([text, *map(name_for, key[1:])])})"
-        else:
-            text = _STEPS[step].format(text, key=name_for(key), name=key)
-    return text
-
-
-_STEPS = {
-    "resource": "{}.state.resources[{key}]",
-    "argument": "{}.arguments[{key}]",
-    "result": "{}.results[{key}]",
-    "constant": "{key}.value",
-    "caller": "{}.{name}",
-    "attribute": "{}.{name}",
-    "item": "{}[{key}]",
-    "reciprocal": "(1 / {})",
-}

@@ -19,8 +19,9 @@ def before_compiling(tell: Callable[[], None]) -> Iterator[None]:
         _LISTENER.reset(token)
 
 
-def announce_compiling() -> None:
-    _log_once()
+def announce_compiling(is_numba: bool = False) -> None:
+    if is_numba:
+        _log_once()
     if tell := _LISTENER.get():
         tell()
 

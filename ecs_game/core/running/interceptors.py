@@ -47,14 +47,18 @@ def call(interceptor: Interceptor, world: object, event: Any) -> None:
     schema = schema_of(kind)
     fields = schema.fields if schema else ()
     before = [getattr(event, field.name) for field in fields]
-    result = interceptor.function(world, event)
-    if result is not event and isinstance(result, str | kind):
-        raise TypeError(
-            f"the interceptor {interceptor.name} returned {result!r}, which would be ignored; "
-            f"change the {kind.__name__} it was given, or set its refusal"
-        )
+    check_result(interceptor.name, event, interceptor.function(world, event))
     for field, earlier in zip(fields, before, strict=True):
         if (value := getattr(event, field.name)) is not earlier:
             setattr(event, field.name, field.check(value))
     if not isinstance(event.refusal, str | None):
         raise TypeError(f"{kind.__name__}.refusal must be text, not {event.refusal!r}")
+
+
+def check_result(name: str, event: Any, result: object) -> None:
+    kind = event.__class__
+    if result is not event and isinstance(result, str | kind):
+        raise TypeError(
+            f"the interceptor {name} returned {result!r}, which would be ignored; "
+            f"change the {kind.__name__} it was given, or set its refusal"
+        )

@@ -23,16 +23,27 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self.values: list[Any] = []
-        self._codes: dict[tuple[type, object], int] = {}
+        self._codes: dict[tuple[type, object, str], int] = {}
+        self.codes_of_texts: dict[str, int] = {}
+        self.codes_by_address: dict[int, int] = {}
+        """Machine code looks in these two, whose keys need no Python code to be hashed."""
         self.code(None)
         self.code("")
 
     def code(self, value: object) -> int:
-        code = self._codes.get(key := (type(value), value))
-        if code is None:
+        if type(value) is str and (code := self.codes_of_texts.get(value)) is not None:
+            return code
+        if (code := self._codes.get(key := self.key_of(value))) is None:
             self.values.append(value)
-            code = self._codes[key] = len(self.values) - 1
+            code = self._codes[key] = self.codes_by_address[id(value)] = len(self.values) - 1
+            if type(value) is str:
+                self.codes_of_texts[value] = code
         return code
+
+    @staticmethod
+    def key_of(value: object) -> tuple[type, object, str]:
+        # (1, 1) equals (1.0, 1.0), and must not stand for it.
+        return type(value), value, repr(value) if isinstance(value, tuple | frozenset) else ""
 
 
 class Packer:

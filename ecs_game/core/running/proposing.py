@@ -1,5 +1,6 @@
 """Putting an event to its interceptors, for good or only to see what they would say."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ecs_game.core.interrupts import surely
@@ -26,13 +27,24 @@ def propose(event: Any, world: object, ticker: Ticker) -> None:
 def put_to(
     interceptor: interceptors.Interceptor, event: Any, world: object, ticker: Ticker
 ) -> None:
+    acting_as(interceptor, event.__class__, ticker, interceptors.call, interceptor, world, event)
+
+
+def acting_as(
+    interceptor: interceptors.Interceptor,
+    kind: type,
+    ticker: Ticker,
+    function: Callable[..., T],
+    *arguments: Any,
+) -> T:
+    """Call a function with the interceptor's random stream, and name that in any error."""
     outer = ticker.intercepting
     try:
         ticker.intercepting = interceptor
-        interceptors.call(interceptor, world, event)
+        return function(*arguments)
     except Exception as error:
         if not outer:
-            error.add_note(f"in the interceptor {interceptor.name} of {event.__class__.__name__}")
+            error.add_note(f"in the interceptor {interceptor.name} of {kind.__name__}")
         raise
     finally:
         ticker.intercepting = outer

@@ -184,10 +184,16 @@ class ChangeQueue:
 
     # From machine code, which has made every check, and runs only while changes are deferred
 
-    def submit_checked(self, change: Change, new_entities: int = 0) -> None:
-        ends_expiry = self.expiries.due and not new_entities
-        timed = ([pool.kind for pool in change[3]], None) if ends_expiry else None
-        self._submit(change, new_entities, None, timed)
+    def submit_checked(
+        self,
+        change: Change,
+        new_entities: int = 0,
+        links: Links | None = None,
+        due: Due | None = None,
+    ) -> None:
+        is_timed = due or (self.expiries.due and not new_entities)
+        timed = ([pool.kind for pool in change[3]], due) if is_timed else None
+        self._submit(change, new_entities, links, timed)
 
     def despawn_rows(self, rows: Ints, ids: Ints) -> None:
         self.pending = True

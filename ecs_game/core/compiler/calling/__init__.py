@@ -1,1 +1,1 @@
-"""Running a `Program`: its machine code, its frame, and when to use them in place of Python."""
+"""Running a compiled function in a world: as Python, and as machine code once that pays."""

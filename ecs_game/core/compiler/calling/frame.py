@@ -1,98 +1,41 @@
-"""The memory that Python and machine code share: slots, buffers and tables of answers."""
+"""The memory that one program works in, in one world."""
 
 import ctypes
-from collections.abc import Sequence
-from typing import Any
+import weakref
 
 import numpy as np
 
-from ecs_game.core.arrays import Array, Ints
-from ecs_game.core.compiler.program import ROOM, Callback, Program, Slot, memo_place
+from ecs_game.core.compiler.calling.words import Words, address_of
+from ecs_game.core.compiler.program import DATA, LENGTH, Program, Slot
 
-_FIRST_CAPACITY = 16
-_FIRST_ITEMS = 256
-"""Growing a buffer takes a call to Python, which a short run would feel."""
-_MOST_ANSWERS = 1 << 20
-_POINTER = ctypes.c_int64.from_address
-_DATA = object.__basicsize__
+_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
 
 
-def address_of(array: Array) -> int:
-    """Where its data starts. This is a tenth of the cost of `array.ctypes.data`."""
-    return _POINTER(id(array) + _DATA).value
-
-
-class Frame:
+class Frame(Words):
     def __init__(self, program: Program) -> None:
-        self.memory: Ints = np.zeros(program.slots, np.int64)
-        self.address = address_of(self.memory)
-        self.ints: Any = self.memory.data
-        self.buffers = {
-            slot: np.zeros((0, width), np.int64) for slot, width in program.buffers.items()
-        }
-        self._memos = {each.memo: each for each in program.callbacks if each.memo}
-        self._answers: dict[int, Ints] = {}
-        self._misses: dict[int, int] = {}
-        self._rooms: list[Ints] = []
-        self.rooms_used = 0
-        self.forget_answers()
+        memory = np.zeros(program.size, np.int64)
+        super().__init__(memory)
+        self.address = address_of(memory)
+        buffers = [Slot.OWNED, *program.buffers]
+        weakref.finalize(self, _free_all, self.ints, buffers, program.pools).atexit = False
 
-    # Buffers
+    def drain(self, slot: int, width: int) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+        """Take the records out of a buffer."""
+        count, self.ints[slot + LENGTH] = self.ints[slot + LENGTH], 0
+        return np.array(Words.at(self.ints[slot + DATA], count * width).ints, np.int64).reshape(
+            count, width
+        )
 
-    def slot_at(self, address: int) -> int:
-        return (address - self.address) // 8
 
-    def grow(self, address: int, needed: int = 0) -> None:
-        old = self.buffers[slot := self.slot_at(address)]
-        capacity = max(2 * len(old), needed, _FIRST_ITEMS)
-        new = self.buffers[slot] = np.empty((capacity, old.shape[1]), np.int64)
-        new[: len(old)] = old
-        self.ints[slot], self.ints[slot + 2] = address_of(new), capacity
-
-    def resize(self, slot: int, count: int) -> None:
-        if count > self.ints[slot + 2]:
-            self.grow(self.address + 8 * slot, count)
-        self.ints[slot + 1] = count
-
-    def items(self, slot: int) -> Ints:
-        return self.buffers[slot][: self.ints[slot + 1]]
-
-    def reorder(self, address: int, order: Sequence[int]) -> None:
-        items = self.items(self.slot_at(address))
-        items[:] = items[order]
-
-    def make_room(self) -> None:
-        """More room for drafts. It never moves, and is used again by the next call."""
-        if self.rooms_used == len(self._rooms):
-            self._rooms.append(np.empty(ROOM, np.int64))
-        self.ints[Slot.ROOM] = address_of(self._rooms[self.rooms_used])
-        self.ints[Slot.ROOM + 1] = ROOM
-        self.rooms_used += 1
-
-    def free_rooms(self) -> None:
-        self.rooms_used = self.ints[Slot.ROOM + 1] = 0
-
-    # Answers: see `Builder.remembered`
-
-    def forget_answers(self) -> None:
-        for slot in self._memos:
-            self._misses[slot] = 0
-            self._new_table(slot, _FIRST_CAPACITY)
-
-    def remember(self, callback: Callback) -> None:
-        """Keep the arguments and the result that are in the callback's slots."""
-        slot, keys = int(callback.memo or 0), sum(len(kind.parts) for kind in callback.arguments)
-        table = self._answers[slot]
-        entry = self.ints[callback.slot : callback.slot + table.shape[1] - 1].tolist()
-        place = memo_place(entry[:keys])
-        self._misses[slot] += 1
-        if table[place % len(table), 0] and len(table) < min(8 * self._misses[slot], _MOST_ANSWERS):
-            table = self._new_table(slot, 4 * len(table))
-        table[place % len(table)] = 1, *entry
-
-    def _new_table(self, slot: int, capacity: int) -> Ints:
-        callback = self._memos[slot]
-        width = 1 + sum(len(kind.parts) for kind in (*callback.arguments, callback.result))
-        table = self._answers[slot] = np.zeros((capacity, width), np.int64)
-        self.ints[slot], self.ints[slot + 1] = address_of(table), capacity - 1
-        return table
+def _free_all(ints: memoryview, buffers: list[int], pools: dict[int, tuple[int, ...]]) -> None:
+    for slot in buffers:
+        _free(ints[slot + DATA])
+    for slot, headers in pools.items():
+        block = ints[slot]
+        while block:
+            words = Words.at(block, 2 + max(headers, default=-1)).ints
+            following = words[0]
+            for place in headers:
+                _free(words[1 + place + DATA])
+            _free(block)
+            block = following

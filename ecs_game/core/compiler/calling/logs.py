@@ -6,47 +6,60 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Ints
-from ecs_game.core.compiler.calling.crossing import Crossing
-from ecs_game.core.compiler.program import Program
-from ecs_game.core.running.packing import Packer
+from ecs_game.core.compiler.calling.frame import Frame
+from ecs_game.core.compiler.program import LENGTH, Program
+from ecs_game.core.running.packing import Packer, Vocabulary
+from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.fields import SymbolField
 from ecs_game.core.storage import applying
-from ecs_game.core.storage.entities import Entities
+from ecs_game.core.storage.family import ChildOf
 from ecs_game.core.storage.incoming import Incoming
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
 
-_ORDER = ("spawn", "remove", "add", "despawn")
+_ORDER = ("spawn", "remove", "add for a time", "add", "despawn")
 """Machine code logs only changes that come to the same in this order as in its own."""
 _FEW = 12
 """Up to this many records are written sooner one by one than by NumPy."""
 
 
 class Logs:
-    def __init__(self, program: Program, crossing: Crossing) -> None:
-        self._frame = crossing.frame
+    def __init__(self, program: Program, frame: Frame, vocabulary: Vocabulary) -> None:
+        self._frame = frame
         self._logs: list[tuple[str, Any, int]] = []
         for (action, kinds), slot in sorted(program.logs.items(), key=_by_action):
-            has_values = action in ("spawn", "add")
-            what = _Components(list(map(crossing.packer, kinds))) if has_values else kinds
+            has_values = action not in ("remove", "despawn")
+            what = (
+                _Components([Packer(each, vocabulary) for each in kinds]) if has_values else kinds
+            )
             self._logs.append((action, what, slot))
 
-    def queue(self, entities: Entities) -> None:
-        frame, changes, table = self._frame, entities.changes, entities.table
+    def queue(self, ticker: Ticker) -> None:
+        frame, entities = self._frame, ticker.state.entities
+        changes, table = entities.changes, entities.table
         for action, what, slot in self._logs:
-            if not (count := frame.ints[slot + 1]):
+            if not frame.ints[slot + LENGTH]:
                 continue
-            frame.ints[slot + 1] = 0
-            records = frame.buffers[slot][:count].copy()
             if action == "despawn":
-                changes.despawn_rows(records[:, 0], records[:, 1])
+                changes.despawn_rows(*frame.drain(slot, 2).T)
             elif action == "remove":
                 pool = table.pool(*what)
-                changes.submit_checked((applying.remove, records[:, 0], pool, (pool,), False))
+                changes.submit_checked(
+                    (applying.remove, frame.drain(slot, 1)[:, 0], pool, (pool,), False)
+                )
+            elif action == "add for a time":
+                records = frame.drain(slot, what.width + 1)
+                lengths = records[:, -1].view(np.float64)
+                for seconds in np.unique(lengths).tolist():
+                    what.submit(
+                        changes,
+                        table,
+                        records[lengths == seconds, :-1].copy(),
+                        False,
+                        ticker.due_after(seconds),
+                    )
             else:
-                step = what.write_few if count <= _FEW else what.write_many
-                change = step, records[:, 0], records, tuple(map(table.pool, what.kinds)), True
-                changes.submit_checked(change, count if action == "spawn" else 0)
+                what.submit(changes, table, frame.drain(slot, what.width), action == "spawn", None)
 
 
 def _by_action(log: tuple[tuple[str, Any], int]) -> int:
@@ -60,11 +73,24 @@ class _Components:
         self._packers, self.kinds = packers, [packer.schema.kind for packer in packers]
         self._record = struct.Struct("q" + "".join(packer.record.format for packer in packers))
         fields = [(packer, field) for packer in packers for field in packer.schema.fields]
+        self.width = 1 + len(fields)
         self._symbols = [
             (index, packer.vocabulary.values)
             for index, (packer, field) in enumerate(fields)
             if isinstance(field, SymbolField)
         ]
+        self._parent = next(
+            (n for n, (_, field) in enumerate(fields, 1) if field.owner is ChildOf), 0
+        )
+
+    def submit(self, changes: Any, table: Table, records: Ints, are_new: bool, due: Any) -> None:
+        rows, links = records[:, 0], None
+        if self._parent:
+            children = rows - table.size + table.next_id if are_new else table.ids[rows]
+            links = dict(zip(children.tolist(), records[:, self._parent].tolist(), strict=True))
+        step = self.write_few if len(records) <= _FEW else self.write_many
+        change = step, rows, records, tuple(map(table.pool, self.kinds)), True
+        changes.submit_checked(change, len(records) * are_new, links, due)
 
     def write_few(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
         pools, writers, bits = [table.pools[kind] for kind in self.kinds], [], 0

@@ -1,0 +1,312 @@
+"""The few functions that all programs share, and each program's entry, written in the IR."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from ecs_game.core.compiler.builder import support
+from ecs_game.core.compiler.builder.emitter import FALSE, FRAME, NULL, TRUE, operand
+from ecs_game.core.compiler.builder.support import api
+from ecs_game.core.compiler.builder.values import DeadEnd, Values
+from ecs_game.core.compiler.facts import Facts
+from ecs_game.core.compiler.ir import Callee, Function, Literal, Op, Operand
+from ecs_game.core.compiler.program import BUCKETS, CHAIN, DATA, HASH, LENGTH, ROOM, Program, Slot
+from ecs_game.core.compiler.types import INT, OBJECT, Value
+
+_NOWHERE = Literal("ptr", 0)
+_TAKE, _DROP = api("Py_IncRef", "void"), api("Py_DecRef", "void")
+_FINISH = Callee("own.finish", "object")
+_MOST_BLOCKS = 1 << 22
+"""A site that has made more objects in one call is left to Python, which frees them as it goes."""
+
+
+class _Writer(Values):
+    """Its functions treat all memory as one region."""
+
+    def __init__(self, callee: Callee, *types: str) -> None:
+        super().__init__(Facts())
+        self.function.name, self.function.result = callee.name.partition(".")[2], callee.result
+        self.given: list[Any] = [self.function.frame, *map(self.function.entry.param, types)]
+
+    def get(self, address: Operand, index: Any, type: str = "i64") -> Op:
+        return self.load(type, FRAME, address, index)
+
+    def put(self, address: Operand, index: Any, value: Any) -> None:
+        self.store(value, FRAME, address, index)
+
+    def give(self, value: Any = 0) -> NoReturn:
+        self.block.operand = operand(value)
+        raise DeadEnd
+
+    def give_if(self, test: Operand, value: Any = 0) -> None:
+        self.when(test, lambda: self.give(value))
+
+    def is_null(self, address: Operand) -> Operand:
+        return self.compare("eq", address, 0)
+
+
+def _written(callee: Callee, *types: str) -> Callable[[Any], Callable[..., Function]]:
+    def decorate(write: Any) -> Callable[..., Function]:
+        def make(*given: Any) -> Function:
+            b = _Writer(
+                callee._replace(result="i64") if callee.result == "void" else callee, *types
+            )
+            with contextlib.suppress(DeadEnd):
+                write(b, *b.given, *given)
+                b.give()
+            return b.function
+
+        return make
+
+    return decorate
+
+
+@_written(support.ASK, "i64")
+def _ask(b: _Writer, frame: Op, question: Op) -> None:
+    b.write(Slot.QUESTION, question)
+    b.give(
+        b.call(
+            api("PyObject_Vectorcall"), b.read(Slot.ANSWER, "object"), b.slot(Slot.BINDING), 1, NULL
+        )
+    )
+
+
+@_written(support.TELL, "i64")
+def _tell(b: _Writer, frame: Op, question: Op) -> None:
+    b.call(_DROP, answer := b.call(support.ASK, frame, question))
+    b.give(b.negate(b.is_null(answer)))
+
+
+@_written(support.GIVE_WAY, "i64")
+def _give_way(b: _Writer, frame: Op, exit: Op) -> None:
+    def catch() -> None:
+        room = b.stack(3)
+        places = [b.offset(room, index) for index in range(3)]
+        b.call(api("PyErr_Fetch", "void"), *places)
+        b.call(api("PyErr_NormalizeException", "void"), *places)
+        kind, error, trace = (b.get(room, index, "object") for index in range(3))
+        b.when(
+            b.negate(b.is_null(trace)),
+            lambda: b.call(api("PyException_SetTraceback", "i32"), error, trace),
+        )
+        for each in kind, error, trace:
+            b.call(support.OWN, frame, each)
+        b.write(Slot.WITNESS, error)
+
+    b.when(b.negate(b.is_null(b.call(api("PyErr_Occurred")))), catch)
+    b.give(b.call(support.ASK, frame, b.binary("xor", exit, -1)))
+
+
+@_written(support.GROW, "i64")
+def _grow(b: _Writer, header: Op, needed: Op) -> None:
+    room = b.intrinsic("umax", b.intrinsic("umax", needed, 128), b.mul(b.get(header, ROOM), 2))
+    data = b.call(api("PyMem_RawRealloc", "ptr"), b.get(header, DATA, "ptr"), room)
+    b.when(b.is_null(data), lambda: (b.call(api("PyErr_NoMemory")), b.give(FALSE)))
+    b.put(header, DATA, data)
+    b.put(header, ROOM, room)
+    b.give(TRUE)
+
+
+def _make_room(b: _Writer, header: Operand, words: Operand, failure: Any) -> None:
+    is_short = b.compare("ugt", needed := b.mul(words, 8), b.get(header, ROOM))
+    b.when(
+        is_short, lambda: b.give_if(b.negate(b.call(support.GROW, header, needed)), failure), False
+    )
+
+
+@_written(support.OWN, "object")
+def _own(b: _Writer, frame: Op, reference: Op) -> None:
+    header = b.slot(Slot.OWNED)
+    _make_room(b, header, following := b.add(count := b.get(header, LENGTH), 1), 0)
+    b.put(b.get(header, DATA, "ptr"), count, reference)
+    b.put(header, LENGTH, following)
+
+
+@_written(support.SWEEP, "ptr", "i64")
+def _sweep(b: _Writer, frame: Op, kept: Op, count: Op) -> None:
+    header = b.slot(Slot.OWNED)
+    b.count(count, lambda index: b.call(_TAKE, b.get(kept, index, "object")))
+    data = b.get(header, DATA, "ptr")
+    b.count(b.get(header, LENGTH), lambda index: b.call(_DROP, b.get(data, index, "object")))
+    b.put(header, LENGTH, 0)
+    b.count(count, lambda index: b.call(support.OWN, frame, b.get(kept, index, "object")))
+    b.write(Slot.SWEPT, count)
+
+
+@_written(support.HOLD, "ptr", "object")
+def _hold(b: _Writer, frame: Op, slot: Op, target: Op) -> None:
+    """Put an object in a slot. A variable may still have the one that was there."""
+    b.give_if(b.compare("eq", earlier := b.get(slot, 0, "object"), target))
+    b.call(_TAKE, target)
+    b.put(slot, 0, target)
+    b.when(b.negate(b.is_null(earlier)), lambda: b.call(support.OWN, frame, earlier))
+
+
+@_written(_FINISH, "object")
+def _finish(b: _Writer, frame: Op, result: Op) -> None:
+    def hand_over() -> None:
+        has_failed = b.negate(b.call(support.TELL, frame, support.HAND_OVER))
+        b.when(has_failed, lambda: (b.call(_DROP, result), b.give(NULL)))
+
+    b.when(
+        b.all_of(b.negate(b.is_null(result)), b.compare("ne", b.read(Slot.PENDING), 0)), hand_over
+    )
+    b.give(result)
+
+
+@_written(support.TAKE, "i64")
+def _take(b: _Writer, pool: Op, words: Op) -> None:
+    """A pool has its first block, its latest, and a count. A block starts with the next one."""
+    b.give_if(b.compare("sge", count := b.get(pool, 2), _MOST_BLOCKS), _NOWHERE)
+    link = b.select(b.is_null(latest := b.get(pool, 1, "ptr")), pool, latest)
+    b.when(
+        b.is_null(b.get(link, 0, "ptr")),
+        lambda: b.put(link, 0, b.call(api("PyMem_RawCalloc", "ptr"), b.add(words, 1), 8)),
+    )
+    b.give_if(b.is_null(block := b.get(link, 0, "ptr")), _NOWHERE)
+    b.put(pool, 1, block)
+    b.put(pool, 2, b.add(count, 1))
+    b.give(b.offset(block, 1))
+
+
+@_written(support.REHASH, "i64")
+def _rehash(b: _Writer, header: Op, width: Op) -> None:
+    """Close up a table's entries, and chain them from at least twice as many buckets."""
+    buckets, data, size = (
+        b.offset(header, BUCKETS),
+        b.get(header, DATA, "ptr"),
+        b.get(header, LENGTH),
+    )
+    (count,) = b.repeat(
+        [16], lambda n: b.compare("slt", n, b.mul(size, 2)), lambda n: [b.mul(n, 2)]
+    )
+    _make_room(b, buckets, count, FALSE)
+    b.call(
+        support.FILL,
+        heads := b.get(buckets, DATA, "ptr"),
+        Literal("i8", -1),
+        b.mul(count, 8),
+        FALSE,
+    )
+
+    def turn(index: Operand, kept: Operand) -> Any:
+        entry = b.offset(data, b.mul(index, width))
+
+        def keep() -> Value:
+            b.call(
+                support.COPY,
+                place := b.offset(data, b.mul(kept, width)),
+                entry,
+                b.mul(width, 8),
+                FALSE,
+            )
+            bucket = b.binary("and", b.get(place, HASH), b.sub(count, 1))
+            b.put(place, CHAIN, b.get(heads, bucket))
+            b.put(heads, bucket, kept)
+            return Value(INT, (b.add(kept, 1),))
+
+        return b.choose(
+            b.compare("sge", b.get(entry, HASH), 0), keep, lambda: Value(INT, (kept,))
+        ).parts
+
+    (kept,) = b.count(size, turn, 0)
+    b.put(header, LENGTH, kept)
+    b.put(buckets, LENGTH, count)
+    b.give(TRUE)
+
+
+@_written(support.SYMBOL_CODE, "object", "i1")
+def _symbol_code(b: _Writer, frame: Op, value: Op, is_text: Op) -> None:
+    """The vocabulary's code for text or an enum's member, or -1 if that cannot be had."""
+
+    def look_up(codes: int, key: Operand) -> Operand:
+        return b.call(api("PyDict_GetItem"), b.read(Slot.VOCABULARY + codes, "object"), key)
+
+    def give_number(code: Operand) -> None:
+        b.when(
+            b.negate(b.is_null(code)), lambda: b.give(b.call(api("PyLong_AsLongLong", "i64"), code))
+        )
+
+    b.when(is_text, lambda: give_number(look_up(1, value)))
+    code = look_up(2, address := b.call(api("PyLong_FromVoidPtr"), value))
+    b.call(_DROP, address)
+    give_number(code)
+    b.put(given := b.stack(), 0, value)
+    b.call(
+        support.OWN,
+        frame,
+        code := b.call(
+            api("PyObject_Vectorcall"), b.read(Slot.VOCABULARY + 3, "object"), given, 1, NULL
+        ),
+    )
+    give_number(code)
+    b.give(-1)
+
+
+@_written(support.OLD_ROW, "i64", "i64")
+def _old_slot(b: _Writer, ids: Op, count: Op, wanted: Op) -> None:
+    """As `RowIndex.old_slot`."""
+
+    def halve(low: Operand, high: Operand) -> list[Operand]:
+        middle = b.binary("lshr", b.add(low, high), 1)
+        b.give_if(b.compare("eq", there := b.get(ids, middle), wanted), b.add(middle, 1))
+        is_below = b.compare("slt", there, wanted)
+        return [b.select(is_below, b.add(middle, 1), low), b.select(is_below, high, middle)]
+
+    b.repeat([0, count], lambda low, high: b.compare("slt", low, high), halve)
+
+
+def shared_functions() -> list[Function]:
+    return [
+        make()
+        for make in (
+            _ask,
+            _tell,
+            _give_way,
+            _grow,
+            _own,
+            _sweep,
+            _hold,
+            _finish,
+            _take,
+            _rehash,
+            _symbol_code,
+            _old_slot,
+        )
+    ]
+
+
+@_written(Callee("own.run", "object"), "ptr", "i64")
+def entry_of(b: _Writer, owner: Op, arguments: Op, count: Op, program: Program) -> None:
+    """A built-in function of Python's, whose `self` is the frame's address."""
+    frame = b.call(api("PyLong_AsVoidPtr", "ptr"), owner)
+    b.put(frame, Slot.ARGUMENTS, arguments)
+    b.put(frame, Slot.FAILED, 0)
+
+    def run() -> Value:
+        return Value(OBJECT, (b.call(_FINISH, frame, b.call(Callee("own.body", "object"), frame)),))
+
+    def refuse() -> Value:
+        b.call(_TAKE, mismatch := b.get(frame, Slot.MISMATCH, "object"))
+        return Value(OBJECT, (mismatch,))
+
+    def check() -> Value:
+        return b.choose(b.compare("eq", b.call(support.LOAD, frame, 1), 0), run, refuse, True)
+
+    result = b.choose(b.compare("eq", count, program.argument_count), check, refuse, True)
+    for slot in _held_slots(program):
+        b.call(_DROP, b.get(frame, slot, "object"))
+        b.put(frame, slot, NULL)
+    b.when(
+        b.compare("ne", b.get(frame, Slot.OWNED + LENGTH), 0),
+        lambda: b.call(support.SWEEP, frame, _NOWHERE, 0),
+    )
+    b.give(result.only)
+
+
+def _held_slots(program: Program) -> Iterator[int]:
+    return (
+        each.slot
+        for each in program.inputs.values()
+        if each.how != "constant" and "object" in each.type.parts
+    )

@@ -1,0 +1,106 @@
+"""The functions that machine code calls, and where it finds things in objects.
+
+Those of the library `own` are written in `library.py`. Each declares only what is true.
+"""
+
+import ctypes
+import functools
+
+import numpy as np
+
+from ecs_game.core.compiler.builder.emitter import PYTHON
+from ecs_game.core.compiler.ir import Callee
+
+GIVE_WAY = Callee("own.give_way", "object")
+ASK = Callee("own.ask", "object")
+TELL = Callee("own.tell", "i1")
+"""As `ASK`, where the answer is in the frame. It gives whether all went well."""
+HAND_OVER = 0
+"""The first question of every program."""
+OWN = Callee("own.own", "void")
+SWEEP = Callee("own.sweep", "void")
+HOLD = Callee("own.hold", "void")
+GROW = Callee("own.grow", "i1")
+TAKE = Callee("own.take", "ptr")
+REHASH = Callee("own.rehash", "i1")
+SYMBOL_CODE = Callee("own.symbol_code", "i64")
+OLD_ROW = Callee("own.old_row", "i64", "table", None)
+LOAD = Callee("own.load", "i64")
+COPY = Callee("llvm.memmove.p0.p0.i64", "void")
+FILL = Callee("llvm.memset.p0.i64", "void")
+
+
+def api(name: str, result: str = "object") -> Callee:
+    """A function of CPython's. For `int`, say `i32`."""
+    return Callee(f"python.{name}", result)
+
+
+def harmless(name: str, result: str = "object") -> Callee:
+    """One that runs no Python code for the types that it is given, and writes only to objects."""
+    return Callee(f"python.{name}", result, PYTHON, PYTHON)
+
+
+def reading(name: str, result: str = "object") -> Callee:
+    return Callee(f"python.{name}", result, PYTHON, None)
+
+
+HEAD = object.__basicsize__
+"""Where an object's own fields start. Its type is the word before."""
+
+
+class _Array(ctypes.Structure):
+    _fields_ = (
+        ("head", ctypes.c_char * HEAD),
+        ("data", ctypes.c_void_p),
+        ("dimensions", ctypes.c_int),
+        ("shape", ctypes.POINTER(ctypes.c_ssize_t)),
+        ("strides", ctypes.POINTER(ctypes.c_ssize_t)),
+        ("base", ctypes.c_void_p),
+        ("dtype", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+    )
+
+
+class _Dtype(ctypes.Structure):
+    _fields_ = (
+        ("head", ctypes.c_char * HEAD),
+        ("item_class", ctypes.c_void_p),
+        ("letters", ctypes.c_char * 2),
+        ("byte_order", ctypes.c_char),
+    )
+
+
+WRITABLE = 0x400
+FIELDS = {
+    name: getattr(each, name).offset for each in (_Array, _Dtype) for name, *_ in each._fields_
+}
+
+
+@functools.cache
+def layouts_hold() -> bool:
+    """Whether this Python and this NumPy keep things where machine code would look for them."""
+    array, number, items = np.zeros((3, 5), ">i4")[:, ::2], np.int16(7), [1.5]
+    seen, dtype, pair = (
+        _Array.from_address(id(array)),
+        _Dtype.from_address(id(array.dtype)),
+        (0, items),
+    )
+
+    def word(address: int, place: int) -> int:
+        return ctypes.c_ssize_t.from_address(address + HEAD + 8 * place).value
+
+    found = (
+        (seen.data, seen.dimensions, seen.shape[1], seen.strides[1], seen.dtype, seen.flags),
+        (dtype.item_class, dtype.byte_order, ctypes.c_int16.from_address(id(number) + HEAD).value),
+        (word(id(items), -1), word(id(items), 0), word(word(id(items), 1) - HEAD, 0)),
+        (ctypes.c_double.from_address(id(items[0]) + HEAD).value, word(id(pair), TUPLE_ITEMS + 1)),
+    )
+    return ctypes.sizeof(ctypes.c_void_p) == 8 and found == (
+        (array.ctypes.data, 2, 3, 8, id(array.dtype), array.flags.num),
+        (id(array.dtype.type), b">", 7),
+        (id(list), 1, id(items[0])),
+        (1.5, id(items)),
+    )
+
+
+TUPLE_ITEMS = (tuple.__basicsize__ - HEAD) // 8

@@ -1,0 +1,49 @@
+"""The whole way from a function to machine code. Nothing here is imported until it is needed."""
+
+from typing import Any
+
+from ecs_game.core.compiler.builder.builder import Caller
+from ecs_game.core.compiler.builder.support import layouts_hold
+from ecs_game.core.compiler.calling.variants import LOCK, Variant
+from ecs_game.core.compiler.frontend.specialising import specialise
+from ecs_game.core.compiler.ir import verify
+from ecs_game.core.compiler.llvm.text import module_text
+from ecs_game.core.compiler.passes import PASSES
+from ecs_game.core.compiler.program import Program
+from ecs_game.core.compiler.syntax.flattening import flat_of
+from ecs_game.core.running.ticker import Ticker
+
+
+def program_for(
+    variant: Variant, world: Any, ticker: Ticker, arguments: tuple[Any, ...], is_trial: bool = False
+) -> Program | str:
+    """The IR for arguments like these, or why the function can only run as Python."""
+    with LOCK:
+        if isinstance(flat := flat_of(variant.function, variant.dialect), str):
+            return flat
+        if not layouts_hold():
+            return "the compiler does not know how this Python, or this NumPy, lays out its objects"
+        caller = Caller(world, ticker.state, ticker.setup, arguments, is_trial)
+        if flat.tree.args.kwarg:
+            return "it takes **; name each parameter"
+        return specialise(variant.function, flat, variant.dialect, variant.lessons, caller)
+
+
+def optimise(program: Program) -> None:
+    for function in program.functions:
+        verify(function)
+        for each in PASSES:
+            each(function)
+    if program.functions[0].scans:
+        verify(program.functions[0])
+
+
+def make_machine_code(variant: Variant, program: Program) -> None:
+    with LOCK:
+        from ecs_game.core.compiler.llvm.machine_code import machine_code
+
+        optimise(program)
+        text = module_text(program.functions, ["run"], program.size)
+        program.entry = machine_code(text, variant.place.file, variant.place.function)
+        program.functions = []
+        variant.keep(program)

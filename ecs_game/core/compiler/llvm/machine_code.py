@@ -1,0 +1,137 @@
+"""From LLVM's text to something that Python can call. This module alone imports LLVM.
+
+Its caller holds the compiler's lock.
+"""
+
+import ctypes
+import functools
+import hashlib
+import os
+import re
+import sys
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from ecs_game.core.compiler.builder import library
+from ecs_game.core.compiler.llvm import cache
+from ecs_game.core.compiler.llvm.text import module_text
+from ecs_game.core.compiler.waiting import announce_compiling
+
+_FASTCALL = 0x80
+_LONG_TEXT = 200_000
+"""LLVM takes about half a second over so many characters."""
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("address", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+class MachineCode:
+    def __init__(self, code: bytes, text: str, machine: Any) -> None:
+        for name in set(
+            re.findall(r"^declare .*?@((?:c|numpy|python|own)\.\w+)", text, re.MULTILINE)
+        ):
+            llvm.add_symbol(name, _address_of(*name.split(".")))
+        # An engine for each function, so that its memory goes when the function does.
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+        self._definition = _MethodDefinition(b"compiled", self.address_of("run"), _FASTCALL, None)
+
+    def address_of(self, name: str) -> int:
+        address: int = self._engine.get_function_address(f"own.{name}")
+        return address
+
+    def bound_to(self, frame: int) -> Callable[..., Any]:
+        """The entry as a built-in function. It must not outlive this object or the frame."""
+        make = ctypes.PYFUNCTYPE(
+            ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+        )
+        made: Callable[..., Any] = make(("PyCFunction_NewEx", ctypes.pythonapi))(
+            ctypes.addressof(self._definition), frame, None
+        )
+        return made
+
+
+_LOADED: weakref.WeakValueDictionary[str, MachineCode] = weakref.WeakValueDictionary()
+
+
+def machine_code(text: str, file: str, name: str) -> MachineCode:
+    """What a module's text defines. It is cached beside the bytecode of `file`."""
+    machine = _target_machine()
+    target = llvm.llvm_version_info, machine.triple, _cpu()
+    key = hashlib.sha256(f"{target}{text}".encode()).hexdigest()
+    if (loaded := _LOADED.get(key)) is None:
+        path = cache.cache_file(file, name, key)
+        if (code := cache.read(path, key)) is None:
+            if len(text) > _LONG_TEXT:
+                announce_compiling()
+            cache.write(path, key, code := _compile(text, machine))
+        loaded = _LOADED[key] = MachineCode(code, text, machine)
+    return loaded
+
+
+@functools.cache
+def _cpu() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    # The released name of the setting, which `verify` uses to try a CPU without vector features.
+    if name := os.environ.get("NUMBA_CPU_NAME"):
+        return name, os.environ.get("NUMBA_CPU_FEATURES", "")
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _target_machine() -> Any:
+    name, features = _cpu()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(name, features, opt=2, reloc=relocation, jit=True)
+
+
+def _compile(text: str, machine: Any) -> bytes:
+    module = llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    # Guards leave nothing for these to do, and they take time to find that out.
+    options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, options)
+    (manager := passes.getModulePassManager()).run(module, passes)
+    # llvmlite 0.50 never frees it, since a base class hides this method: 70 KB each time.
+    llvm.newpassmanagers.NewPassManager._dispose(manager)  # noqa: SLF001
+    manager.detach()
+    code: bytes = machine.emit_object(module)
+    return code
+
+
+@functools.cache
+def _shared() -> MachineCode:
+    functions = library.shared_functions()
+    return machine_code(
+        module_text(functions, [each.name for each in functions]), library.__file__, "shared"
+    )
+
+
+@functools.cache
+def _address_of(owner: str, name: str) -> int:
+    if owner == "own":
+        return _shared().address_of(name)
+    if owner == "numpy":
+        # As NumPy's manual shows, under "Extending" its random generators.
+        found: Any = ctypes.CDLL(sys.modules[np.random.Generator.__module__].__file__)
+    else:
+        found = (
+            ctypes.pythonapi
+            if owner == "python"
+            else ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+        )
+    return ctypes.cast(found[name], ctypes.c_void_p).value or 0

@@ -1,0 +1,15 @@
+"""The passes over the IR, in order. The frontend has inlined, and LLVM hoists and allocates."""
+
+from collections.abc import Callable
+
+from ecs_game.core.compiler.ir import Function
+from ecs_game.core.compiler.passes.dead_code import remove_dead_code
+from ecs_game.core.compiler.passes.parameters import remove_constant_parameters
+from ecs_game.core.compiler.passes.vectorise import vectorise
+
+PASSES: list[Callable[[Function], None]] = [
+    remove_constant_parameters,
+    remove_dead_code,
+    vectorise,
+    remove_dead_code,
+]
