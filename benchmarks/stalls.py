@@ -36,6 +36,7 @@ def play(scene: str, seconds: float) -> None:
     with Surface() as surface, mock.patch.multiple("pyglet.gl", **skipped):
         viewer, start = Viewer(Playback(Run(world)), *SIZE), time.perf_counter()
         surface.draw(viewer.frame())
+        world.warm_up()
 
         def frame() -> None:
             viewer.update(1 / FRAMES_A_SECOND)

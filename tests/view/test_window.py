@@ -15,7 +15,7 @@ from ecs_game.runs import Replay
 from ecs_game.view.rendering.camera import Camera
 from tests.docs.pages import ROOT, blocks_of
 from tests.view import toy
-from tests.xvfb import virtual_screen
+from tests.xvfb import until, virtual_screen
 
 RUN = ("-m", "ecs_game", "run")
 ACCENT = (255, 209, 102)
@@ -173,23 +173,32 @@ import time
 from pathlib import Path
 from ecs_game.core.compiler.waiting import announce_compiling
 
-def wait(world):
+def wait():
+    Path(__file__).with_name("waiting").touch()
+    while not Path(__file__).with_name("compiled").exists():
+        time.sleep(0.05)
+
+def compile_late(world):
     if world.ticks == 0:
         announce_compiling()
-        while not Path(__file__).with_name("compiled").exists():
-            time.sleep(0.05)
+        wait()
 
-def scene(world):
-    world.add_system(wait)
+def scene(world, *, late: bool):
+    if late:
+        world.add_system(compile_late)
+    else:
+        world.warm_up = lambda: world.ticks or wait()
 """
 
 
-def test_the_window_says_that_it_is_compiling_before_the_wait(screen, tmp_path):
+@pytest.mark.parametrize("late", [False, True], ids=["before the first tick", "in a tick"])
+def test_the_window_says_that_it_is_compiling_before_the_wait(screen, tmp_path, late):
     def has_notice(picture):
         return (picture[385:415, 480:800] > 200).any()
 
     (tmp_path / "slow.py").write_text(WAITS_TO_COMPILE)
-    with screen.open(*RUN, tmp_path / "slow.py") as window:
+    with screen.open(*RUN, tmp_path / "slow.py", "--set", f"late={late}") as window:
+        until((tmp_path / "waiting").exists, "the wait")
         window.wait_for(has_notice, "the notice")
         (tmp_path / "compiled").touch()
         window.wait_for(lambda picture: not has_notice(picture), "the notice to go")

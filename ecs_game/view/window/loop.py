@@ -155,6 +155,8 @@ class Showing:
     def _get_ready(self) -> None:
         """Do before the first tick what would stall a later one."""
         self.draw()
+        self.say_compiling()
+        self.viewer.world.warm_up()
         self._heap.close()
         self._heap.enter_context(settled_heap())
 
@@ -169,7 +171,7 @@ class Showing:
         """Over the last frame, since a world cannot be drawn in the middle of a tick."""
         frame, self._shown = self._shown, None
         if frame:
-            note = "Compiling. This takes some seconds, the first time."
+            note = "Getting ready. Compiling takes some seconds, the first time."
             draw_centred_note(frame.canvas.screen, note)
             self._surface.draw(frame)
             self._surface.window.flip()
