@@ -70,13 +70,16 @@ def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
                 continue
             first = max((2 * depth * low + low_run) // (2 * low_run), -middle)
             last = min(-((high_run - 2 * depth * high) // (2 * high_run)), length - 1 - middle)
+            # The cells whose centres are between the slopes, and those that are near enough.
+            first_lit, last_lit = -(-depth * low // low_run), depth * high // high_run
+            reach = depth
+            while depth * depth + reach * reach >= limit:
+                reach -= 1
             line, after_wall, after_floor = start + sign * depth, False, False
             for side in range(first, last + 1):
                 row, column = (line, middle + side) if upright else (middle + side, line)
                 is_wall = float(cost[row, column]) == math.inf
-                if depth * depth + side * side < limit and (
-                    is_wall or (side * low_run >= depth * low and side * high_run <= depth * high)
-                ):
+                if -reach <= side <= reach and (is_wall or first_lit <= side <= last_lit):
                     seen[row, column] = True
                 if after_wall and not is_wall:
                     low, low_run = 2 * side - 1, 2 * depth

@@ -1,10 +1,13 @@
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 import tcod.constants
 import tcod.map
 
+from ecs_game import Floats, World, compiled
+from ecs_game.components import Position
 from ecs_game.paths import field_of_view
 
 
@@ -66,3 +69,24 @@ def test_a_mistake_is_named(origin, radius, message):
 def test_an_array_of_flags_is_not_taken_for_open_ground():
     with pytest.raises(TypeError, match="costs are numbers"):
         field_of_view(np.eye(3, dtype=bool), (0, 1), 5)
+
+
+@dataclass
+class Cave:
+    cost: Floats
+
+
+@compiled
+def look(world: World) -> None:
+    for _, at in world.query(Position):
+        at.y = 1.0 if field_of_view(world[Cave].cost, (int(at.x), 0), 9)[0, 0] else 0.0
+
+
+def test_a_compiled_system_can_use_a_field_of_view(monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    world = World()
+    world[Cave] = Cave(np.array([[1, 1, np.inf, 1]]))
+    world.spawn(Position(1)), world.spawn(Position(3))
+    world.add_system(look)
+    world.tick()
+    assert [at.y for _, at in world.query(Position)] == [1, 0]

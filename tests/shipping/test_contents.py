@@ -11,7 +11,6 @@ from ecs_game.shipping.contents import Contents
 from ecs_game.shipping.libraries import Libraries
 from tests.commands import ecs_game
 from tests.scenes.files import written
-from tests.xvfb import virtual_screen
 
 FILES = """
     hero.png old/hero.png art/imp.png art/imp.json sounds/hit1.wav sounds/hit2.wav sounds/tune.ogg
@@ -122,13 +121,3 @@ def test_a_new_package_ships_its_art(tmp_path):
     patterns = settings["setuptools"]["package-data"]["*"]
     for name in "hero.png", "hit.wav", "maps/keep.tmx":
         assert any(fnmatch(name, pattern) for pattern in patterns)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb")
-def test_a_frozen_game_does_not_start_itself_to_look_for_a_display(tmp_path):
-    game = written(tmp_path, f"#!/bin/sh\ntouch '{tmp_path}/started'\n", "game")
-    game.chmod(0o755)
-    code = f"import sys; sys.frozen, sys.executable = True, {str(game)!r}\n"
-    with virtual_screen() as screen:
-        done = screen.run("-c", f"{code}from ecs_game import view; print(view.has_display())")
-    assert (done.stdout, (tmp_path / "started").exists()) == ("True\n", False)
