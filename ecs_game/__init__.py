@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ecs_game.core.arrays import Bools as Bools, Floats as Floats, Ints as Ints
     from ecs_game.core.compiler.checking import explain as explain
     from ecs_game.core.compiler.decorator import compiled as compiled
+    from ecs_game.core.compiler.marks import in_python as in_python
     from ecs_game.core.errors import (
         CompileError as CompileError,
         InputError as InputError,
@@ -42,6 +43,7 @@ _HOMES = {
     "core.schema.batch": ["Batch", "batch"],
     "core.compiler.checking": ["explain"],
     "core.compiler.decorator": ["compiled"],
+    "core.compiler.marks": ["in_python"],
     "core.schema.component": ["component", "event"],
     "core.errors": [
         "CompileError",

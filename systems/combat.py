@@ -52,7 +52,7 @@ def plugin(world: World) -> None:
     world.add_system(deaths, Phase.RESOLVE, after=damage)
 
 
-@compiled
+@compiled(strict=True)
 def attacks(world: World) -> None:
     """Judge every attack before any of them lands, so that two can kill each other."""
     blows = []
@@ -98,7 +98,7 @@ def _blow(world: World, source: int, target: int) -> Blow:
     return Blow(source, target, min(weapon.damage * factor, sys.float_info.max), weapon.kind)
 
 
-@compiled
+@compiled(strict=True)
 def damage(world: World) -> None:
     """Apply the harm that needs no attack."""
     blows = []
@@ -135,7 +135,7 @@ def _land(world: World, action: Action, blow: Blow) -> None:
     world.send(Damaged(blow.source, blow.target, blow.amount, blow.kind))
 
 
-@compiled
+@compiled(strict=True)
 def deaths(world: World) -> None:
     """Keep health within its bounds, whoever wrote it, and mark those who have none left."""
     for entity, health in world.query(Health):

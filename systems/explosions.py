@@ -18,7 +18,7 @@ def plugin(world: World) -> None:
     world.add_system(burst, Phase.RESOLVE, after=[fade, "combat.deaths"])
 
 
-@compiled
+@compiled(strict=True)
 def burst(world: World) -> None:
     """Spawn the new splats, each with its own clock."""
     for died in world.read(Died):
@@ -34,7 +34,7 @@ def _spawn(world: World, x: float, y: float, scale: float) -> None:
     world.spawn(Position(x, y), Splat(world.rng.random() * math.tau, scale), Timer(SPLAT_SECONDS))
 
 
-@compiled
+@compiled(strict=True)
 def fade(world: World) -> None:
     """Despawn the splats whose clock has run out."""
     for fired in world.read(TimerFired):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_game import Phase, World
+from ecs_game import Phase, World, compiled, in_python
 from ecs_game.alliances import allies
 from ecs_game.components import Action, FactionMember, Join, Leave, Neutral, Reason, Refused
 
@@ -28,11 +28,17 @@ def refusal(world: World, entity: int) -> Reason | None:
     return Reason.NEUTRAL if world.has(entity, Neutral) else None
 
 
+@compiled(strict=True)
 def membership(world: World) -> None:
-    """Apply the tick's leaves, then its joins. Not compiled, as it makes new tuples of names."""
+    """Apply the tick's leaves, then its joins."""
     leaves, joins = world.read(Leave), world.read(Join)
-    if not (leaves or joins):
-        return
+    if leaves or joins:
+        _regroup(world, leaves, joins)
+
+
+@in_python
+def _regroup(world: World, leaves: list[Leave], joins: list[Join]) -> None:
+    """In Python, as it makes new tuples of names."""
     changed: dict[int, set[str]] = {}
     for leave in leaves:
         if leave.entity in world:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ecs_game import Phase, World
+from ecs_game import Phase, World, compiled, in_python
 from ecs_game.components import GamepadMoved, GamepadPressed, GamepadReleased, Gamepads
 
 __all__ = ["plugin"]
@@ -13,14 +13,27 @@ def plugin(world: World) -> None:
     world.add_system(track, Phase.INPUT)
 
 
+@compiled(strict=True)
 def track(world: World) -> None:
     """Follow the presses, releases and moves."""
-    downs = Counter((event.pad, event.button) for event in world.read(GamepadPressed))
-    ups = Counter((event.pad, event.button) for event in world.read(GamepadReleased))
-    moves = {(event.pad, event.axis): event.value for event in world.read(GamepadMoved)}
+    presses, releases = world.read(GamepadPressed), world.read(GamepadReleased)
+    moves = world.read(GamepadMoved)
+    if presses or releases or moves or world[Gamepads].pressed:
+        _update(world, presses, releases, moves)
+
+
+@in_python
+def _update(
+    world: World,
+    presses: list[GamepadPressed],
+    releases: list[GamepadReleased],
+    moves: list[GamepadMoved],
+) -> None:
     pads = world[Gamepads]
-    if downs or ups or moves or pads.pressed:
-        # A button goes down and up by turns, so the counts tell where it ended.
-        held = Counter(pads.held) + downs - ups
-        axes = {axis: value for axis, value in sorted((pads.axes | moves).items()) if value}
-        world[Gamepads] = Gamepads(frozenset(held), frozenset(downs), axes)
+    downs = Counter((press.pad, press.button) for press in presses)
+    ups = Counter((release.pad, release.button) for release in releases)
+    # A button goes down and up by turns, so the counts tell where it ended.
+    held = Counter(pads.held) + downs - ups
+    axes = pads.axes | {(move.pad, move.axis): move.value for move in moves}
+    tilted = {axis: value for axis, value in sorted(axes.items()) if value}
+    world[Gamepads] = Gamepads(frozenset(held), frozenset(downs), tilted)

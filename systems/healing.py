@@ -24,7 +24,7 @@ def plugin(world: World) -> None:
     world.add_system(heals, Phase.RESOLVE, after="combat.deaths")
 
 
-@compiled
+@compiled(strict=True)
 def heals(world: World) -> None:
     """Restore health for each `Heal`, and then for each `Recover`."""
     for heal in world.read(Heal):

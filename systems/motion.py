@@ -14,14 +14,14 @@ def plugin(world: World) -> None:
     world.add_system(carry, Phase.MOVE, after=edges)
 
 
-@compiled
+@compiled(strict=True)
 def move(world: World) -> None:
     """Move everything with a velocity, but for the dead."""
     for _, position, velocity in world.query(Position, Velocity, without=[Dead]):
         _place(position, position.x + velocity.x * world.dt, position.y + velocity.y * world.dt)
 
 
-@compiled
+@compiled(strict=True)
 def edges(world: World) -> None:
     """Stop or wrap whatever has moved out of the `Bounds`."""
     if Bounds not in world or world[Bounds].edge is Edge.OPEN:
@@ -40,7 +40,7 @@ def _inside(place: float, length: float, edge: Edge) -> float:
     return place % length % length
 
 
-@compiled
+@compiled(strict=True)
 def carry(world: World) -> None:
     """Put each child that has an `Offset` that far from its parent."""
     # Oldest first settles them all in one pass, but for a child that is older than its parent.

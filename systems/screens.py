@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
-from ecs_game import Phase, World
+from ecs_game import Phase, World, compiled, in_python
 from ecs_game.components import CloseScreen, OnScreen, Screens, ShowScreen
 
 __all__ = ["entering", "leaving", "on_screen", "plugin"]
@@ -33,11 +33,17 @@ def leaving(*names: str) -> Callable[[World], bool]:
     return lambda world: _any_fits(names, world[Screens].left)
 
 
+@compiled(strict=True)
 def switch(world: World) -> None:
     """Close and show the screens that were asked for, and despawn what was on those left."""
     screens, closes, shows = world[Screens], world.read(CloseScreen), world.read(ShowScreen)
-    if screens.started and not (closes or shows or screens.entered or screens.left):
-        return
+    if closes or shows or screens.entered or screens.left or not screens.started:
+        _change(world, closes, shows)
+
+
+@in_python
+def _change(world: World, closes: list[CloseScreen], shows: list[ShowScreen]) -> None:
+    screens = world[Screens]
     before = [*screens.beneath, screens.current]
     kept = before[: max(len(before) - len(closes), 1)]
     opened: list[str] = []

@@ -14,7 +14,7 @@ def plugin(world: World) -> None:
     world.add_system(count, Phase.INPUT)
 
 
-@compiled
+@compiled(strict=True)
 def count(world: World) -> None:
     """Advance each running timer, and fire it once for each period that has ended."""
     # Again after any despawn, since a timer's target may be another timer.

@@ -40,7 +40,7 @@ def enlist(world: World) -> None:
             world.remove(world.entities(changed & ~bodies), Footing)
 
 
-@compiled
+@compiled(strict=True)
 def note_footing(world: World) -> None:
     """Whatever was put somewhere before this is taken to have jumped there."""
     if Terrain in world:
@@ -51,7 +51,7 @@ def note_footing(world: World) -> None:
                 _stand(terrain, footing, position.x, position.y)
 
 
-@compiled
+@compiled(strict=True)
 def travel(world: World) -> None:
     """Shorten each move by the cost of the ground, and stop it at walls."""
     if Terrain in world:
@@ -62,7 +62,7 @@ def travel(world: World) -> None:
             _retrace(world, entity, footing, position)
 
 
-@compiled
+@compiled(strict=True)
 def hold_back(world: World) -> None:
     """Stop at walls whatever has been pushed since."""
     if Terrain in world:
@@ -71,7 +71,7 @@ def hold_back(world: World) -> None:
                 _retrace(world, entity, footing, position)
 
 
-@compiled
+@compiled(strict=True)
 def unearth(world: World) -> None:
     """Move out of the way of a wall that was built during the tick."""
     if Terrain in world:

@@ -13,7 +13,7 @@ _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "
 
 
 def in_python(function: F) -> F:
-    """A function of the engine's that machine code calls as it is, and that `strict` allows.
+    """Mark a function that machine code is to call as Python, and that `strict` allows.
 
     It is for work that is rare, or done on whole arrays. Its annotation suggests the result's type.
     """
