@@ -1,30 +1,34 @@
 """Walking in four directions, steered by four switches through a state machine."""
 
-import numpy as np
+import math
 
-from ecs_game import Floats, Ints, Phase, World, compiled
+from ecs_game import Phase, World, compiled
 from ecs_game.components import Bounds, Dead, Edge, Heading, MovementState, Position, Switches
-from ecs_game.machines import Machine, when
+from ecs_game.machines import Machine, for_each, when
 
 __all__ = ["MACHINE", "plugin"]
 
 SPEED = 120.0
 
 
-def walk_right(world: World, rows: Ints) -> None:
-    _walk(world, rows, Position.x, SPEED)
+@compiled
+def walk_right(world: World, entity: int) -> None:
+    _walk_across(world, entity, SPEED)
 
 
-def walk_left(world: World, rows: Ints) -> None:
-    _walk(world, rows, Position.x, -SPEED)
+@compiled
+def walk_left(world: World, entity: int) -> None:
+    _walk_across(world, entity, -SPEED)
 
 
-def walk_up(world: World, rows: Ints) -> None:
-    _walk(world, rows, Position.y, SPEED)
+@compiled
+def walk_up(world: World, entity: int) -> None:
+    _walk_along(world, entity, SPEED)
 
 
-def walk_down(world: World, rows: Ints) -> None:
-    _walk(world, rows, Position.y, -SPEED)
+@compiled
+def walk_down(world: World, entity: int) -> None:
+    _walk_along(world, entity, -SPEED)
 
 
 NO, R, L, U, D = Heading.NO, Heading.R, Heading.L, Heading.U, Heading.D
@@ -43,7 +47,12 @@ MACHINE = Machine(
         (U, c & ~a, R),
         (D, a & ~c, NO),
     ],
-    during={R: walk_right, L: walk_left, U: walk_up, D: walk_down},
+    during={
+        R: for_each(walk_right),
+        L: for_each(walk_left),
+        U: for_each(walk_up),
+        D: for_each(walk_down),
+    },
     without=[Dead],
 )
 
@@ -52,24 +61,32 @@ def plugin(world: World) -> None:
     MACHINE.add_to(world, Phase.MOVE)
 
 
-def _walk(world: World, rows: Ints, axis: float, speed: float) -> None:
-    length, stops, wraps = 0.0, False, False
-    if Bounds in world:
-        bounds = world[Bounds]
-        length = bounds.width if axis is Position.x else bounds.height
-        stops, wraps = bounds.edge is not Edge.WRAP, bounds.edge is Edge.WRAP
-    _advance(world.column(axis), rows, speed * world.dt, length, stops, wraps)
+@compiled
+def _walk_across(world: World, entity: int, speed: float) -> None:
+    if world.has(entity, Position):
+        position = world.get(entity, Position)
+        x = position.x + speed * world.dt
+        if Bounds in world:
+            x = _inside(x, world[Bounds].width, world[Bounds].edge)
+        # A plugin may have left a nan in the column. That must not stop the rest.
+        if math.isfinite(x):
+            position.x = x
 
 
 @compiled
-def _advance(
-    places: Floats, rows: Ints, step: float, length: float, stops: bool, wraps: bool
-) -> None:
-    for row in rows.view(np.uint64):  # Unsigned, to spare the test for a negative index.
-        place = places[row] + step
-        if stops:
-            place = min(max(place, 0.0), length)
-        elif wraps and not 0 <= place < length:
-            # Twice, because a tiny negative number wraps to the length itself.
-            place = place % length % length
-        places[row] = place
+def _walk_along(world: World, entity: int, speed: float) -> None:
+    if world.has(entity, Position):
+        position = world.get(entity, Position)
+        y = position.y + speed * world.dt
+        if Bounds in world:
+            y = _inside(y, world[Bounds].height, world[Bounds].edge)
+        if math.isfinite(y):
+            position.y = y
+
+
+@compiled
+def _inside(place: float, length: float, edge: Edge) -> float:
+    if edge is not Edge.WRAP:
+        return min(max(place, 0.0), length)
+    # Twice, because a tiny negative number wraps to the length itself.
+    return place if 0 <= place < length else place % length % length

@@ -48,7 +48,8 @@ def any_in(bits: Bits) -> bool:
 def rows_in(bits: Bits) -> Ints:
     """The rows of a set, in order."""
     if type(bits) is not int:
-        return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
+        with np.errstate(over="ignore"):  # Its products are meant to wrap.
+            return _set_bits(np.concatenate([bits, _PADDING[: -len(bits) % 8]]).view("<u8"))
     return numbered_rows([bits])[1]
 
 

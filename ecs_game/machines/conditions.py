@@ -13,6 +13,7 @@ from ecs_game import NO_VALUE, Bools, World
 from ecs_game.core.schema.fields import Field, OptionalIntField
 from ecs_game.machines.bits import Bits, any_in, bits_of, packed, rows_in
 from ecs_game.machines.guards import Guard, Moment
+from ecs_game.machines.wording import Wording
 
 _OPERATORS = {
     "<": operator.lt,
@@ -59,6 +60,16 @@ class Comparison(_OnColumns):
                 held &= world.column(side) != NO_VALUE
         return held
 
+    def _write(self, words: Wording) -> str:
+        sides = [side for side in (self.field, self.other) if isinstance(side, Field)]
+        tests = [words.has(side.owner) for side in sides]
+        if self.sign not in ("==", "!="):
+            optional = [side for side in sides if isinstance(side, OptionalIntField)]
+            tests += [f"{words.read(side)} is not None" for side in optional]
+        value = self.other.item() if isinstance(self.other, np.number) else self.other
+        other = words.read(value) if isinstance(value, Field) else words.name(value)
+        return words.condition(*tests, f"{words.read(self.field)} {self.sign} {other}")
+
 
 @dataclass(frozen=True)
 class Flag(_OnColumns):
@@ -70,6 +81,9 @@ class Flag(_OnColumns):
     def _mask(self, world: World) -> Bools:
         return world.mask(self.field.owner) & world.column(self.field)
 
+    def _write(self, words: Wording) -> str:
+        return words.condition(words.has(self.field.owner), words.read(self.field))
+
 
 @dataclass(frozen=True)
 class Has(_OnColumns):
@@ -80,6 +94,9 @@ class Has(_OnColumns):
 
     def _mask(self, world: World) -> Bools:
         return world.mask(self.kind)
+
+    def _write(self, words: Wording) -> str:
+        return words.condition(words.has(self.kind))
 
 
 @dataclass(frozen=True)
@@ -93,10 +110,15 @@ class Named(Guard):
         rows = moment.world.rows_of(getattr(moment.events[self.field.owner], self.field.name))
         return among & bits_of(rows[rows >= 0], moment.world)
 
+    def _write(self, words: Wording) -> str:
+        return words.condition(f"entity in {words.ids_in(self.field)}")
+
 
 @dataclass(frozen=True, eq=False)
 class Asked(Guard):
     test: Callable[..., object]
+
+    _takes_arrays = True
 
     def __str__(self) -> str:
         return name_of(self.test)
@@ -122,6 +144,9 @@ class _Always(Guard):
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
         return among
+
+    def _write(self, words: Wording) -> str:
+        return "True"
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return np.ones_like(cases[self])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ecs_game import Batch, Bools, World
 from ecs_game.machines.bits import Bits
+from ecs_game.machines.wording import Wording
 
 
 class Moment(NamedTuple):
@@ -21,6 +22,8 @@ class Moment(NamedTuple):
 
 class Guard(ABC):
     """A condition on entities, made by `when`. Join guards with `&`, `|` and `~`."""
+
+    _takes_arrays = False
 
     def __and__(self, other: "Guard") -> "Guard":
         return Both(self, _joinable(other))
@@ -45,6 +48,10 @@ class Guard(ABC):
     def _select(self, moment: Moment, among: Bits) -> Bits:
         """The part of a set of rows for which the guard holds."""
 
+    def _write(self, words: Wording) -> str:
+        """An expression for whether it holds of `entity`, unless it takes arrays."""
+        raise NotImplementedError
+
     def _conditions(self) -> Iterator["Guard"]:
         """The simple guards that this one is made of."""
         yield self
@@ -63,6 +70,9 @@ class Not(Guard):
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
         return among ^ self.inner._select(moment, among)
+
+    def _write(self, words: Wording) -> str:
+        return f"(not {self.inner._write(words)})"
 
     def _conditions(self) -> Iterator[Guard]:
         return self.inner._conditions()
@@ -90,6 +100,9 @@ class Both(_Pair):
     def _select(self, moment: Moment, among: Bits) -> Bits:
         return self.second._select(moment, self.first._select(moment, among))
 
+    def _write(self, words: Wording) -> str:
+        return f"({self.first._write(words)} & {self.second._write(words)})"
+
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return self.first._suppose(cases) & self.second._suppose(cases)
 
@@ -101,6 +114,9 @@ class Either(_Pair):
     def _select(self, moment: Moment, among: Bits) -> Bits:
         held = self.first._select(moment, among)
         return held | self.second._select(moment, among ^ held)
+
+    def _write(self, words: Wording) -> str:
+        return f"({self.first._write(words)} | {self.second._write(words)})"
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return self.first._suppose(cases) | self.second._suppose(cases)

@@ -12,8 +12,10 @@ from ecs_game.core.running.schedule import Constraints
 from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import SymbolField
 from ecs_game.core.storage.queries import as_classes
+from ecs_game.machines.behaviours import Behaviour
+from ecs_game.machines.loop import compiled_loop, takes_arrays
 from ecs_game.machines.stepper import Stepper
-from ecs_game.machines.table import Behaviour, MachineError, Rule, Table, checked_table, member
+from ecs_game.machines.table import MachineError, Rule, Table, checked_table, member
 
 
 class Machine:
@@ -48,9 +50,8 @@ class Machine:
             require_class(kind)
 
         behaviours = self.during, self.on_exit, self.on_enter
-        step: Any = Stepper(
-            Table(field, self.states, self.transitions, *behaviours, self.without, self.having)
-        )
+        table = Table(field, self.states, self.transitions, *behaviours, self.without, self.having)
+        step: Any = Stepper(table) if takes_arrays(table) else compiled_loop(table)
         step.__name__ = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", column.hint.__name__).lower()
         self.system: Callable[[World], None] = step
         """What `add_to` schedules. It is named after the enum, as in "movement.heading"."""

@@ -1,4 +1,4 @@
-"""The system that takes every entity of a machine one step, a state at a time."""
+"""A machine whose guards or behaviours take arrays of rows. It is stepped a state at a time."""
 
 from typing import Any
 

@@ -1,18 +1,17 @@
 """A machine's table of transitions, and the checks made when it is declared."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ecs_game import InputError, Ints, World
+from ecs_game import InputError
 from ecs_game.core.errors import suggestion
+from ecs_game.machines.behaviours import Behaviour
 from ecs_game.machines.guards import Guard
 from ecs_game.machines.notation import Reading
 
-Behaviour: TypeAlias = Callable[[World, Ints], object]
-"""A function of `(world, rows)`. It is called only when there are some rows."""
 Rule: TypeAlias = tuple[Enum | Iterable[Enum], Guard, Enum]
 """A row of the table as written: from one state or several, if the guard holds, to another."""
 

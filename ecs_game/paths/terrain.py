@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_game import Floats, Ints
+from ecs_game import Floats, Ints, in_python
 from ecs_game.paths.fields import distances
 from ecs_game.paths.scenery import Tiles as Tiles
 from ecs_game.paths.sight import line_of_sight
@@ -175,6 +175,17 @@ class Terrain:
 
         `terrain` does this every tick, for the entities with a `Barrier`.
         """
+        if not self._is_barred_as(cells):
+            self._move_barriers(cells)
+
+    def _is_barred_as(self, cells: dict[Cell, bool]) -> bool:
+        for (x, y), (blocks, _, _) in self._barred.items():
+            if cells.get((x, y)) != blocks or self.cost_of(x, y) < math.inf:
+                return False
+        return len(cells) == len(self._barred)
+
+    @in_python
+    def _move_barriers(self, cells: dict[Cell, bool]) -> None:
         for (x, y), (blocks, cost, covered) in list(self._barred.items()):
             # `set_cell` may have changed the ground beneath it since.
             intact = self._cost[y, x] == math.inf

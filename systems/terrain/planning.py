@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ecs_game import Ints, World
+from ecs_game import Ints, World, compiled, in_python
 from ecs_game.components import (
     Engage,
     FactionMember,
@@ -21,6 +22,8 @@ from ecs_game.paths import Router
 from ecs_game.rules import living
 
 _FRONT_SECONDS = 0.5
+_ROUTERS: WeakKeyDictionary[World, tuple[int, Router]] = WeakKeyDictionary()
+"""Each world's latest, with its map's stamp. It is no state: it only saves searching again."""
 
 
 @dataclass
@@ -36,34 +39,39 @@ class Fronts:
     """Those in the open, and those in walls."""
 
 
-class Planner:
-    def __init__(self) -> None:
-        self._routers: dict[int, Router] = {}
-        """Only the latest, by its map's stamp."""
+@compiled(strict=True)
+def plan(world: World) -> None:
+    """Give each fighter a `Route`, and plan those that are due."""
+    if Terrain in world:
+        for entity, _ in world.query(Fighter, without=[Route]):
+            world.add(entity, Route())
+        if any(route.due for _, route, _ in world.query(Route, Position, without=[Flying])):
+            _plan_those_due(world)
 
-    def plan(self, world: World) -> None:
-        """Go straight if nothing is in the way, and otherwise by a shared flow field."""
-        if Terrain not in world:
-            return
-        if len(recruits := world.rows(Fighter, without=[Route])):
-            world.add(world.entities(recruits), Route())
-        due = world.column(Route.due)
-        if not len(rows := (due & world.mask(Route, Position, without=[Flying])).nonzero()[0]):
-            return
-        terrain = world[Terrain]
-        if terrain.stamp not in self._routers:
-            self._routers = {terrain.stamp: Router(terrain.cost)}
-        router, cells = self._routers[terrain.stamp], _cells(world, rows)
-        # The map may have been replaced by a smaller one.
-        goals = np.minimum(world.column(Route.goal)[rows], terrain.width * terrain.height - 1)
-        clear, waypoints = router.straight(cells, goals), np.full(len(rows), -1)
-        if len(lost := (~clear).nonzero()[0]):
-            waypoints[lost] = _waypoints(world, router, rows[lost], cells[lost], goals[lost])
-        world.column(Route.clear)[rows], world.column(Route.detour)[rows] = clear, waypoints >= 0
-        y, x = np.divmod(waypoints, terrain.width)
-        world.column(Route.via_x)[rows] = (x + 0.5) * terrain.cell
-        world.column(Route.via_y)[rows] = (y + 0.5) * terrain.cell
-        due[rows] = False
+
+@in_python
+def _plan_those_due(world: World) -> None:
+    """Go straight if nothing is in the way, and otherwise by a shared flow field."""
+    terrain, router, due = world[Terrain], _router(world), world.column(Route.due)
+    rows = (due & world.mask(Route, Position, without=[Flying])).nonzero()[0]
+    cells = _cells(world, rows)
+    # The map may have been replaced by a smaller one.
+    goals = np.minimum(world.column(Route.goal)[rows], terrain.width * terrain.height - 1)
+    clear, waypoints = router.straight(cells, goals), np.full(len(rows), -1)
+    if len(lost := (~clear).nonzero()[0]):
+        waypoints[lost] = _waypoints(world, router, rows[lost], cells[lost], goals[lost])
+    world.column(Route.clear)[rows], world.column(Route.detour)[rows] = clear, waypoints >= 0
+    y, x = np.divmod(waypoints, terrain.width)
+    world.column(Route.via_x)[rows] = (x + 0.5) * terrain.cell
+    world.column(Route.via_y)[rows] = (y + 0.5) * terrain.cell
+    due[rows] = False
+
+
+def _router(world: World) -> Router:
+    terrain, kept = world[Terrain], _ROUTERS.get(world)
+    if kept is None or kept[0] != terrain.stamp:
+        kept = _ROUTERS[world] = terrain.stamp, Router(terrain.cost)
+    return kept[1]
 
 
 def _waypoints(world: World, router: Router, rows: Ints, cells: Ints, goals: Ints) -> Ints:

@@ -21,23 +21,39 @@ _SHORT_OF_THE_WALL = 1e-6
 """In cells."""
 
 
+@compiled(strict=True)
 def raise_barriers(world: World) -> None:
     """Make a wall of each cell in which a living `Barrier` stands."""
     if Terrain in world:
-        terrain, rows = world[Terrain], world.rows(Barrier, Position, without=[Dead])
-        x, y = world.column(Position.x)[rows].tolist(), world.column(Position.y)[rows].tolist()
-        blocking = world.column(Barrier.blocks_shots)[rows].tolist()
-        terrain.set_barriers(dict(zip(map(terrain.cell_at, x, y), blocking, strict=True)))
+        terrain, cells = world[Terrain], {}
+        for _, barrier, position in world.query(Barrier, Position, without=[Dead]):
+            cells[terrain.cell_at(position.x, position.y)] = barrier.blocks_shots
+        terrain.set_barriers(cells)
 
 
+@compiled(strict=True)
 def enlist(world: World) -> None:
     """Give a `Footing` to all that can move or be pushed, and take it from the rest."""
     if Terrain in world:
-        bodies = world.mask(Velocity) | world.mask(Body, without=[Neutral])
-        bodies &= world.mask(Position, without=[Flying, Dead])
-        if (changed := bodies != world.mask(Footing)).any():
-            world.add(world.entities(changed & bodies), Footing())
-            world.remove(world.entities(changed & ~bodies), Footing)
+        for entity, _ in world.query(Position, without=[Footing, Flying, Dead]):
+            if _is_mobile(world, entity):
+                world.add(entity, Footing())
+        for entity, _ in world.query(Footing):
+            if not (_is_grounded(world, entity) and _is_mobile(world, entity)):
+                world.remove(entity, Footing)
+
+
+@compiled
+def _is_grounded(world: World, entity: int) -> bool:
+    return world.has(entity, Position) and not (
+        world.has(entity, Flying) or world.has(entity, Dead)
+    )
+
+
+@compiled
+def _is_mobile(world: World, entity: int) -> bool:
+    is_pushed = world.has(entity, Body) and not world.has(entity, Neutral)
+    return is_pushed or world.has(entity, Velocity)
 
 
 @compiled(strict=True)

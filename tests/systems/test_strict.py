@@ -6,7 +6,7 @@ from ecs_game import World, explain, load_scene
 from ecs_game.core.running.plugins import modules_in
 from tests.saves.demos import DEMOS
 
-NOT_YET = ["crowding", "movement", "tactics", "terrain"]
+NOT_YET = ["crowding", "tactics"]
 
 
 @pytest.mark.parametrize("plugin", sorted({*modules_in("ecs_game.systems")} - {*NOT_YET}))

@@ -37,6 +37,8 @@ class Builder(Looking):
         self.caller = caller
         self.rows: dict[Operand, Operand] = {}
         """The rows of the ids that queries have given."""
+        self.member_codes: dict[Operand, tuple[Operand, tuple[Any, ...]]] = {}
+        """For a member of an enum that was read from a column: its code there, and the members."""
         self.refinements: dict[Operand, tuple[Value, bool]] = {}
         """For a test: a value that is not None where the test has this outcome."""
         self.unordered: set[Value] = set()

@@ -197,6 +197,9 @@ def _identical(b: Builder, x: Value, y: Value) -> Operand:
     elif NONE in (one, other) and OBJECT not in (one, other):
         return FALSE
     if _is_one_of_a_kind(one) and _is_one_of_a_kind(other):
+        if isinstance(other, Const) and isinstance(one, Symbol) and x.only in b.member_codes:
+            code, members = b.member_codes[x.only]
+            return b.compare("eq", code, list(map(id, members)).index(id(other.value)) + 1)
         return b.compare("eq", b.held(x).only, b.held(y).only)
     if type(one) is type(other) and isinstance(one, View | Local):
         return b.compare("eq", x.only, y.only)

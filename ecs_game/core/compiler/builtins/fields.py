@@ -38,6 +38,7 @@ from ecs_game.core.schema.fields import (
 )
 
 _ANY_SYMBOL = Symbol(object)
+_FEW_MEMBERS = 12
 
 
 def type_of(field: Field) -> Type | None:
@@ -66,6 +67,8 @@ def _type_for(hint: Any) -> Type | None:
 
 def checked(b: Builder, field: Field, value: Value) -> Value | None:
     """As `field.check`."""
+    if _is_any_member(field, value.type):
+        return b.held(value)
     if (kind := type_of(field)) is None or (field.convert and not isinstance(field, SymbolField)):
         return None
     if types.is_constant(value.type) and _is_fixed(constant := types.constant_of(value.type)):
@@ -89,6 +92,12 @@ def checked(b: Builder, field: Field, value: Value) -> Value | None:
     if not all(scalars.is_number(each) or each == NONE for each in types.members_of(value.type)):
         return None
     return b.convert(b.cases(value, lambda each: _number_for(b, field, each)), kind)
+
+
+def _is_any_member(field: Field, kind: Type) -> bool:
+    """Whether a member of some enum is given to a field that takes one of any."""
+    is_member = isinstance(kind.python_class, enum.EnumType) and not isinstance(kind, types.Object)
+    return field.hint is enum.Enum and not field.convert and is_member
 
 
 def _is_fixed(value: Any) -> bool:
@@ -220,8 +229,19 @@ def read(b: Builder, field: Field, row: Operand) -> Value | None:
         return None
     held = b.load(*_cell(b, field), row)
     if isinstance(field, SymbolField):
+        if 1 < len(field.members) <= _FEW_MEMBERS and not issubclass(field.hint, enum.Flag):
+            return Value(kind, (_member_at(b, field.members, held),))
         return b.table(_symbol_at, Value(INT, (b.op("zext", "i64", held),)), kind, Binding, field)
     return from_word(b, field, b.compare("ne", held, 0) if kind == BOOL else held)
+
+
+def _member_at(b: Builder, members: tuple[enum.Enum, ...], code: Operand) -> Operand:
+    """Their codes count from 1 in every world. With no table, the loop can be vectorised."""
+    found = b.symbol(members[0])
+    for number, member in enumerate(members[1:], 2):
+        found = b.select(b.compare("eq", code, number), b.symbol(member), found)
+    b.member_codes[found] = code, members
+    return found
 
 
 def write(b: Builder, field: Field, row: Operand, value: Value) -> None:
