@@ -24,6 +24,9 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 BENCHMARKS = [
     "systems",
     "melee",
+    "ticks",
+    "threads",
+    "releases",
     "first_run",
     "growth",
     "heaps",

@@ -1,4 +1,4 @@
-"""The movement machine on columns, against the same rules written for esper one entity at a time.
+"""The movement machine, against the same rules written for esper one entity at a time.
 
 Both sides start from the same random states and switches, and get the same switches flipped before
 each tick, so that transitions keep happening. Each moves, stops at the edges, makes its transitions
@@ -107,6 +107,8 @@ class Race:
             batch(Switches, **dict(zip(SWITCHES, switches, strict=True))),
             batch(MovementState, state=[HEADINGS[state] for state in states]),
         )
+
+        self.world.warm_up()
 
         self.walk = Walk()
         self.walkers = [
