@@ -128,7 +128,9 @@ def main() -> None:
                     race.prepare(engine)
             times = [list(map(race.measure, engines)) for _ in range(options.rounds)]
             then, now = map(statistics.median, zip(*times, strict=True))
-            print(f"{race.title:42}{race.commit:>8}{then:9.3f}{now:9.3f}{then / now:7.2f}", flush=True)
+            print(
+                f"{race.title:42}{race.commit:>8}{then:9.3f}{now:9.3f}{then / now:7.2f}", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -587,7 +587,7 @@ class World:
             self._follower.before_ticking(self)
         if UNTIED:
             self._state.roster.before_ticking()
-        self._ticker.tick(self, n)
+        self._ticker.tick(self, n, self._compiled)
 
     def warm_up(self) -> None:
         """Compile now all that its systems may come to use, so that no later tick has to wait."""

@@ -66,7 +66,7 @@ def start(tmp_path, monkeypatch):
 
 
 def result_and_wait(function):
-    machine_code._shared()
+    machine_code.shared()
     with (
         mock.patch.object(machine_code, "_LOADED", {}),
         mock.patch.object(machine_code, "_compile", wraps=machine_code._compile) as compiling,

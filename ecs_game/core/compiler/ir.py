@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 EVERYTHING = "everything"
 """The region that a call into Python reads and writes."""
+INDIRECT = "indirect"
+"""The name of a callee whose address is the first argument."""
 
 
 class Literal(NamedTuple):

@@ -9,12 +9,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ecs_game.core.buffers import DATA as DATA, LENGTH as LENGTH, ROOM as ROOM
 from ecs_game.core.compiler.facts import Facts
 from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.syntax.source import Place
 from ecs_game.core.compiler.syntax.steps import Step
-from ecs_game.core.compiler.types import Type
+from ecs_game.core.compiler.types import Type, World
 
 
 class Slot(enum.IntEnum):
@@ -31,36 +32,107 @@ class Slot(enum.IntEnum):
     SETUP = 7
     HELD = 8
     """The dict in which esper has each entity's objects."""
-    VOCABULARY = 9
+    CHILDREN = 9
+    VOCABULARY = 10
     """Its list of values, the dicts of codes by text and by address, and its `code` method."""
-    PENDING = 13
-    """Whether there are events, changes or attributes that Python has yet to be given."""
-    UNSEEN = 14
-    """Whether Python has run since the changes that it queued were last looked at."""
-    FAILED = 15
+    PENDING = 14
+    """WRITTEN, or BEHIND, if Python has to be told of something before it runs."""
+    UNSEEN = 15
+    """Whether Python has run since the changes and events that it made were last looked at."""
+    FAILED = 16
     """The input that was not as expected, counting from 1."""
-    CULPRIT = 16
+    CULPRIT = 17
     """What that input has turned out to be."""
-    WITNESS = 17
+    WITNESS = 18
     """The object that failed a guard, or the exception that was raised."""
-    OWNED = 18
+    OWNED = 19
     """A buffer of the references that the code holds."""
-    SWEPT = 21
-    ROWS = 22
-    ENTITIES = 23
-    NEXT_ID = 24
-    DT = 25
-    CHILDREN = 26
-    ROW_INDEX = 27
-    RESERVED = 33
-    STAMP = 34
-    FOREIGN = 35
+    SWEPT = 22
+    ROWS = 23
+    ENTITIES = 24
+    NEXT_ID = 25
+    TICKS = 26
+    DT = 27
+    ROW_INDEX = 28
+    RESERVED = 34
+    STAMP = 35
+    FOREIGN = 36
     """Whether changes are queued that this call's marks do not show."""
-    FIRST_FREE = 36
+    TAPPED = 37
+    """Whether Python wants to hear of each event."""
+    BUSY = 38
+    SHARED = 39
+    """The address of the world's `Shared` words, while the tick's machine code is calling."""
+    LOADED_AT = 40
+    """The epoch in which the inputs were loaded."""
+    NOBODY = 41
+    """The cursor for reading outside any system."""
+    FIRST_FREE = 42
 
 
-DATA, LENGTH, ROOM = range(3)
-"""A buffer's header. The last is in bytes."""
+WRITTEN, BEHIND = 1, 2
+
+
+class Shared(enum.IntEnum):
+    """A world's words, by which machine code runs systems in turn and applies their changes."""
+
+    ROWS = 0
+    ENTITIES = 1
+    NEXT_ID = 2
+    TICKS = 3
+    EPOCH = 4
+    """Grows whenever an input may have changed."""
+    POSITION = 5
+    END = 6
+    TICKS_LEFT = 7
+    """Whole ticks to run. With none, it stops at the END."""
+    NEEDS_PYTHON = 8
+    CHANGED = 9
+    """The bits of the pools that have changed since Python last looked. -1 stands for any."""
+    MOST_ROWS = 10
+    """0 if Python has to see to each spawn."""
+    MAY_ALTER = 11
+    MAY_DESPAWN = 12
+    """1 if it may, and 2 if it must then stop, so that a grid can be told."""
+    FEW_HOLES = 13
+    HAS_HOLES = 14
+    STEPS = 15
+    """The address of a row for each system: its frame, and its `step` and `release` functions."""
+    STEP_COUNT = 16
+    CHANNELS = 17
+    """Of a row for each channel: its header, and the bytes of a record."""
+    CHANNEL_COUNT = 18
+    POOLS = 19
+    """Of a row for each class: its mask, and its bits."""
+    POOL_COUNT = 20
+    GRAVES = 21
+    """The addresses of three buffers: the ids despawned; a position, a tick and an end among those
+    for each system that has despawned; and for each change to an entity that Python has objects
+    for, its row, its id, a pool's number or -1, and whether it has gained that."""
+    BURIALS = 22
+    NOTES = 23
+    ARRAYS = 24
+    """Of a row for each of the table's arrays, `alive` first: its address, and an item's bytes."""
+    ARRAY_COUNT = 25
+    """0 if Python has to close the holes, as it has objects that know their rows."""
+    ROW_INDEX = 26
+    ROW_INDEX_SIZE = 27
+    KEPT = 28
+    """Of room for a word for each row."""
+    SIZE = 29
+
+
+class Outcome(enum.IntEnum):
+    """Why the tick's machine code has come back."""
+
+    DONE = 0
+    BEFORE = 1
+    """The system at POSITION was made for other inputs, and has not run."""
+    AFTER = 2
+    """It has run, and left Python something to do."""
+    RAISED = 3
+
+
 BUCKETS, ALIVE, TABLE_WORDS = 3, 6, 7
 """A dict or a set is a buffer of entries, a buffer of buckets, and a count of live entries."""
 HASH, CHAIN, ENTRY = range(3)
@@ -174,16 +246,31 @@ class Program:
     """The headers in the frame, whose data has to be freed with it."""
     pools: dict[int, tuple[int, ...]] = field(default_factory=dict)
     """For each chain of blocks, where the headers in a block are."""
-    outboxes: dict[Any, int] = field(default_factory=dict)
+    channels: dict[type, int] = field(default_factory=dict)
+    """For each class of event, the slot of its header's address, and then of the cursor's."""
+    sends: dict[type, None] = field(default_factory=dict)
+    reads: dict[type, None] = field(default_factory=dict)
     logs: dict[tuple[str, tuple[Any, ...]], int] = field(default_factory=dict)
     python_lines: dict[Place, PythonLine] = field(default_factory=dict)
     argument_count: int = 0
+    pokes: bool = False
+    """Whether it changes Python's objects through the C API."""
     changes_entities: bool = False
     """Whether it may, itself or through Python."""
     has_loop: bool = False
     is_retired: bool = False
     """Whether something has been learnt that it does not allow for."""
     entry: Any = None
+
+    @property
+    def takes_a_world_alone(self) -> bool:
+        first = self.inputs.get((None, "argument", 0))
+        return self.argument_count == 1 and first is not None and isinstance(first.type, World)
+
+    def assigned(self) -> list[Input]:
+        """The attributes that it keeps in the frame, and writes there."""
+        written = (each for each in self.inputs.values() if each.is_assigned)
+        return [each for each in written if "object" not in each.type.parts]
 
     def reserve(self, words: int) -> int:
         self.size += words

@@ -1,14 +1,15 @@
 """Events: kept until the end of the next tick, and read once by each system."""
 
 import copy
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+from ecs_game.core.buffers import LENGTH
 from ecs_game.core.errors import warn
-from ecs_game.core.running.packing import Packed, Vocabulary, unpacked
-from ecs_game.core.schema.batch import Batch, joined, no_columns, sealed, size_of
-from ecs_game.core.schema.component import require_class, require_instance, schema_of
+from ecs_game.core.running.channels import EXPIRED, OLD, Channel
+from ecs_game.core.running.packing import Vocabulary
+from ecs_game.core.schema.batch import Batch, no_columns, sealed
+from ecs_game.core.schema.component import require_instance, schema_of
 from ecs_game.core.schema.lookalikes import warn_of_lookalikes
 from ecs_game.core.values.keepsakes import without_live_views
 from ecs_game.core.values.snapshot import Pending
@@ -16,32 +17,8 @@ from ecs_game.core.values.snapshot import Pending
 Tap = Callable[[type, Any], None]
 """Called with the class and the chunk (one event, or a batch) each time something is sent."""
 
-
 _MOST_WORDS = 200_000
 """Bounds the memory of fields that keep taking new values."""
-
-
-class _Channel:
-    def __init__(self, kind: type) -> None:
-        require_class(kind)
-        self.schema = schema_of(kind)
-        self.nothing = joined(self.schema, []) if self.schema else None
-        self.chunks: list[Any] = []
-        self.expired = 0
-        self.old = 0
-        """How many of the chunks were here when this tick began."""
-        self.cursors: dict[str, int] = {}
-
-    def has_unread(self, reader: str | None) -> bool:
-        return reader is None or self.cursors.get(reader, 0) < self.expired + len(self.chunks)
-
-    def unread(self, reader: str | None) -> list[Any]:
-        """The chunks that a system has not seen; without one, all that have not expired."""
-        if reader is None:
-            return self.chunks[:]
-        start = self.cursors.get(reader, 0) - self.expired
-        self.cursors[reader] = self.expired + len(self.chunks)
-        return self.chunks[start if start > 0 else 0 :]
 
 
 class Recorder:
@@ -49,116 +26,134 @@ class Recorder:
         self.kind = kind
         self.collected: list[Any] = []
 
-    def __call__(self, sent: type, chunk: object) -> None:
+    def __call__(self, sent: type, chunk: Any) -> None:
         if sent is self.kind:
-            self.collected.extend(each_event([chunk]))
+            if isinstance(chunk, Batch):
+                self.collected += chunk
+            else:
+                is_mutable = (schema := schema_of(sent)) and not schema.frozen
+                self.collected.append(copy.copy(chunk) if is_mutable else chunk)
 
 
 class Events:
     def __init__(self) -> None:
-        self.channels: dict[type, _Channel] = {}
+        self.channels: dict[type, Channel] = {}
         self.taps: list[Tap] = []
         self.vocabulary = Vocabulary()
+        self.has_loose = False
+        """False only if every event is a record, so that machine code can end a tick by itself."""
 
     def send(self, event: Any) -> None:
         if isinstance(event, Batch):
-            if event._count == 0:
-                return
-            kind, event = event._schema.kind, sealed(event)
-        elif schema := schema_of(kind := event.__class__):
+            if len(event):
+                kind = event._schema.kind
+                (self.channels.get(kind) or self._open_unread(kind)).extend(event)
+                if self.taps:
+                    self._tell(kind, sealed(event))
+            return
+        if schema := schema_of(kind := event.__class__):
             if not schema.frozen:
                 event = schema.build(schema.values_of(event))
         else:
             require_instance(event, "an event")
             event = without_live_views(event)
-        (self.channels.get(kind) or self._open_unread(kind)).chunks.append(event)
-        for tap in self.taps:
-            tap(kind, event)
+        self.has_loose = True
+        (self.channels.get(kind) or self._open_unread(kind)).loose.append(event)
+        if self.taps:
+            self._tell(kind, event)
 
-    def send_packed(self, events: Packed) -> None:
-        kind = events.packer.schema.kind
-        (self.channels.get(kind) or self._open_unread(kind)).chunks.append(events)
-        for tap in self.taps:
-            tap(kind, events.batch())
+    def share(self, kind: type, is_sent: bool) -> Channel:
+        """The channel, for machine code."""
+        channel = self.channels.get(kind) or (self._open_unread if is_sent else self._open)(kind)
+        channel.is_shared = True
+        channel.pack()
+        return channel
 
-    def unread(self, kind: type, reader: str | None) -> list[Any]:
-        """As `read`, but the chunks themselves."""
-        channel = self.channels.get(kind)
-        return channel.unread(reader) if channel and channel.chunks else []
+    def pack_shared(self) -> None:
+        """Let machine code see what Python has sent."""
+        self.has_loose = False
+        for channel in self.channels.values():
+            if channel.loose and channel.is_shared:
+                channel.pack()
+            self.has_loose |= bool(channel.loose)
+
+    def tell_taps(self, kind: type) -> None:
+        """Of the records that machine code has added."""
+        channel = self.channels[kind]
+        if channel.total > channel.told:
+            self._tell(kind, channel.batch(channel.told - channel.header[EXPIRED]))
+
+    def _tell(self, kind: type, chunk: object) -> None:
+        self.channels[kind].told = self.channels[kind].total
+        for tap in self.taps:
+            tap(kind, chunk)
 
     def read(self, kind: type, reader: str | None) -> list[Any]:
         try:
             channel = self.channels[kind]
         except (KeyError, TypeError):
             channel = self._open(kind)
-        return list(each_event(channel.unread(reader))) if channel.chunks else []
+        if channel.loose or channel.header[LENGTH]:
+            return channel.objects(channel.first_unread(reader))
+        return []
 
     def read_batch(self, kind: type, reader: str | None) -> Batch[Any]:
         try:
             channel = self.channels[kind]
         except (KeyError, TypeError):
             channel = self._open(kind)
-        if channel.nothing is None:
+        if not channel.schema:
             raise no_columns(kind)
-        if channel.chunks and (chunks := channel.unread(reader)):
-            return joined(channel.nothing._schema, unpacked(chunks))
-        return channel.nothing
+        return channel.batch(channel.first_unread(reader))
 
     def record(self, kind: type) -> list[Any]:
-        require_class(kind)
-        if kind not in self.channels:
-            self._open(kind)
+        self.read(kind, None)
         self.taps.append(recorder := Recorder(kind))
         return recorder.collected
 
     def begin_tick(self) -> None:
         for channel in self.channels.values():
-            channel.old = len(channel.chunks)
+            channel.header[OLD] = channel.header[LENGTH] + len(channel.loose)
 
     def end_tick(self) -> None:
         for channel in self.channels.values():
-            if channel.old:
-                del channel.chunks[: channel.old]
-                channel.expired += channel.old
+            if channel.header[OLD]:
+                channel.expire()
+
+    def tidy(self) -> None:
         if len(self.vocabulary.values) > _MOST_WORDS:
-            self.vocabulary = Vocabulary()
+            live, self.vocabulary = self.capture(), Vocabulary()
+            self.restore(live)
 
     def mark(self) -> dict[type, int]:
-        return {kind: len(channel.chunks) for kind, channel in self.channels.items()}
+        return {kind: channel.total for kind, channel in self.channels.items()}
 
     def rewind(self, mark: dict[type, int]) -> None:
         for kind, channel in self.channels.items():
-            del channel.chunks[mark.get(kind, 0) :]
+            channel.cut(mark.get(kind, 0))
 
     def capture(self) -> dict[type, Pending]:
         """The live events. Plain ones are not copied here."""
         state = {}
         for kind, channel in self.channels.items():
-            if chunks := unpacked(channel.chunks):
-                counts = list(itertools.accumulate(map(size_of, chunks), initial=0))
-                seen = {
-                    reader: counts[cursor - channel.expired]
-                    for reader, cursor in channel.cursors.items()
-                    if cursor > channel.expired
-                }
-                schema = channel.schema
-                events = joined(schema, chunks) if schema else chunks
-                state[kind] = Pending(events, seen)
+            if channel.total > (expired := channel.header[EXPIRED]):
+                cursors = {reader: word[0] - expired for reader, word in channel.cursors.items()}
+                events = channel.batch(0) if channel.schema else channel.loose[:]
+                state[kind] = Pending(events, {k: seen for k, seen in cursors.items() if seen > 0})
         return state
 
     def restore(self, state: dict[type, Pending]) -> None:
-        self.channels = {}
+        self.channels, self.has_loose = {}, True
         for kind, (events, seen) in state.items():
             channel = self._open(kind)
             if isinstance(events, Batch):
-                # A cursor counts chunks, so the batch is cut wherever a reader stopped.
-                cuts = sorted({0, len(events), *seen.values()})
-                channel.chunks = [sealed(events[a:b]) for a, b in itertools.pairwise(cuts)]
-                channel.cursors = {reader: cuts.index(count) for reader, count in seen.items()}
+                channel.extend(events)
             else:
-                channel.chunks, channel.cursors = list(events), dict(seen)
+                channel.loose = list(events)
+            for reader, count in seen.items():
+                channel.cursor(reader)[0] = count
 
-    def _open_unread(self, kind: type) -> _Channel:
+    def _open_unread(self, kind: type) -> Channel:
         """For the first event of a class that nobody has yet tried to read."""
         if instead := vars(kind).get("__send_instead__"):
             name = kind.__name__
@@ -168,18 +163,8 @@ class Events:
             )
         return self._open(kind)
 
-    def _open(self, kind: type) -> _Channel:
-        channel = _Channel(kind)
+    def _open(self, kind: type) -> Channel:
+        channel = Channel(kind, self.vocabulary)
         warn_of_lookalikes(kind, self.channels)
         self.channels[kind] = channel
         return channel
-
-
-def each_event(chunks: Iterable[Any]) -> Iterator[Any]:
-    for chunk in chunks:
-        if isinstance(chunk, Batch | Packed):
-            yield from chunk
-        elif (schema := schema_of(type(chunk))) and not schema.frozen:
-            yield copy.copy(chunk)
-        else:
-            yield chunk

@@ -1,13 +1,13 @@
-"""Events as machine code sends and reads them: records with 8 bytes for each field."""
+"""Events and components as records with 8 bytes for each field."""
 
+import functools
 import struct
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ecs_game.core.arrays import Array, read_only
-from ecs_game.core.schema.batch import Batch
+from ecs_game.core.schema.batch import Batch, joined
 from ecs_game.core.schema.component import Schema
 from ecs_game.core.schema.fields import (
     NO_VALUE,
@@ -16,6 +16,9 @@ from ecs_game.core.schema.fields import (
     OptionalIntField,
     SymbolField,
 )
+
+_FEW = 8
+"""Up to this many records are unpacked sooner one by one than by NumPy."""
 
 
 class Vocabulary:
@@ -68,8 +71,12 @@ class Packer:
                 parts[index] = NO_VALUE
         return self.record.pack(*parts)
 
-    def unpack(self, memory: Any, offset: int = 0) -> Any:
-        values = list(self.record.unpack_from(memory, offset))
+    def instances(self, records: Array) -> list[Any]:
+        if len(records) > _FEW or not self.record.size:
+            return list(self.batch(records))
+        return list(map(self._instance, map(list, self.record.iter_unpack(records.tobytes()))))
+
+    def _instance(self, values: list[Any]) -> Any:
         for index in self._symbols:
             values[index] = self.vocabulary.values[values[index]]
         for index in self._flags:
@@ -94,16 +101,19 @@ class Packer:
                 found[index] = words[codes[0]]
         return found
 
-    def pack_batch(self, batch: Batch[Any]) -> bytes:
-        records = np.empty((len(batch), len(self.schema.fields)), np.int64)
+    def pack_batch(self, batch: Batch[Any], records: Array) -> None:
         for index, field in enumerate(self.schema.fields):
-            array = getattr(batch, field.name)
+            array = vars(batch)[field.name]
             if isinstance(field, SymbolField):
-                array = list(map(self.vocabulary.code, array.tolist()))
+                values = array.ravel().tolist()
+                distinct = dict(zip(map(id, values), values, strict=True))
+                codes = {key: self.vocabulary.code(each) for key, each in distinct.items()}
+                array = np.fromiter(map(codes.__getitem__, map(id, values)), np.int64)
             records[:, index] = array.view(np.int64) if isinstance(field, FloatField) else array
-        return records.tobytes()
 
-    def unpack_batch(self, records: Array) -> Batch[Any]:
+    def batch(self, records: Array) -> Batch[Any]:
+        if not len(records):
+            return self._nothing
         whole = records.T.copy()
         arrays = self.columns(whole, whole.view(np.float64))
         for index in self._symbols:
@@ -113,50 +123,6 @@ class Packer:
         named = zip(self.schema.names, map(read_only, arrays), strict=True)
         return Batch(self.schema, dict(named), len(records))
 
-
-class Packed:
-    """Some events that machine code has sent. They are unpacked only if Python reads them."""
-
-    __slots__ = ("_batch", "count", "packer", "records")
-
-    def __init__(self, packer: Packer, records: bytes, count: int) -> None:
-        self.packer, self.records, self.count = packer, records, count
-        self._batch: Batch[Any] | None = None
-
-    def __iter__(self) -> Iterator[Any]:
-        if self.count > _FEW:
-            return iter(self.batch())
-        packer = self.packer
-        return (packer.unpack(self.records, n * packer.record.size) for n in range(self.count))
-
-    def batch(self) -> Batch[Any]:
-        if self._batch is None:
-            shape = self.count, len(self.packer.schema.fields)
-            self._batch = self.packer.unpack_batch(np.ndarray(shape, np.int64, self.records))
-        return self._batch
-
-
-_FEW = 8
-
-
-def unpacked(chunks: Sequence[Any]) -> list[Any]:
-    """The chunks as events and batches."""
-    return [chunk.batch() if type(chunk) is Packed else chunk for chunk in chunks]
-
-
-def packed(chunks: Sequence[Any], packer: Packer) -> Packed:
-    """The chunks as one, in this packer's vocabulary."""
-    pieces, count = [], 0
-    for chunk in chunks:
-        if type(chunk) is Packed and chunk.packer.vocabulary is packer.vocabulary:
-            if len(chunks) == 1:
-                return chunk
-            pieces.append(chunk.records)
-            count += chunk.count
-        elif isinstance(chunk, Packed | Batch):
-            pieces.append(packer.pack_batch(batch := unpacked([chunk])[0]))
-            count += len(batch)
-        else:
-            pieces.append(packer.pack(chunk))
-            count += 1
-    return Packed(packer, b"".join(pieces), count)
+    @functools.cached_property
+    def _nothing(self) -> Batch[Any]:
+        return joined(self.schema, [])

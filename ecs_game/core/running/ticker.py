@@ -1,8 +1,9 @@
 """Running the systems, and knowing whose code is running."""
 
 import functools
+import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from ecs_game.core.storage.change_queue import half_changed
 from ecs_game.core.storage.expiries import whole_ticks
 
 _TIDY_EVERY = 16
+
+Step: TypeAlias = tuple[System, Callable[[Any], object]]
 
 
 class Ticker:
@@ -38,9 +41,12 @@ class Ticker:
         self.rescheduling = Rescheduling()
         self._planned: object = object()
         """The edition of the schedule that the next three were made from."""
-        self._steps: list[tuple[System, Callable[[Any], object]]] = []
+        self.steps: list[Step] = []
         self._expiry_tests: list[System] = []
         self._parts: dict[str, str] = {}
+        self._native: Any = None
+        self._joined_steps = self._single_steps = self.steps
+        """The steps with machine code in the place of compiled systems: several at once, or one."""
 
     @property
     def is_at_rest(self) -> bool:
@@ -68,51 +74,32 @@ class Ticker:
         # At this very point of a later tick, so that every system meets it equally often.
         return (now + ticks, self.running.name) if self.running else (now + ticks - 1, "")
 
-    def tick(self, world: object, n: int) -> None:
+    def tick(self, world: object, n: int, runtime: Any) -> None:
+        """`runtime` is the compiler's, and offers to run compiled systems without Python."""
         state = self.state
-        entities = state.entities
-        changes, expiries, watches = entities.changes, entities.expiries, entities.watches
+        changes = state.entities.changes
         if type(n) is not int or n < 0:
             _check_count(n)
         if changes.deferring or changes.interrupted or self.failure or state.context.active:
             self.require_between_ticks("tick")
-        events, installing, listeners = state.events, self.installing, self.between_ticks
+        installing, listeners, left = self.installing, self.between_ticks, operator.index(n)
         if listeners:
             self._tell_listeners()
-        for _ in range(n):
-            if self.setup.schedule.edition is not self._planned:
-                self._plan()
+            changes = state.entities.changes
+        while left:
+            if self.setup.schedule.edition is not self._planned or runtime.has_changed:
+                self._plan(runtime)
+            native, before = self._native, state.ticks
             # No `finally`, which Ctrl-C could cut short: a tick gets to the end, or is handled.
             try:
                 self.installing, changes.deferring = "", True
-                events.begin_tick()
-                if watches.logs:
-                    watches.begin_tick()
-                afterwards = self.after_system
-                counting = not self._expiry_tests or self._all_hold(self._expiry_tests, world)
-                if due := counting and expiries.now in expiries.calendar:
-                    afterwards = [self._expire, *afterwards]
-                for system, run in self._steps:
-                    self.running = system
-                    run(world)
-                    if changes.pending:
-                        changes.apply(system, state.ticks)
-                    if afterwards:
-                        for follow in afterwards:
-                            follow(system)
+                if not (native and native.covers_all and self._needs_no_python()):
+                    self._run_tick(world)
+                elif not native.run_ticks(world, 1 if listeners else left, self._needs_no_python):
+                    self._end_tick(True)
                 self.running = None
-                if due:
-                    self._expire(None)
-                if counting:
-                    expiries.now += 1
-                events.end_tick()
-                if watches.logs:
-                    watches.end_tick()
-                if state.ticks % _TIDY_EVERY == _TIDY_EVERY - 1:
-                    entities.tidy(state.ticks)
-                if self.setup.schedule.edition is not self._planned:
-                    self.rescheduling.note(state.ticks, self._parts, self.setup.parts())
-                state.ticks += 1
+                if state.ticks // _TIDY_EVERY != before // _TIDY_EVERY:
+                    self._tidy(runtime)
                 self.installing, changes.deferring = installing, False
             except BaseException as error:
                 culprit, self.failure = self.running, "in a tick"
@@ -120,12 +107,68 @@ class Ticker:
                 self.running = self.intercepting = None
                 self.installing, changes.deferring, self.previewing = installing, False, False
                 place = f"in the system {culprit.name} " if culprit else ""
-                self.failure = f"{place}at tick {state.ticks}"
+                self.failure, runtime.has_changed = f"{place}at tick {state.ticks}", True
                 changes.discard()
                 error.add_note(self.failure)
                 raise
+            left -= state.ticks - before
             if listeners:
                 self._tell_listeners()
+
+    def _needs_no_python(self) -> bool:
+        """Whether there is nothing to a tick but its systems, and events that are records."""
+        events, entities = self.state.events, self.state.entities
+        if events.has_loose:
+            events.pack_shared()
+        return self.setup.schedule.edition is self._planned and not (
+            events.has_loose
+            or self.after_system
+            or self._expiry_tests
+            or entities.expiries.calendar
+            or entities.watches.logs
+        )
+
+    def _run_tick(self, world: object) -> None:
+        state, afterwards = self.state, self.after_system
+        entities = state.entities
+        changes, expiries = entities.changes, entities.expiries
+        state.events.begin_tick()
+        if entities.watches.logs:
+            entities.watches.begin_tick()
+        counting = not self._expiry_tests or self._all_hold(self._expiry_tests, world)
+        if due := counting and expiries.now in expiries.calendar:
+            afterwards = [self._expire, *afterwards]
+        for system, run in self._single_steps if afterwards else self._joined_steps:
+            self.running = system
+            run(world)
+            if changes.pending:
+                changes.apply(system, state.ticks)
+            if afterwards:
+                for follow in afterwards:
+                    follow(system)
+        self.running = None
+        if due:
+            self._expire(None)
+        self._end_tick(counting)
+
+    def _end_tick(self, counting: bool) -> None:
+        state, self.running = self.state, None
+        entities = state.entities
+        if counting:
+            entities.expiries.now += 1
+        state.events.end_tick()
+        if entities.watches.logs:
+            entities.watches.end_tick()
+        if self.setup.schedule.edition is not self._planned:
+            self.rescheduling.note(state.ticks, self._parts, self.setup.parts())
+        state.ticks += 1
+
+    def _tidy(self, runtime: Any) -> None:
+        events = self.state.events
+        self.state.entities.tidy(self.state.ticks - 1)
+        vocabulary = events.vocabulary
+        events.tidy()
+        runtime.has_changed |= events.vocabulary is not vocabulary
 
     def require_idle(self, action: str) -> None:
         if self.intercepting:
@@ -153,7 +196,14 @@ class Ticker:
             end_cut_blocks(error)
             raise
 
-    def _plan(self) -> None:
+    def _plan(self, runtime: Any) -> None:
+        if self.setup.schedule.edition is not self._planned:
+            self._plan_steps()
+        self._native = native = runtime.native_ticks(self)
+        self._joined_steps = native.steps(singly=False) if native else self.steps
+        self._single_steps = native.steps(singly=True) if native else self.steps
+
+    def _plan_steps(self) -> None:
         order, schedule = self.setup.running_order(), self.setup.schedule
         steps = []
         for system in order:
@@ -167,7 +217,7 @@ class Ticker:
                 steps[place] = order[place], functools.partial(around, steps[place][1])
         is_free = EXPIRY not in (*schedule.systems, *self.setup.plugins)
         countdown = System(EXPIRY, Phase.INPUT, "", lambda world: None)
-        self._steps, self._expiry_tests = steps, schedule.tests_of(countdown) if is_free else []
+        self.steps, self._expiry_tests = steps, schedule.tests_of(countdown) if is_free else []
         self._parts, self._planned = self.setup.parts(), schedule.edition
 
     def _run_first(self, processor: Callable[[Any], object], world: object) -> None:

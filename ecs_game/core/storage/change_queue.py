@@ -24,7 +24,7 @@ from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
 from ecs_game.core.storage.watches import Watches
 
 _MOST_BUNDLES = 4096
-_MANY = 64
+MANY_DESPAWNS = 64
 """Despawning more than this at once is worth the fixed cost of closing holes."""
 
 
@@ -169,7 +169,7 @@ class ChangeQueue:
             table.vacate_one(row, entities)
             table.version += 1
             if table.size - table.count > (table.size >> 2) + table.few_holes:
-                self._close_holes()
+                self.close_holes()
         except BaseException:
             self.interrupted = True
             raise
@@ -249,7 +249,7 @@ class ChangeQueue:
             few_holes = table.few_holes
             if doomed.singles or doomed.arrays:
                 gone = doomed.bury(objects)
-                if len(gone) > _MANY:
+                if len(gone) > MANY_DESPAWNS:
                     few_holes = 0
                 if system:
                     self.graves.append((gone, system, tick))
@@ -262,7 +262,7 @@ class ChangeQueue:
                 self.watches.note(*before)
             table.version += 1
             if table.size - table.count > (table.size >> 2) + few_holes:
-                self._close_holes()
+                self.close_holes()
             self.discard()
         except BaseException:
             self.interrupted = True
@@ -387,7 +387,7 @@ class ChangeQueue:
             self.interrupted = True
             raise
 
-    def _close_holes(self) -> None:
+    def close_holes(self) -> None:
         self._table.close_holes()
         self._objects.follow_rows()
 

@@ -8,12 +8,12 @@ from numpy.typing import DTypeLike
 
 from ecs_game.core.arrays import Array, Ints
 
-_MANY_ROWS = 1 << 15
+MANY_ROWS = 1 << 15
 _FEW_LOANS = 256
 
 
 def zeros(rows: int, dtype: DTypeLike) -> Array:
-    if rows < _MANY_ROWS:
+    if rows < MANY_ROWS:
         return np.zeros(rows, dtype)
     # np.zeros may be given used memory, which it clears, or huge pages.
     pages = mmap.mmap(-1, rows * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
@@ -22,7 +22,7 @@ def zeros(rows: int, dtype: DTypeLike) -> Array:
 
 def resized(array: Array, size: int, capacity: int) -> Array:
     """A new array that starts with the first `size` items of this one."""
-    if capacity >= _MANY_ROWS and (used := _few_in_use(array[:size])) is not None:
+    if capacity >= MANY_ROWS and (used := _few_in_use(array[:size])) is not None:
         new = zeros(capacity, array.dtype)
         new[used] = array[used]
     else:
@@ -33,7 +33,7 @@ def resized(array: Array, size: int, capacity: int) -> Array:
 
 def close_up(array: Array, size: int, kept: Ints) -> Array:
     """Move the `kept` items of the first `size` to the front, in place."""
-    if size >= _MANY_ROWS and len(kept) and (used := _few_in_use(array[:size])) is not None:
+    if size >= MANY_ROWS and len(kept) and (used := _few_in_use(array[:size])) is not None:
         values, places = array[used], kept.searchsorted(used)
         stays = kept.take(places, mode="clip") == used
         array[used] = 0
@@ -45,7 +45,7 @@ def close_up(array: Array, size: int, kept: Ints) -> Array:
 
 
 def wipe(array: Array) -> None:
-    if len(array) >= _MANY_ROWS and (used := _few_in_use(array)) is not None:
+    if len(array) >= MANY_ROWS and (used := _few_in_use(array)) is not None:
         array[used] = 0
     else:
         array.view(np.uint8).fill(0)

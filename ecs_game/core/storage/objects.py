@@ -79,6 +79,15 @@ class Objects:
                     held[kind]._row = STALE_ROW
         table.is_entered[row] = False
 
+    def follow(self, row: int, entity: int, pool: Pool | None, is_gained: bool) -> None:
+        """Machine code has changed an entered entity. With no pool, it has despawned it."""
+        if pool is None:
+            self.drop(row, entity)
+        elif is_gained:
+            self.show(row, pool)
+        elif pool.kind in self.held[entity]:
+            self.take(entity, pool.kind)
+
     def follow_rows(self) -> None:
         """Point every view at its entity's row again, after the rows have moved."""
         table, held = self._table, self.held

@@ -25,6 +25,7 @@ BLOCK = 64
 """The arrays hold whole blocks of so many rows, as machine code reads a block at a time."""
 _FEW_ROWS = 1024
 """Up to this the table grows in long strides: each costs more than the memory is worth."""
+_MOST_SLOTS_A_ROW = 8
 _HOLES_AN_ARRAY = 4
 """Closing holes has a fixed cost for each array, which a small world should seldom pay."""
 _OWN_ARRAYS = 24
@@ -70,6 +71,8 @@ class Table:
         """Holes are closed when there are more than this and a quarter of the rows."""
         self.columns: dict[object, Array] = {}
         """What `column` has handed out since the number of rows last changed."""
+        self.renumberings = object()
+        """Replaced whenever the codes of a column are."""
         self.loans = memory.Loans()
         self._share_arrays()
         self.reindex()
@@ -203,6 +206,14 @@ class Table:
                 pool.version += 1
         self.count -= 1
 
+    def take_up(self, size: int, count: int, next_id: int, bits: int) -> None:
+        """Machine code has added rows or made holes, and changed the pools with these bits."""
+        self.size, self.count, self.next_id = size, count, next_id
+        self.version += 1
+        for pool in self._pools_with.get(bits) or self._pools_matching(bits):
+            pool.version += 1
+        self.columns.clear()
+
     def close_holes(self) -> None:
         size, count = self.size, self.count
         kept = self.alive.mask[:size].nonzero()[0]
@@ -224,6 +235,7 @@ class Table:
                 if len(symbols.values) > 2 * self.size + _SPARE_VALUES:
                     symbols.keep_only(pool.columns[name][: self.size])
                     self.version += 1
+                    self.renumberings = object()
 
     def _pools_matching(self, bits: int) -> tuple[Pool, ...]:
         pools = (self.alive, *[p for p in self.pools.values() if p.bits & bits == p.bits])
@@ -243,6 +255,8 @@ class Table:
         start, end = self.size, self.size + count
         if end >= len(self.ids):
             self._reallocate(max(end + end // 8 + 1, start + start // 2, min(8 * start, _FEW_ROWS)))
+        if self.next_id - self.row_index.shift > _MOST_SLOTS_A_ROW * (self.size + _FEW_ROWS):
+            self.reindex()  # Machine code closes holes, but leaves the slots of ids that are gone.
         in_index = self.row_index.make_room(self.next_id + count)
         self._room_until = min(in_index, self.next_id + len(self.ids) - 1 - start)
 

@@ -124,6 +124,7 @@ class Builder(Looking):
 
     def held_object(self, row: Operand, kind: type) -> Operand:
         """The entity's component as esper has it, or UNBOUND if that has yet to be made."""
+        self.publish()
         number = self.checked(
             self.call(support.harmless("PyLong_FromLongLong"), self.id_at(row).only)
         )

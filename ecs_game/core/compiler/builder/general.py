@@ -86,6 +86,7 @@ class General(Guards):
         """Call before changing an object through the C API, which may free what it held."""
         self.pin()
         self.effect()
+        self.program.pokes = True
 
     def pin(self) -> None:
         """Take a reference to each borrowed object, before Python can let go of it."""
@@ -244,6 +245,7 @@ class General(Guards):
             self.facts.add("called", optional[-1].number)
             raise NeedsPython
         self.program.changes_entities |= not is_excused
+        self.facts.add("calls Python")
         users = [call for call in self.calls if not call.is_the_engines]
         lines, place = self.program.python_lines, (users or self.calls)[-1].place
         if place not in lines:

@@ -20,7 +20,7 @@ from ecs_game.core.compiler.builder.support import FIELDS, harmless, reading
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs
 from ecs_game.core.compiler.facts import Facts, Lessons
 from ecs_game.core.compiler.ir import Block, Edge, Function, Literal, Op, Operand
-from ecs_game.core.compiler.program import Input, Slot
+from ecs_game.core.compiler.program import WRITTEN, Input, Slot
 from ecs_game.core.compiler.semantics import UNBOUND
 from ecs_game.core.compiler.types import (
     BOOL,
@@ -348,7 +348,7 @@ class Looking(General):
         source.is_assigned = True
         self.store_value(self.convert(value, kind), FRAME, self.slot(source.slot), _VALUE)
         self.write(source.slot + 1, 1)
-        self.write(Slot.PENDING, 1)
+        self.write(Slot.PENDING, WRITTEN)
         return True
 
     def adopt(self, value: Value) -> Value:

@@ -1,16 +1,26 @@
 """The few functions that all programs share, and each program's entry, written in the IR."""
 
-import contextlib
-from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import Any
 
-from ecs_game.core.compiler.builder import support
-from ecs_game.core.compiler.builder.emitter import FALSE, FRAME, NULL, TRUE, operand
+from ecs_game.core.compiler.builder import support, ticking
+from ecs_game.core.compiler.builder.emitter import FALSE, NULL, TRUE
+from ecs_game.core.compiler.builder.standalone import Writer, written
 from ecs_game.core.compiler.builder.support import api
-from ecs_game.core.compiler.builder.values import DeadEnd, Values
-from ecs_game.core.compiler.facts import Facts
 from ecs_game.core.compiler.ir import Callee, Function, Literal, Op, Operand
-from ecs_game.core.compiler.program import BUCKETS, CHAIN, DATA, HASH, LENGTH, ROOM, Program, Slot
+from ecs_game.core.compiler.program import (
+    BEHIND,
+    BUCKETS,
+    CHAIN,
+    DATA,
+    HASH,
+    LENGTH,
+    ROOM,
+    WRITTEN,
+    Outcome,
+    Program,
+    Shared,
+    Slot,
+)
 from ecs_game.core.compiler.types import INT, OBJECT, Value
 
 _NOWHERE = Literal("ptr", 0)
@@ -20,49 +30,8 @@ _MOST_BLOCKS = 1 << 22
 """A site that has made more objects in one call is left to Python, which frees them as it goes."""
 
 
-class _Writer(Values):
-    """Its functions treat all memory as one region."""
-
-    def __init__(self, callee: Callee, *types: str) -> None:
-        super().__init__(Facts())
-        self.function.name, self.function.result = callee.name.partition(".")[2], callee.result
-        self.given: list[Any] = [self.function.frame, *map(self.function.entry.param, types)]
-
-    def get(self, address: Operand, index: Any, type: str = "i64") -> Op:
-        return self.load(type, FRAME, address, index)
-
-    def put(self, address: Operand, index: Any, value: Any) -> None:
-        self.store(value, FRAME, address, index)
-
-    def give(self, value: Any = 0) -> NoReturn:
-        self.block.operand = operand(value)
-        raise DeadEnd
-
-    def give_if(self, test: Operand, value: Any = 0) -> None:
-        self.when(test, lambda: self.give(value))
-
-    def is_null(self, address: Operand) -> Operand:
-        return self.compare("eq", address, 0)
-
-
-def _written(callee: Callee, *types: str) -> Callable[[Any], Callable[..., Function]]:
-    def decorate(write: Any) -> Callable[..., Function]:
-        def make(*given: Any) -> Function:
-            b = _Writer(
-                callee._replace(result="i64") if callee.result == "void" else callee, *types
-            )
-            with contextlib.suppress(DeadEnd):
-                write(b, *b.given, *given)
-                b.give()
-            return b.function
-
-        return make
-
-    return decorate
-
-
-@_written(support.ASK, "i64")
-def _ask(b: _Writer, frame: Op, question: Op) -> None:
+@written(support.ASK, "i64")
+def _ask(b: Writer, frame: Op, question: Op) -> None:
     b.write(Slot.QUESTION, question)
     b.give(
         b.call(
@@ -71,14 +40,14 @@ def _ask(b: _Writer, frame: Op, question: Op) -> None:
     )
 
 
-@_written(support.TELL, "i64")
-def _tell(b: _Writer, frame: Op, question: Op) -> None:
+@written(support.TELL, "i64")
+def _tell(b: Writer, frame: Op, question: Op) -> None:
     b.call(_DROP, answer := b.call(support.ASK, frame, question))
     b.give(b.negate(b.is_null(answer)))
 
 
-@_written(support.GIVE_WAY, "i64")
-def _give_way(b: _Writer, frame: Op, exit: Op) -> None:
+@written(support.GIVE_WAY, "i64")
+def _give_way(b: Writer, frame: Op, exit: Op) -> None:
     def catch() -> None:
         room = b.stack(3)
         places = [b.offset(room, index) for index in range(3)]
@@ -97,8 +66,8 @@ def _give_way(b: _Writer, frame: Op, exit: Op) -> None:
     b.give(b.call(support.ASK, frame, b.binary("xor", exit, -1)))
 
 
-@_written(support.GROW, "i64")
-def _grow(b: _Writer, header: Op, needed: Op) -> None:
+@written(support.GROW, "i64")
+def _grow(b: Writer, header: Op, needed: Op) -> None:
     room = b.intrinsic("umax", b.intrinsic("umax", needed, 128), b.mul(b.get(header, ROOM), 2))
     data = b.call(api("PyMem_RawRealloc", "ptr"), b.get(header, DATA, "ptr"), room)
     b.when(b.is_null(data), lambda: (b.call(api("PyErr_NoMemory")), b.give(FALSE)))
@@ -107,23 +76,23 @@ def _grow(b: _Writer, header: Op, needed: Op) -> None:
     b.give(TRUE)
 
 
-def _make_room(b: _Writer, header: Operand, words: Operand, failure: Any) -> None:
+def _make_room(b: Writer, header: Operand, words: Operand, failure: Any) -> None:
     is_short = b.compare("ugt", needed := b.mul(words, 8), b.get(header, ROOM))
     b.when(
         is_short, lambda: b.give_if(b.negate(b.call(support.GROW, header, needed)), failure), False
     )
 
 
-@_written(support.OWN, "object")
-def _own(b: _Writer, frame: Op, reference: Op) -> None:
+@written(support.OWN, "object")
+def _own(b: Writer, frame: Op, reference: Op) -> None:
     header = b.slot(Slot.OWNED)
     _make_room(b, header, following := b.add(count := b.get(header, LENGTH), 1), 0)
     b.put(b.get(header, DATA, "ptr"), count, reference)
     b.put(header, LENGTH, following)
 
 
-@_written(support.SWEEP, "ptr", "i64")
-def _sweep(b: _Writer, frame: Op, kept: Op, count: Op) -> None:
+@written(support.SWEEP, "ptr", "i64")
+def _sweep(b: Writer, frame: Op, kept: Op, count: Op) -> None:
     header = b.slot(Slot.OWNED)
     b.count(count, lambda index: b.call(_TAKE, b.get(kept, index, "object")))
     data = b.get(header, DATA, "ptr")
@@ -133,8 +102,8 @@ def _sweep(b: _Writer, frame: Op, kept: Op, count: Op) -> None:
     b.write(Slot.SWEPT, count)
 
 
-@_written(support.HOLD, "ptr", "object")
-def _hold(b: _Writer, frame: Op, slot: Op, target: Op) -> None:
+@written(support.HOLD, "ptr", "object")
+def _hold(b: Writer, frame: Op, slot: Op, target: Op) -> None:
     """Put an object in a slot. A variable may still have the one that was there."""
     b.give_if(b.compare("eq", earlier := b.get(slot, 0, "object"), target))
     b.call(_TAKE, target)
@@ -142,20 +111,21 @@ def _hold(b: _Writer, frame: Op, slot: Op, target: Op) -> None:
     b.when(b.negate(b.is_null(earlier)), lambda: b.call(support.OWN, frame, earlier))
 
 
-@_written(_FINISH, "object")
-def _finish(b: _Writer, frame: Op, result: Op) -> None:
+@written(_FINISH, "object")
+def _finish(b: Writer, frame: Op, result: Op) -> None:
     def hand_over() -> None:
         has_failed = b.negate(b.call(support.TELL, frame, support.HAND_OVER))
         b.when(has_failed, lambda: (b.call(_DROP, result), b.give(NULL)))
 
     b.when(
-        b.all_of(b.negate(b.is_null(result)), b.compare("ne", b.read(Slot.PENDING), 0)), hand_over
+        b.all_of(b.negate(b.is_null(result)), b.compare("eq", b.read(Slot.PENDING), WRITTEN)),
+        hand_over,
     )
     b.give(result)
 
 
-@_written(support.TAKE, "i64")
-def _take(b: _Writer, pool: Op, words: Op) -> None:
+@written(support.TAKE, "i64")
+def _take(b: Writer, pool: Op, words: Op) -> None:
     """A pool has its first block, its latest, and a count. A block starts with the next one."""
     b.give_if(b.compare("sge", count := b.get(pool, 2), _MOST_BLOCKS), _NOWHERE)
     link = b.select(b.is_null(latest := b.get(pool, 1, "ptr")), pool, latest)
@@ -169,8 +139,8 @@ def _take(b: _Writer, pool: Op, words: Op) -> None:
     b.give(b.offset(block, 1))
 
 
-@_written(support.REHASH, "i64")
-def _rehash(b: _Writer, header: Op, width: Op) -> None:
+@written(support.REHASH, "i64")
+def _rehash(b: Writer, header: Op, width: Op) -> None:
     """Close up a table's entries, and chain them from at least twice as many buckets."""
     buckets, data, size = (
         b.offset(header, BUCKETS),
@@ -215,8 +185,8 @@ def _rehash(b: _Writer, header: Op, width: Op) -> None:
     b.give(TRUE)
 
 
-@_written(support.SYMBOL_CODE, "object", "i1")
-def _symbol_code(b: _Writer, frame: Op, value: Op, is_text: Op) -> None:
+@written(support.SYMBOL_CODE, "object", "i1")
+def _symbol_code(b: Writer, frame: Op, value: Op, is_text: Op) -> None:
     """The vocabulary's code for text or an enum's member, or -1 if that cannot be had."""
 
     def look_up(codes: int, key: Operand) -> Operand:
@@ -243,8 +213,8 @@ def _symbol_code(b: _Writer, frame: Op, value: Op, is_text: Op) -> None:
     b.give(-1)
 
 
-@_written(support.OLD_ROW, "i64", "i64")
-def _old_slot(b: _Writer, ids: Op, count: Op, wanted: Op) -> None:
+@written(support.OLD_ROW, "i64", "i64")
+def _old_slot(b: Writer, ids: Op, count: Op, wanted: Op) -> None:
     """As `RowIndex.old_slot`."""
 
     def halve(low: Operand, high: Operand) -> list[Operand]:
@@ -272,19 +242,25 @@ def shared_functions() -> list[Function]:
             _rehash,
             _symbol_code,
             _old_slot,
+            ticking.tick,
+            ticking.close_holes,
         )
     ]
 
 
-@_written(Callee("own.run", "object"), "ptr", "i64")
-def entry_of(b: _Writer, owner: Op, arguments: Op, count: Op, program: Program) -> None:
+_BODY = Callee("own.body", "object")
+
+
+@written(Callee("own.run", "object"), "ptr", "i64")
+def _run(b: Writer, owner: Op, arguments: Op, count: Op, program: Program) -> None:
     """A built-in function of Python's, whose `self` is the frame's address."""
     frame = b.call(api("PyLong_AsVoidPtr", "ptr"), owner)
     b.put(frame, Slot.ARGUMENTS, arguments)
     b.put(frame, Slot.FAILED, 0)
+    b.put(frame, Slot.BUSY, 1)
 
     def run() -> Value:
-        return Value(OBJECT, (b.call(_FINISH, frame, b.call(Callee("own.body", "object"), frame)),))
+        return Value(OBJECT, (b.call(_FINISH, frame, b.call(_BODY, frame)),))
 
     def refuse() -> Value:
         b.call(_TAKE, mismatch := b.get(frame, Slot.MISMATCH, "object"))
@@ -294,19 +270,50 @@ def entry_of(b: _Writer, owner: Op, arguments: Op, count: Op, program: Program) 
         return b.choose(b.compare("eq", b.call(support.LOAD, frame, 1), 0), run, refuse, True)
 
     result = b.choose(b.compare("eq", count, program.argument_count), check, refuse, True)
-    for slot in _held_slots(program):
-        b.call(_DROP, b.get(frame, slot, "object"))
-        b.put(frame, slot, NULL)
-    b.when(
-        b.compare("ne", b.get(frame, Slot.OWNED + LENGTH), 0),
-        lambda: b.call(support.SWEEP, frame, _NOWHERE, 0),
-    )
+    b.call(support.RELEASE, frame)
     b.give(result.only)
 
 
-def _held_slots(program: Program) -> Iterator[int]:
-    return (
-        each.slot
-        for each in program.inputs.values()
-        if each.how != "constant" and "object" in each.type.parts
+@written(Callee("own.step", "i64"), "ptr")
+def _step(b: Writer, frame: Op, shared: Op) -> None:
+    """The same as a system of a tick that is running in machine code. It gives an `Outcome`."""
+    for name in "ROWS", "ENTITIES", "NEXT_ID", "TICKS":
+        b.write(Slot[name], b.get(shared, Shared[name]))
+    for slot in Slot.RESERVED, Slot.FOREIGN, Slot.UNSEEN:
+        b.write(slot, 0)
+    b.write(Slot.STAMP, b.add(b.read(Slot.STAMP), 1))
+    b.write(Slot.SHARED, shared)
+    b.write(Slot.PENDING, BEHIND)
+
+    def load() -> None:
+        b.write(Slot.ARGUMENTS, b.slot(Slot.WORLD))
+        b.give_if(b.compare("ne", b.call(support.LOAD, frame, 1), 0), Outcome.BEFORE)
+        b.write(Slot.LOADED_AT, epoch)
+
+    b.when(b.compare("ne", epoch := b.get(shared, Shared.EPOCH), b.read(Slot.LOADED_AT)), load)
+    b.write(Slot.BUSY, 1)
+    b.give_if(b.is_null(result := b.call(_FINISH, frame, b.call(_BODY, frame))), Outcome.RAISED)
+    b.write(Slot.BUSY, 0)
+    b.call(_DROP, result)
+    b.give(
+        b.select(
+            b.compare("ne", b.get(shared, Shared.NEEDS_PYTHON), 0), Outcome.AFTER, Outcome.DONE
+        )
     )
+
+
+@written(support.RELEASE)
+def _release(b: Writer, frame: Op, program: Program) -> None:
+    for source in program.inputs.values():
+        if source.how != "constant" and "object" in source.type.parts:
+            b.call(_DROP, b.read(source.slot, "object"))
+            b.write(source.slot, NULL)
+    is_holding = b.compare("ne", b.read(Slot.OWNED + LENGTH), 0)
+    b.when(is_holding, lambda: b.call(support.SWEEP, frame, _NOWHERE, 0))
+    b.write(Slot.PENDING, b.binary("and", b.read(Slot.PENDING), WRITTEN))
+    for slot in Slot.SHARED, Slot.BUSY, Slot.LOADED_AT:
+        b.write(slot, 0)
+
+
+def entries_of(program: Program) -> list[Function]:
+    return [_run(program), _step(), _release(program)]

@@ -26,6 +26,8 @@ REHASH = Callee("own.rehash", "i1")
 SYMBOL_CODE = Callee("own.symbol_code", "i64")
 OLD_ROW = Callee("own.old_row", "i64", "table", None)
 LOAD = Callee("own.load", "i64")
+RELEASE = Callee("own.release", "i64")
+CLOSE_HOLES = Callee("own.close_holes", "i64")
 COPY = Callee("llvm.memmove.p0.p0.i64", "void")
 FILL = Callee("llvm.memset.p0.i64", "void")
 

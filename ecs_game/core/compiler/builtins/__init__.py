@@ -1,6 +1,7 @@
 """The fast forms. `table` says how they are listed, and importing this package lists them all."""
 
 from ecs_game.core.compiler.builtins import (  # noqa: F401
+    applying,
     arrays,
     changes,
     comparing,

@@ -24,7 +24,7 @@ from ecs_game.core.compiler.builtins.entities import (
 from ecs_game.core.compiler.builtins.scalars import index_of
 from ecs_game.core.compiler.builtins.table import form
 from ecs_game.core.compiler.ir import Operand
-from ecs_game.core.compiler.program import Slot
+from ecs_game.core.compiler.program import WRITTEN, Slot
 from ecs_game.core.compiler.types import BOOL, INT, NONE, OBJECT, Type, Value, known
 from ecs_game.core.schema.component import Schema, schema_of
 from ecs_game.core.storage.family import ChildOf
@@ -44,31 +44,34 @@ def _log(b: Builder, action: str, kinds: tuple[Any, ...], *words: Any) -> Value:
         b.program.logs[action, kinds] = b.program.buffer()
     b.effect()
     b.push(b.slot(b.program.logs[action, kinds]), words)
-    b.write(Slot.PENDING, 1)
+    b.write(Slot.PENDING, WRITTEN)
     return _NOTHING
 
 
+def catch_up(b: Builder) -> None:
+    """Learn what changes Python has queued, and what events it has sent."""
+    if b.facts.holds("calls Python"):
+        b.when(b.compare("ne", b.read(Slot.UNSEEN), 0), lambda: b.ask(_look, BINDING), False)
+
+
 def _catch_up(b: Builder) -> None:
-    """Learn what changes Python has queued."""
     b.program.changes_entities = True
-    b.when(b.compare("ne", b.read(Slot.UNSEEN), 0), lambda: b.ask(_look, BINDING), False)
+    catch_up(b)
 
 
 def _look(binding: Any) -> None:
     binding.look_at_queue()
 
 
-def _stamp(b: Builder) -> Operand:
-    return b.op("trunc", "i32", b.fixed(Slot.STAMP))
-
-
 def _mark(b: Builder, row: Operand, kind: type | None) -> None:
     """Note that this call has added or removed a class; for None, despawned the entity."""
-    b.store(_stamp(b), _MARKS, b.address("marks", kind), row)
+    b.store(b.fixed(Slot.STAMP), _MARKS, b.address("marks", kind), row)
 
 
 def _is_marked(b: Builder, row: Operand, kind: type | None) -> Operand:
-    return b.compare("eq", b.load("i32", _MARKS, b.address("marks", kind), row), _stamp(b))
+    return b.compare(
+        "eq", b.load("i64", _MARKS, b.address("marks", kind), row), b.fixed(Slot.STAMP)
+    )
 
 
 def _marks_tell_all(b: Builder) -> Operand:

@@ -65,9 +65,12 @@ def row_of(b: Builder, entity: Operand) -> Operand:
     """As `RowIndex.row_of`, but one that is missing has the spare row, which has no components."""
     if entity in b.rows:
         return b.rows[entity]
-    slots, last, shift, last_old = (
-        b.fixed(Slot.ROW_INDEX + n, "i64" if n else "ptr") for n in range(4)
-    )
+    found = b.load("i64", TABLE, b.fixed(Slot.ROW_INDEX, "ptr"), slot_of(b, entity))
+    return b.intrinsic("umin", found, b.fixed(Slot.ROWS))
+
+
+def slot_of(b: Builder, entity: Operand) -> Operand:
+    last, shift, last_old = (b.fixed(Slot.ROW_INDEX + n) for n in (1, 2, 3))
 
     def recent() -> Value:
         return Value(INT, (b.intrinsic("umin", b.sub(entity, shift), last),))
@@ -85,8 +88,7 @@ def row_of(b: Builder, entity: Operand) -> Operand:
             ),
         )
 
-    slot = b.choose(b.compare("sgt", entity, last_old), recent, old, True).only
-    return b.intrinsic("umin", b.load("i64", TABLE, slots, slot), b.fixed(Slot.ROWS))
+    return b.choose(b.compare("sgt", entity, last_old), recent, old, True).parts[0]
 
 
 def holds(b: Builder, row: Operand, kind: type | None) -> Operand:
@@ -156,9 +158,14 @@ def size(b: Builder, function: Any, world: Value) -> Value:
     return Value(INT, (b.fixed(Slot.ENTITIES),))
 
 
-@form("World.ticks", "World.hz", takes=(WORLD,))
+@form("World.ticks", takes=(WORLD,))
 def clock(b: Builder, function: Any, world: Value) -> Value:
-    return state_attribute(b, function.__name__)
+    return Value(INT, (b.fixed(Slot.TICKS),))
+
+
+@form("World.hz", takes=(WORLD,))
+def rate(b: Builder, function: Any, world: Value) -> Value:
+    return state_attribute(b, "hz")
 
 
 @form("World.dt", takes=(WORLD,))

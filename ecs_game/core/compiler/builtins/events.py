@@ -4,14 +4,15 @@ from typing import Any
 
 from ecs_game.core.compiler import marks, types
 from ecs_game.core.compiler.builder.builder import Builder
-from ecs_game.core.compiler.builder.emitter import ITEMS
-from ecs_game.core.compiler.builder.general import BINDING
+from ecs_game.core.compiler.builder.emitter import ITEMS, LOCALS, operand
 from ecs_game.core.compiler.builtins import fields, lists, protocols, records
+from ecs_game.core.compiler.builtins.changes import catch_up
 from ecs_game.core.compiler.builtins.entities import WORLD, is_class
 from ecs_game.core.compiler.builtins.table import anything, form, of
 from ecs_game.core.compiler.ir import Operand
-from ecs_game.core.compiler.program import Slot
-from ecs_game.core.compiler.types import ADDRESS, INT, Const, Local, Struct, Value, known
+from ecs_game.core.compiler.program import WRITTEN, Slot
+from ecs_game.core.compiler.types import Const, Local, Value, known
+from ecs_game.core.running.channels import EXPIRED
 from ecs_game.core.schema.component import schema_of
 
 _MOST_NESTED = 2
@@ -22,14 +23,21 @@ _MOST_INTERCEPTORS = types.LONGEST_TUPLE
 def send(b: Builder, function: Any, world: Value, event: Value) -> Value | None:
     if (values := records.checked_fields(b, event)) is None:
         return None
-    schema, outboxes = event.type.python_class.__schema__, b.program.outboxes
-    words = [fields.to_word(b, *pair) for pair in zip(schema.fields, values, strict=True)]
-    if schema not in outboxes:
-        outboxes[schema] = b.program.buffer()
+    kind = event.type.python_class
+    words = [fields.to_word(b, *pair) for pair in zip(kind.__schema__.fields, values, strict=True)]
+    b.program.sends[kind] = None
+    header = _channel(b, kind)
     b.effect()
-    b.push(b.slot(outboxes[schema]), words)
-    b.write(Slot.PENDING, 1)
+    b.push(header, words)
+    b.when(b.compare("ne", b.fixed(Slot.TAPPED), 0), lambda: b.write(Slot.PENDING, WRITTEN), False)
     return known(None)
+
+
+def _channel(b: Builder, kind: type) -> Operand:
+    if kind not in b.program.channels:
+        b.program.channels[kind] = b.program.reserve(2)
+    catch_up(b)
+    return b.fixed(b.program.channels[kind], "ptr")
 
 
 @form("World.read", takes=(WORLD, is_class))
@@ -38,14 +46,22 @@ def read(b: Builder, function: Any, world: Value, kind: Value) -> Value:
     is_packed = schema and schema.frozen and all(map(fields.type_of, schema.fields))
     if not (schema and is_packed and (events := lists.new_list(b, []))):
         return b.service(function, world, kind, hint=list[kind.type.value])  # type: ignore[name-defined]
-    is_intercepting = any(call.interceptor for call in b.calls)
-    found = b.ask(
-        _unread, BINDING, kind, known(is_intercepting), result=Struct(tuple, (ADDRESS, INT))
-    )
+    b.program.reads[schema.kind] = None
+    header, start = _channel(b, schema.kind), operand(0)
+    end = b.length(header)
     b.effect()
+    if not any(call.interceptor for call in b.calls):
+        cursor, expired = (
+            b.fixed(b.program.channels[schema.kind] + 1, "ptr"),
+            b.load("i64", LOCALS, header, EXPIRED),
+        )
+        start = b.intrinsic("smax", b.sub(b.load("i64", LOCALS, cursor), expired), 0)
+        # Outside a system nobody is reading, and the cursor stays at 0.
+        is_a_reader = b.compare("ne", cursor, b.slot(Slot.NOBODY))
+        b.store(b.select(is_a_reader, b.add(expired, end), 0), LOCALS, cursor)
 
     def unpack(index: Operand) -> None:
-        record = b.offset(found.parts[0], index, 8 * len(schema.fields))
+        record = b.entry(header, index, len(schema.fields))
         words = [
             b.load(fields.word_type(field), ITEMS, record, n)
             for n, field in enumerate(schema.fields)
@@ -55,12 +71,8 @@ def read(b: Builder, function: Any, world: Value, kind: Value) -> Value:
         )
         b.push(events.only, b.admit(events, "item", event).parts)
 
-    b.count(found.parts[1], unpack)
+    b.count(end, unpack, start=start)
     return events
-
-
-def _unread(binding: Any, kind: type, is_intercepting: bool) -> Any:
-    return binding.unread(kind, is_intercepting)
 
 
 @form(

@@ -246,13 +246,22 @@ def _member_at(b: Builder, members: tuple[enum.Enum, ...], code: Operand) -> Ope
 
 def write(b: Builder, field: Field, row: Operand, value: Value) -> None:
     """The value must have been checked."""
-    word, (held, region, address) = to_word(b, field, value), _cell(b, field)
+    write_word(b, field, row, to_word(b, field, value))
+
+
+def write_word(b: Builder, field: Field, row: Operand, word: Operand) -> None:
+    held, region, address = _cell(b, field)
     if isinstance(field, SymbolField):
         word = b.op(
             "trunc", held, b.table(_code_in, Value(_ANY_SYMBOL, (word,)), INT, Binding, field).only
         )
     b.effect()
     b.store(b.op("zext", held, word) if word.type == "i1" else word, region, address, row)
+
+
+def erase(b: Builder, field: Field, row: Operand) -> None:
+    held, region, address = _cell(b, field)
+    b.store(types.zero(held), region, address, row)
 
 
 def _symbol_at(binding: Any, field: Field, code: int) -> Any:

@@ -1,39 +1,47 @@
 """A program at work in one world. Between calls its frame stays, and only what moved is set."""
 
 import operator
-from collections import Counter
+import weakref
 from typing import Any
 
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.buffers import address_of
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.calling import exits
 from ecs_game.core.compiler.calling.frame import Frame
 from ecs_game.core.compiler.calling.logs import Logs
 from ecs_game.core.compiler.calling.variants import Variant
-from ecs_game.core.compiler.calling.words import Reader, Words, Writer, address_of, object_at
-from ecs_game.core.compiler.program import DATA, LENGTH, Binding as _BINDING, Program, Slot, Table
+from ecs_game.core.compiler.calling.words import Reader, Words, Writer, object_at
+from ecs_game.core.compiler.program import (
+    DATA,
+    LENGTH,
+    WRITTEN,
+    Binding as _BINDING,
+    Program,
+    Slot,
+    Table,
+)
 from ecs_game.core.compiler.semantics import MISMATCH
-from ecs_game.core.running.packing import Packed, Packer, packed
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.fields import Field, SymbolField
 from ecs_game.core.schema.symbols import Symbols
+from ecs_game.core.storage import memory
 
-_LAST_STAMP = 2**31 - 1
+_HOT_CALLS, _HOT_RATE = 100_000, 100
 _ASSIGNED, _VALUE = 1, 2
 """The words after an input's slot."""
 
 
 class Binding:
     def __init__(self, variant: Variant, program: Program, ticker: Ticker) -> None:
-        self.variant, self.program, self.ticker = variant, program, ticker
+        self.variant, self.program, self.ticker = variant, program, weakref.proxy(ticker)
         state, self.frame = ticker.state, Frame(program)
         self.vocabulary = vocabulary = state.events.vocabulary
-        self.world: Any = None
-        """Set only during a call, so that a world which is dropped is freed at once."""
-        self.is_busy = False
-        self.misses: Counter[Any] = Counter()
+        self.ticks: Any = None
+        """The `NativeTicks` that runs it as a system, if one does."""
+        self._hot_ticks, self._last_tick = 0, -1
         self._ints = ints = self.frame.ints
         self._kept = (
             vocabulary.values,
@@ -58,38 +66,51 @@ class Binding:
         self._writer, self._answers = Writer(vocabulary), Writer(vocabulary)
         self._tables: dict[int, Array] = {}
         self._forget_tables()
-        self._outboxes = [
-            (Packer(schema, vocabulary), slot) for schema, slot in program.outboxes.items()
-        ]
-        self._packers: dict[type, Packer] = {}
+        self._channels: Any = None
+        self._reader: str | None = None
         self._logs = Logs(program, self.frame, vocabulary)
-        self._assigned = [
-            each
-            for each in program.inputs.values()
-            if each.is_assigned and each.how == "attribute" and "object" not in each.type.parts
-        ]
+        self._assigned = program.assigned()
         self._streams: dict[int, Any] = {}
         self._table: Any = None
         self._version = self._queued = -1
-        self._pointed_at: list[Any] = [None]
-        """The table's ids, which move when any column does, and then the marks."""
+        self._layout: Any = None, None
+        self._marks: list[Array] = []
         self._symbols: list[tuple[Symbols, list[Any]]] = []
         self._row_index: Any = None
-        self._rivals = [
-            (key[1], slot) for key, slot in program.addresses.items() if key[0] == "rivals"
-        ]
+        self._pools = -1
+
+    @property
+    def world(self) -> Any:
+        """Only during a call. It is not kept, so that a world which is dropped is freed at once."""
+        return object_at(self._ints[_WORLD])
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._ints[_BUSY])
 
     def run(self, world: Any, arguments: tuple[Any, ...]) -> Any:
         """What the function returns, or MISMATCH if the program was made for other inputs."""
         if world is not None:
-            self._prepare(world)
-        self.world, self.is_busy = world, True
+            self.prepare(world, self.ticker.stream_name(), self.ticker.reader_name())
+            if self.ticks:
+                self.ticks.look_again()
         try:
             return self._entry(*arguments)
         finally:
-            self.world, self.is_busy = None, False
             if self._ints[_PENDING]:  # Only if Ctrl-C has cut the handing over short.
-                self._drop_pending()
+                self.drop_pending()
+            if self.program.python_lines:
+                self.warn_if_hot()
+
+    def warn_if_hot(self) -> None:
+        if (now := self.ticker.state.ticks) != self._last_tick or not self.ticker.running:
+            self._hot_ticks, self._last_tick = self._hot_ticks + 1, now
+        for place, line in self.program.python_lines.items():
+            calls = self._ints[line.counter]
+            if calls >= _HOT_CALLS and calls >= _HOT_RATE * self._hot_ticks and line.is_the_users:
+                self.variant.warn(
+                    place, f"this line has called Python {calls:,} times: {line.reason}"
+                )
 
     def culprit(self) -> tuple[Any, Any]:
         """After a mismatch, the input that has caused it, and what that has turned out to be."""
@@ -99,14 +120,20 @@ class Binding:
 
     # The world
 
-    def _prepare(self, world: Any) -> None:
+    def prepare(self, world: Any, stream_name: str, reader: str | None) -> None:
         ints, ticker, program = self._ints, self.ticker, self.program
         state = ticker.state
-        if (table := state.entities.table).version != self._version or table is not self._table:
+        table, events = state.entities.table, state.events
+        if (
+            table.version != self._version
+            or table is not self._table
+            or len(table.pools) != self._pools
+        ):
             self._follow(table)
-        ints[_WORLD] = id(world)
+        ints[_WORLD], ints[_TICKS] = id(world), state.ticks
+        ints[_ROWS], ints[_ENTITIES], ints[_NEXT_ID] = table.size, table.count, table.next_id
         for name, slot in program.streams.items():
-            stream = state.streams[ticker.stream_name() if name is None else name]
+            stream = state.streams[stream_name if name is None else name]
             if stream is not self._streams.get(slot):
                 self._streams[slot] = stream
                 ints[slot], ints[slot + 1] = (
@@ -116,28 +143,45 @@ class Binding:
         for kind, chain in program.chains.items():
             if ticker.setup.interceptors_of(kind) == chain:
                 ticker.setup.chains[kind] = chain  # Machine code knows it by its address.
+        if program.channels:
+            if events.channels is not self._channels or reader != self._reader:
+                self._open_channels(reader)
+            self._see_events()
+        ints[_UNSEEN] = self._queued = 0
         if program.changes_entities:
-            if ints[_STAMP] == _LAST_STAMP:
-                self._point_at(table)
             ints[_STAMP] += 1
             changes = state.entities.changes
-            ints[_RESERVED], ints[_FOREIGN], ints[_UNSEEN] = changes.reserved, changes.pending, 0
+            ints[_RESERVED], ints[_FOREIGN] = changes.reserved, changes.pending
             self._queued = changes.count_queued() if changes.pending else 0
-            for kind, slot in self._rivals:
-                ints[slot] = len(table.pool(kind).rivals)
+
+    def _open_channels(self, reader: str | None) -> None:
+        events, nobody = self.ticker.state.events, self.frame.address + 8 * Slot.NOBODY
+        for kind, slot in self.program.channels.items():
+            channel = events.share(kind, kind in self.program.sends)
+            self._ints[slot] = address_of(channel.header)
+            is_read = reader is not None and kind in self.program.reads
+            self._ints[slot + 1] = address_of(channel.cursor(reader or "")) if is_read else nobody
+        self._channels, self._reader = events.channels, reader
+
+    def _see_events(self) -> None:
+        events = self.ticker.state.events
+        if events.has_loose:
+            events.pack_shared()
+        self._ints[_TAPPED] = bool(events.taps)
+        for kind in self.program.sends if events.taps else ():
+            events.channels[kind].told = events.channels[kind].total
 
     def _follow(self, table: Any) -> None:
         ints, state = self._ints, self.ticker.state
-        if table.ids is not self._pointed_at[0] or any(
-            each.values is not was for each, was in self._symbols
-        ):
+        layout = table.ids, table.renumberings
+        if len(table.pools) != self._pools or any(map(operator.is_not, layout, self._layout)):
+            self._layout = layout
             self._point_at(table)
             self.frame.reals[Slot.DT] = 1 / state.hz
             ints[Slot.HELD], ints[Slot.CHILDREN] = (
                 id(state.context.entities),
                 id(state.entities.changes.family.children),
             )
-        ints[_ROWS], ints[_ENTITIES], ints[_NEXT_ID] = table.size, table.count, table.next_id
         if (layout := table.row_index.layout) is not self._row_index:
             slots, shift, last_old, old_ids = self._row_index = layout
             index = (
@@ -156,23 +200,38 @@ class Binding:
         marks: list[Array] = []
         symbols = []
         for (what, *key), slot in self.program.addresses.items():
-            if what == "ids":
-                array = table.ids
+            if what in ("ids", "entered", "bits") and not key:
+                array = getattr(table, what)
             elif what == "mask":
                 array = (table.alive if key == [None] else table.pool(*key)).mask
             elif what == "marks":
-                marks.append(array := np.zeros(len(table.ids), np.int32))
+                marks.append(array := memory.zeros(len(table.ids), np.int64))
             elif what == "column":
                 pool = table.pool((field := key[0]).owner)
                 array = pool.columns[field.name]
                 if isinstance(field, SymbolField):
                     symbols.append((pool.symbols[field.name], pool.symbols[field.name].values))
             else:
+                table.pool(*key)
                 continue
             self._ints[slot] = address_of(array)
         if any(map(operator.is_not, [v for _, v in symbols], [v for _, v in self._symbols])):
             self._forget_tables()  # Codes have been given out anew.
-        self._pointed_at, self._symbols, self._ints[_STAMP] = [table.ids, *marks], symbols, 0
+        numbers = {kind: number for number, kind in enumerate(table.pools)}
+        for (what, *key), slot in self.program.addresses.items():
+            if what in ("rivals", "bits", "number") and key:
+                pool = table.pools[key[0]]
+                self._ints[slot] = {
+                    "rivals": len(pool.rivals),
+                    "bits": pool.bits,
+                    "number": numbers[key[0]],
+                }[what]
+        self._marks, self._symbols, self._ints[_STAMP], self._pools = (
+            marks,
+            symbols,
+            0,
+            len(numbers),
+        )
 
     # What machine code may ask
 
@@ -183,18 +242,6 @@ class Binding:
     def view_at(self, row: int, kind: type) -> Any:
         objects = self.ticker.state.entities.objects
         return objects.held[objects.enter(row)][kind]
-
-    def unread(self, kind: Any, is_intercepting: bool) -> tuple[Array, int]:
-        """The records of the events that the running system has yet to read."""
-        if kind.__schema__ in self.program.outboxes:
-            self._send()
-        reader = None if is_intercepting else self.ticker.reader_name()
-        if not (chunks := self.ticker.state.events.unread(kind, reader)):
-            return _NO_RECORDS, 0
-        if kind not in self._packers:
-            self._packers[kind] = Packer(kind.__schema__, self.vocabulary)
-        events = packed(chunks, self._packers[kind])
-        return np.frombuffer(events.records, np.int64), events.count
 
     def fill(self, table: Table, key: Any, index: int) -> None:
         value = table.function(
@@ -221,22 +268,31 @@ class Binding:
         for table in self.program.tables.values():
             self._use(table, np.zeros((1, 1 + len(table.result.parts)), np.int64))
 
+    def catch_up(self) -> None:
+        """For when Python first runs in a system that the tick's machine code has called."""
+        if self.ticks.is_running:
+            self.ticks.catch_up()
+            self._queued = 0
+
     def look_at_queue(self) -> None:
         """Take note of the changes that Python has queued."""
         ints, changes = self._ints, self.ticker.state.entities.changes
         self.hand_over()
         ints[_RESERVED], ints[_UNSEEN] = changes.reserved, 0
         ints[_FOREIGN] |= changes.count_queued() != self._queued
+        if self.program.channels:
+            self._see_events()
 
     # Handing over to Python
 
     def hand_over(self) -> None:
         """Make the world, and every object, what it would be by now if this were Python."""
         ints = self._ints
-        if not ints[_PENDING]:
+        if ints[_PENDING] != WRITTEN:
+            ints[_PENDING] = 0
             return
-        if self._outboxes:
-            self._send()
+        for kind in self.program.sends if ints[_TAPPED] else ():
+            self.ticker.state.events.tell_taps(kind)
         for source in self._assigned:
             if ints[source.slot + _ASSIGNED]:
                 ints[source.slot + _ASSIGNED] = 0
@@ -253,19 +309,8 @@ class Binding:
             self._queued = changes.count_queued()
         ints[_PENDING] = 0
 
-    def _send(self) -> None:
-        for packer, slot in self._outboxes:
-            if count := self._ints[slot + LENGTH]:
-                self._ints[slot + LENGTH] = 0
-                records = Words.at(
-                    self._ints[slot + DATA], count * len(packer.schema.fields)
-                ).ints.tobytes()
-                self.ticker.state.events.send_packed(Packed(packer, records, count))
-
-    def _drop_pending(self) -> None:
-        slots = [
-            slot + LENGTH for slot in (*self.program.outboxes.values(), *self.program.logs.values())
-        ]
+    def drop_pending(self) -> None:
+        slots = [slot + LENGTH for slot in self.program.logs.values()]
         for slot in *slots, *(each.slot + _ASSIGNED for each in self._assigned), _PENDING:
             self._ints[slot] = 0
 
@@ -304,16 +349,18 @@ class Binding:
 
 
 def _answer(binding: Binding) -> Any:
+    if binding.frame.ints[_SHARED]:
+        binding.catch_up()
     number = binding.frame.ints[_QUESTION]
     if number == 0:
         return binding.hand_over()
     return binding.answer(number) if number > 0 else binding.give_way(~number)
 
 
-_NO_RECORDS = np.zeros(1, np.int64)
 # As plain ints, which index a memoryview sooner.
 _WORLD, _QUESTION, _PENDING, _UNSEEN = map(
     int, (Slot.WORLD, Slot.QUESTION, Slot.PENDING, Slot.UNSEEN)
 )
 _ROWS, _ENTITIES, _NEXT_ID = map(int, (Slot.ROWS, Slot.ENTITIES, Slot.NEXT_ID))
 _RESERVED, _STAMP, _FOREIGN = map(int, (Slot.RESERVED, Slot.STAMP, Slot.FOREIGN))
+_TICKS, _TAPPED, _BUSY, _SHARED = map(int, (Slot.TICKS, Slot.TAPPED, Slot.BUSY, Slot.SHARED))

@@ -43,7 +43,7 @@ def make_machine_code(variant: Variant, program: Program) -> None:
         from ecs_game.core.compiler.llvm.machine_code import machine_code
 
         optimise(program)
-        text = module_text(program.functions, ["run"], program.size)
+        text = module_text(program.functions, ["run", "step", "release"], program.size)
         program.entry = machine_code(text, variant.place.file, variant.place.function)
         program.functions = []
         variant.keep(program)

@@ -1,14 +1,12 @@
 """The memory that one program works in, in one world."""
 
-import ctypes
 import weakref
 
 import numpy as np
 
-from ecs_game.core.compiler.calling.words import Words, address_of
+from ecs_game.core.buffers import address_of, free
+from ecs_game.core.compiler.calling.words import Words
 from ecs_game.core.compiler.program import DATA, LENGTH, Program, Slot
-
-_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
 
 
 class Frame(Words):
@@ -29,13 +27,13 @@ class Frame(Words):
 
 def _free_all(ints: memoryview, buffers: list[int], pools: dict[int, tuple[int, ...]]) -> None:
     for slot in buffers:
-        _free(ints[slot + DATA])
+        free(ints[slot + DATA])
     for slot, headers in pools.items():
         block = ints[slot]
         while block:
             words = Words.at(block, 2 + max(headers, default=-1)).ints
             following = words[0]
             for place in headers:
-                _free(words[1 + place + DATA])
-            _free(block)
+                free(words[1 + place + DATA])
+            free(block)
             block = following

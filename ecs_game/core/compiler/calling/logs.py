@@ -1,6 +1,5 @@
-"""Queueing the changes to entities that machine code has logged, and has already checked."""
+"""Queueing logged changes, where Python has a part in them and machine code cannot apply them."""
 
-import struct
 from typing import Any
 
 import numpy as np
@@ -10,17 +9,14 @@ from ecs_game.core.compiler.calling.frame import Frame
 from ecs_game.core.compiler.program import LENGTH, Program
 from ecs_game.core.running.packing import Packer, Vocabulary
 from ecs_game.core.running.ticker import Ticker
-from ecs_game.core.schema.fields import SymbolField
 from ecs_game.core.storage import applying
 from ecs_game.core.storage.family import ChildOf
 from ecs_game.core.storage.incoming import Incoming
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
 
-_ORDER = ("spawn", "remove", "add for a time", "add", "despawn")
+ORDER = ("spawn", "remove", "add for a time", "add", "despawn")
 """Machine code logs only changes that come to the same in this order as in its own."""
-_FEW = 12
-"""Up to this many records are written sooner one by one than by NumPy."""
 
 
 class Logs:
@@ -63,7 +59,7 @@ class Logs:
 
 
 def _by_action(log: tuple[tuple[str, Any], int]) -> int:
-    return _ORDER.index(log[0][0])
+    return ORDER.index(log[0][0])
 
 
 class _Components:
@@ -71,14 +67,8 @@ class _Components:
 
     def __init__(self, packers: list[Packer]) -> None:
         self._packers, self.kinds = packers, [packer.schema.kind for packer in packers]
-        self._record = struct.Struct("q" + "".join(packer.record.format for packer in packers))
         fields = [(packer, field) for packer in packers for field in packer.schema.fields]
         self.width = 1 + len(fields)
-        self._symbols = [
-            (index, packer.vocabulary.values)
-            for index, (packer, field) in enumerate(fields)
-            if isinstance(field, SymbolField)
-        ]
         self._parent = next(
             (n for n, (_, field) in enumerate(fields, 1) if field.owner is ChildOf), 0
         )
@@ -88,28 +78,10 @@ class _Components:
         if self._parent:
             children = rows - table.size + table.next_id if are_new else table.ids[rows]
             links = dict(zip(children.tolist(), records[:, self._parent].tolist(), strict=True))
-        step = self.write_few if len(records) <= _FEW else self.write_many
-        change = step, rows, records, tuple(map(table.pool, self.kinds)), True
+        change = self.write, rows, records, tuple(map(table.pool, self.kinds)), True
         changes.submit_checked(change, len(records) * are_new, links, due)
 
-    def write_few(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
-        pools, writers, bits = [table.pools[kind] for kind in self.kinds], [], 0
-        for pool in pools:
-            writers += pool.writers
-            bits |= pool.bits
-            pool.version += 1
-        for row, *values in self._record.iter_unpack(records.data):
-            for index, words in self._symbols:
-                values[index] = words[values[index]]
-            for writer, value in zip(writers, values):  # noqa: B905 (strict would slow it)
-                writer[row] = value
-            table.bits_at[row] |= bits
-            for pool in pools:
-                pool.present[row] = True
-                if table.is_entered[row]:
-                    objects.show(row, pool)
-
-    def write_many(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
+    def write(self, table: Table, objects: Objects, rows: Ints, records: Ints) -> None:
         whole, start, components = records.T.copy(), 1, []
         real = whole.view(np.float64)
         for kind, packer in zip(self.kinds, self._packers, strict=True):

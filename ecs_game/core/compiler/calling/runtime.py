@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.semantics import MISMATCH, TURNS
 from ecs_game.core.compiler.setting import mode
@@ -22,7 +23,8 @@ _MANY_ENTITIES = 3000
 _MOST_TRIES = 4
 _MOST_MISSES = 4
 """An input that has made one world change programs so often is no longer taken for a constant."""
-_HOT_CALLS, _HOT_RATE = 100_000, 100
+_CALL_WEIGHT = 150
+"""What calling a system as Python costs, beyond its own lines."""
 
 
 class _Thread(threading.local):
@@ -37,25 +39,26 @@ THREAD = _Thread()
 class _Use:
     """How one world runs one function."""
 
-    __slots__ = ("binding", "calls", "earlier", "misses", "mode", "ticks")
+    __slots__ = ("binding", "earlier", "misses", "mode")
 
     def __init__(self) -> None:
         self.mode = mode()
         self.binding: Any = None
         self.earlier: dict[Any, Any] = {}
         self.misses: dict[Any, int] = {}
-        self.calls, self.ticks = 0, (0, -1)
-        """In how many ticks its machine code has run, and the last of them."""
 
 
 class Runtime:
     def __init__(self, ticker: Ticker) -> None:
         self.ticker, self._state = ticker, ticker.state
         self._uses: dict[Variant, _Use] = {}
+        self.has_changed = False
+        """Whether some function has another binding than the ticker knows of."""
 
     def forget(self) -> None:
         """Let go of every function and of the columns that it used. The next call binds anew."""
         self._uses.clear()
+        self.has_changed = True
 
     def call(self, variant: Variant, world: Any, arguments: tuple[Any, ...]) -> Any:
         use, state = self._uses.get(variant), self._state
@@ -69,19 +72,19 @@ class Runtime:
             and not binding.program.is_retired
             and binding.vocabulary is state.events.vocabulary
         ):
-            result = self._run(use, binding, world, arguments)
+            result = self._run(binding, world, arguments)
             if result is not MISMATCH:
                 return result
             self._note_miss(use, binding)
         if use.mode != "never" and not variant.obstacle:
             for binding in self._candidates(variant, use, world, arguments):
-                use.binding = binding
-                if (result := self._run(use, binding, world, arguments)) is not MISMATCH:
+                self._use(use, binding)
+                if (result := self._run(binding, world, arguments)) is not MISMATCH:
                     return result
-            use.binding = None
+            self._use(use, None)
         return _interpret(variant, world, arguments, use.mode != "never" and not variant.obstacle)
 
-    def _run(self, use: _Use, binding: Any, world: Any, arguments: tuple[Any, ...]) -> Any:
+    def _run(self, binding: Any, world: Any, arguments: tuple[Any, ...]) -> Any:
         program = binding.program
         if (
             program.changes_entities
@@ -90,10 +93,7 @@ class Runtime:
         ):
             # Outside a system a change is made at once, which machine code cannot follow.
             return binding.variant.python(*arguments)
-        result = binding.run(world, arguments)
-        if program.python_lines:
-            self._warn_if_hot(use, binding)
-        return result
+        return binding.run(world, arguments)
 
     def _note_miss(self, use: _Use, binding: Any) -> None:
         source, found = binding.culprit()
@@ -161,18 +161,36 @@ class Runtime:
         use = self._uses.setdefault(variant, _Use())
         if use.mode != "never" and not variant.obstacle and not use.binding:
             program = self.compile(variant, world, (world,))
-            use.binding = program and self._bind(variant, use, program)
+            self._use(use, program and self._bind(variant, use, program))
 
-    def _warn_if_hot(self, use: _Use, binding: Any) -> None:
-        count, last = use.ticks
-        if (now := self._state.ticks) != last or not self.ticker.running:
-            use.ticks = count, _ = count + 1, now
-        for place, line in binding.program.python_lines.items():
-            calls = binding.frame.ints[line.counter]
-            if calls >= _HOT_CALLS and calls >= _HOT_RATE * count and line.is_the_users:
-                binding.variant.warn(
-                    place, f"this line has called Python {calls:,} times: {line.reason}"
-                )
+    def _use(self, use: _Use, binding: Any) -> None:
+        if binding is not use.binding:
+            use.binding, self.has_changed = binding, True
+
+    def native_ticks(self, ticker: Ticker) -> Any:
+        """For the ticker: what runs its compiled systems, or None if it has none."""
+        self.has_changed = False
+        functions = [run if run is system.function else None for system, run in ticker.steps]
+        bindings = [
+            self._binding_of(each) if functions.count(each) == 1 else None for each in functions
+        ]
+        for use in self._uses.values():
+            for binding in use.earlier.values():
+                binding.ticks = None
+                binding.drop_pending()  # An interruption may have left some.
+        if not any(bindings):
+            return None
+        from ecs_game.core.compiler.calling.ticking import NativeTicks
+
+        return NativeTicks(ticker, self, bindings)
+
+    def _binding_of(self, function: Any) -> Any:
+        use = self._uses.get(function.__compiled__.system) if marks.is_compiled(function) else None
+        binding = use.binding if use else None
+        if not binding or binding.vocabulary is not self._state.events.vocabulary:
+            return None
+        is_usable = binding.program.takes_a_world_alone and not binding.program.is_retired
+        return binding if is_usable else None
 
 
 def _pays(variant: Variant, world: Any, arguments: tuple[Any, ...]) -> bool:
@@ -195,7 +213,10 @@ def _interpret(variant: Variant, world: Any, arguments: tuple[Any, ...], is_warm
     finally:
         THREAD.is_warming = was_warming
         variant.work += (
-            TURNS[0] - before + variant.weight + (0 if world is None else 4 * len(world))
+            TURNS[0]
+            - before
+            + variant.weight
+            + (0 if world is None else _CALL_WEIGHT + 4 * len(world))
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_game.core.buffers import address_of, memory_at
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.program import DATA, ENTRY, HASH, LENGTH, Binding
 from ecs_game.core.compiler.types import (
@@ -33,22 +34,11 @@ class Words:
 
     @staticmethod
     def at(address: int, count: int) -> "Words":
-        if not count:
-            return Words(b"")
-        return Words(_view_of(address, 8 * count, 0x200))
-
-
-_view_of = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
-    ("PyMemoryView_FromMemory", ctypes.pythonapi)
-)
+        return Words(memory_at(address, count))
 
 
 def object_at(address: int) -> Any:
     return ctypes.cast(address, ctypes.py_object).value
-
-
-def address_of(array: Any) -> int:
-    return int(array.__array_interface__["data"][0])
 
 
 class _Part:

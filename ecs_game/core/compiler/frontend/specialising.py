@@ -20,7 +20,7 @@ from ecs_game.core.compiler.builder.guards import CELL, Call
 from ecs_game.core.compiler.builder.guessing import Blank, Guess
 from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs, Way
-from ecs_game.core.compiler.builtins import iterators
+from ecs_game.core.compiler.builtins import applying, iterators
 from ecs_game.core.compiler.facts import Facts, Lessons
 from ecs_game.core.compiler.frontend.variables import Variables, has_cursor
 from ecs_game.core.compiler.ir import Block, InvalidError, Literal, Operand, Scan
@@ -87,13 +87,15 @@ class Specialiser(Variables):
             call.step, call.variables = scope.flat.body[-1], {}
             call.shared = ()
             self.copied.clear()
-            self.call(harmless("Py_IncRef", "void"), boxed := self.box(result, is_last_use=True))
+            boxed = self.box(result, is_last_use=True)
+            applying.settle(self)
+            self.call(harmless("Py_IncRef", "void"), boxed)
             self.block.operand = boxed
 
     def finish(self) -> Program:
         self.write_exits()
         loader = self.write_loader()
-        self.program.functions = [self.function, loader, library.entry_of(self.program)]
+        self.program.functions = [self.function, loader, *library.entries_of(self.program)]
         self.program.has_loop = self.loops_begun > 0
         return self.program
 

@@ -46,6 +46,7 @@ class MachineCode:
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self._definition = _MethodDefinition(b"compiled", self.address_of("run"), _FASTCALL, None)
+        self.as_a_step = self.address_of("step"), self.address_of("release")
 
     def address_of(self, name: str) -> int:
         address: int = self._engine.get_function_address(f"own.{name}")
@@ -114,7 +115,7 @@ def _compile(text: str, machine: Any) -> bytes:
 
 
 @functools.cache
-def _shared() -> MachineCode:
+def shared() -> MachineCode:
     functions = library.shared_functions()
     return machine_code(
         module_text(functions, [each.name for each in functions]), library.__file__, "shared"
@@ -124,7 +125,7 @@ def _shared() -> MachineCode:
 @functools.cache
 def _address_of(owner: str, name: str) -> int:
     if owner == "own":
-        return _shared().address_of(name)
+        return shared().address_of(name)
     if owner == "numpy":
         # As NumPy's manual shows, under "Extending" its random generators.
         found: Any = ctypes.CDLL(sys.modules[np.random.Generator.__module__].__file__)

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable
 
 from ecs_game.core.compiler.builder.emitter import ARRAYS, FIXED
-from ecs_game.core.compiler.ir import Block, Callee, Function, Literal, Op, Operand
+from ecs_game.core.compiler.ir import INDIRECT, Block, Callee, Function, Literal, Op, Operand
 
 _CASTS = {"zext", "sext", "trunc", "sitofp", "fptosi", "fpext", "fptrunc", "bitcast"}
 _SUFFIXES = {"double": "f64", "float": "f32"}
@@ -136,6 +136,8 @@ class _Module:
 
     def _call(self, callee: Callee, arguments: tuple[Operand, ...], given: list[str]) -> str:
         name, result, traits = callee.name, _type(callee.result), "nounwind"
+        if name == INDIRECT:
+            return f"call {result} {self._name(arguments[0])}({', '.join(given[1:])})"
         if name.startswith("llvm."):
             name += f".{_suffix(result)}" * (callee.reads is None)
         elif callee.writes is None:
