@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ecs_game.core.arrays import Array, Ints, is_whole
-from ecs_game.core.compiler.marks import in_python
+from ecs_game.core.compiler.marks import in_python, rehearsal_of
 from ecs_game.core.errors import MissingError, warn
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
@@ -305,6 +305,14 @@ class Grid(HoldsEntities):
         while record:
             found.append(int(self._occupants.entities[record]))
             record = int(self._occupants.records[record, NEXT])
+
+
+@rehearsal_of(Grid)
+def _rehearse(_: object) -> None:
+    occupants, one = Occupants(1), np.ones(1, np.int64)
+    occupants.enter_many(one, one - 1)
+    occupants.enter_many(np.arange(2, 258), np.zeros(256, np.int64))  # It has to grow.
+    occupants.leave_many(one)
 
 
 def _belongs(dx: int, dy: int, radius: int, diamond: bool, centre: bool) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ecs_game.core.arrays import Floats, Ints, is_whole
 from ecs_game.core.compiler.decorator import compiled
-from ecs_game.core.compiler.marks import in_python
+from ecs_game.core.compiler.marks import in_python, rehearsal_of
 from ecs_game.core.errors import MissingError
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
@@ -206,6 +206,13 @@ class Network(HoldsEntities):
 def _forget_each(network: Network, entities: Ints) -> None:
     for entity in entities:
         network._forget(int(entity))
+
+
+@rehearsal_of(Network)
+def _rehearse(network: object) -> None:
+    (example := Network()).link_many([1, 2], [2, 3])
+    # A subclass gets machine code of its own.
+    (network if isinstance(network, Network) else example).forget(np.zeros(0, np.int64))
 
 
 def _ids(entities: ArrayLike) -> Ints:

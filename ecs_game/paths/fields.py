@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.compiler.marks import in_python
+from ecs_game.core.compiler.marks import in_python, rehearsal_of
 from ecs_game.paths.ground import Ground
 from ecs_game.paths.loops import STEP_X, STEP_Y
 
@@ -81,3 +81,8 @@ class FlowField:
         height, width = self.distances.shape
         if not (0 <= x < width and 0 <= y < height):
             raise IndexError(f"({x}, {y}) is outside the map of {width} by {height} cells")
+
+
+@rehearsal_of(distances, shortest_path, FlowField)
+def rehearse_search(_: object) -> None:
+    distances(np.ones((1, 2)), [(0, 0)])

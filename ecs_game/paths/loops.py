@@ -54,26 +54,50 @@ def spread(
                 continue
             waiting[cell] = False
             here, own = distance[cell], cost[cell]
-            for step in range(1, 9):
-                dx, dy = STEP_X[step], STEP_Y[step] * stride
-                other = cell - dx - dy
+            better = _improvements(cost, distance, stride, cell)
+            while better:
+                step = (better & -better).bit_length()
+                better &= better - 1
+                other = cell - STEP_X[step] - STEP_Y[step] * stride
                 total = here + (own + cost[other]) * (0.5 if step < 5 else _HALF_DIAGONAL)
-                if total < distance[other] and (
-                    step < 5 or max(cost[cell - dx], cost[cell - dy]) < math.inf
-                ):
-                    distance[other], onward[other], waiting[other] = total, step, True
-                    ahead = min(max((total - start) * per_bucket, 0.0), _BUCKETS)
-                    bucket = (now + int(ahead)) & (_BUCKETS - 1)
-                    if ahead < _BUCKETS and sizes[bucket] < room:
-                        buckets[bucket, sizes[bucket]] = other
-                        sizes[bucket] += 1
-                        queued += 1
-                    else:
-                        heapq.heappush(far, (total, other))
+                distance[other], onward[other], waiting[other] = total, step, True
+                ahead = min(max((total - start) * per_bucket, 0.0), float(_BUCKETS))
+                bucket = (now + int(ahead)) & (_BUCKETS - 1)
+                if ahead < _BUCKETS and sizes[bucket] < room:
+                    buckets[bucket, sizes[bucket]] = other
+                    sizes[bucket] += 1
+                    queued += 1
+                else:
+                    heapq.heappush(far, (total, other))
         queued -= sizes[now]
         sizes[now] = 0
         now, start = (now + 1) & (_BUCKETS - 1), start + cheapest
     return distance, onward
+
+
+@compiled
+def _improvements(cost: Floats, distance: Floats, stride: int, cell: int) -> int:
+    """A bit for each step, from step 1, by which a neighbour gets here sooner than it did.
+
+    It is written with no loop and no choice, as the CPU could guess neither.
+    """
+    here, own, low, high = distance[cell], cost[cell], cell - stride, cell + stride
+
+    def gains(other: int, half_length: float) -> bool:
+        return bool(here + (own + cost[other]) * half_length < distance[other])
+
+    left, right = cost[cell - 1] < math.inf, cost[cell + 1] < math.inf
+    below, above = cost[low] < math.inf, cost[high] < math.inf
+    return int(
+        gains(cell - 1, 0.5)
+        | gains(cell + 1, 0.5) << 1
+        | gains(low, 0.5) << 2
+        | gains(high, 0.5) << 3
+        | (gains(low - 1, _HALF_DIAGONAL) & left & below) << 4
+        | (gains(low + 1, _HALF_DIAGONAL) & right & below) << 5
+        | (gains(high - 1, _HALF_DIAGONAL) & left & above) << 6
+        | (gains(high + 1, _HALF_DIAGONAL) & right & above) << 7
+    )
 
 
 @compiled
@@ -123,17 +147,20 @@ def _no_dearer(cost: Floats, stride: int, cell: int, dx: int, dy: int, limit: fl
     if long < short:
         long, short, along, across = short, long, across, along
     end = cell + dx + dy * stride
-    # The line's own offset across, rounded down, at the column before and the one it is in.
+    # The line's own offset across, in whole cells, at the column before and the one it is in.
     before = within = remainder = 0
     for column in range(long + 1):
         after = within
         if column < long:
             remainder += short
             if remainder >= long:
-                after, remainder = after + 1, remainder - long
-        for offset in range(before, after + (2 if remainder else 1)):
-            swept = cell + column * along + offset * across
+                after, remainder = after + across, remainder - long
+        swept, last = cell + before, cell + after + (across if remainder else 0)
+        while True:
             if cost[swept] > limit and swept != end:
                 return False
-        before, within = within, after
+            if swept == last:
+                break
+            swept += across
+        cell, before, within = cell + along, within, after
     return True

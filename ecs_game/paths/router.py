@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.compiler.marks import rehearsal_of
 from ecs_game.paths import loops
 from ecs_game.paths.ground import Ground
 
@@ -100,3 +101,10 @@ class Router:
 
     def _outward(self, cells: Ints) -> Ints:
         return cells - 2 * (cells // self._ground.stride) - self._ground.stride + 1
+
+
+@rehearsal_of(Router)
+def _rehearse(_: object) -> None:
+    router, cells = Router(np.ones((1, 2))), np.arange(2)
+    router.straight(cells, cells)
+    router.towards(cells, cells)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools
 from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import in_python, rehearsal_of
 
 
 def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> bool:
@@ -38,13 +39,12 @@ def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> 
     return True
 
 
-@compiled
+@in_python
 def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
     """Which cells can be seen from `origin`, as an array `[y, x]`, if nearer than `radius`.
 
     Walls that can be seen are lit, and between open cells sight is mutual.
     """
-    # Albert Ford's symmetric shadowcasting. Slopes are kept as fractions, so that ties are exact.
     height, width = cost.shape
     x, y = origin
     if not (0 <= x < width and 0 <= y < height):
@@ -55,7 +55,19 @@ def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
         raise ValueError("a radius is 0 or more, or inf for no limit")
     seen = np.zeros((height, width), np.bool_)
     seen[y, x] = True
-    limit = float(radius) * float(radius)
+    _cast_shadows(cost, seen, int(x), int(y), float(radius) * float(radius))
+    return seen
+
+
+@rehearsal_of(field_of_view)
+def _rehearse(_: object) -> None:
+    field_of_view(np.ones((2, 2)), (0, 0), 1)
+
+
+@compiled
+def _cast_shadows(cost: Array, seen: Bools, x: int, y: int, limit: float) -> None:
+    """Albert Ford's symmetric shadowcasting. Slopes are fractions, so that ties are exact."""
+    height, width = cost.shape
     for quarter in range(4):
         # Rows lie across the way that it looks, `depth` cells out.
         upright, sign = quarter < 2, 1 - 2 * (quarter & 1)
@@ -88,4 +100,3 @@ def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
                 after_wall, after_floor = is_wall, not is_wall
             if after_floor:
                 rows.append((depth + 1, low, low_run, high, high_run))
-    return seen

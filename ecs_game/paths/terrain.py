@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_game import Floats, Ints, in_python
-from ecs_game.paths.fields import distances
+from ecs_game.core.compiler.marks import rehearsal_of
+from ecs_game.paths.fields import distances, rehearse_search
 from ecs_game.paths.scenery import Tiles as Tiles
 from ecs_game.paths.sight import line_of_sight
 
@@ -245,6 +246,9 @@ class Terrain:
         for part in parts:
             state.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
         self.stamp = int.from_bytes(state.digest())
+
+
+rehearsal_of(Terrain)(rehearse_search)  # For `would_seal`.
 
 
 def _checked(cost: ArrayLike) -> Floats:

@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from ecs_game.core.compiler import marks
+from ecs_game.core.compiler.calling.runtime import THREAD
 from ecs_game.core.compiler.calling.variants import Compiled
 from ecs_game.core.compiler.ir import show
 from ecs_game.core.compiler.setting import mode
@@ -100,28 +101,35 @@ def compiled_parts(function: Any) -> list[Compiled]:
     """A compiled function itself, or those of the world alone that a plain one names."""
     if marks.is_compiled(function):
         return [function.__compiled__]
-    found, pending = [], [function] if isinstance(function, FunctionType) else []
-    for plain in pending:
-        names = [
-            name
-            for code in (plain.__code__, *nested_code(plain.__code__))
-            for name in code.co_names
-        ]
+    return [
+        each.__compiled__
+        for each in _named_by(function, through_compiled=False)
+        if marks.is_compiled(each)
+        and (code := each.__wrapped__.__code__).co_varnames[: code.co_argcount] == ("world",)
+    ]
+
+
+def _named_by(function: Any, through_compiled: bool) -> list[Any]:
+    """The functions and classes that a function names, or that its helpers do."""
+    found: dict[int, Any] = {}
+    pending = [function] if isinstance(function, FunctionType) else []
+    for each in pending:
+        plain = each.__wrapped__ if marks.is_compiled(each) else each
+        codes = plain.__code__, *nested_code(plain.__code__)
+        names = [name for code in codes for name in code.co_names]
         values: list[Any] = [plain.__globals__.get(name) for name in names]
         values += [
             vars(each).get(name) for each in values if inspect.ismodule(each) for name in names
         ]
         for value in values:
+            if id(value) in found or not isinstance(value, FunctionType | type):
+                continue
+            found[id(value)] = value
             if marks.is_compiled(value):
-                code = value.__wrapped__.__code__
-                found += [value.__compiled__] * (code.co_varnames[: code.co_argcount] == ("world",))
-            elif (
-                isinstance(value, FunctionType)
-                and value not in pending
-                and marks.is_worth_inlining(value, function)
-            ):
+                pending += [value] * through_compiled
+            elif isinstance(value, FunctionType) and marks.is_worth_inlining(value, plain):
                 pending.append(value)
-    return list(dict.fromkeys(found))
+    return list(found.values())
 
 
 def explain(world: Any) -> list[SlowLine]:
@@ -148,6 +156,17 @@ def ir_of(mark: Compiled, world: Any, proposal: type | None = None) -> str:
 
 
 def warm_up(world: Any, runtime: Any) -> None:
+    state = runtime.ticker.state
+    used = [*state.resources.values(), *state.roster.holders()]
     for _, function, proposal in functions_of(runtime.ticker.setup):
+        used += _named_by(getattr(function, "__func__", function), through_compiled=True)
         for mark in compiled_parts(function) if proposal is None else ():
             runtime.warm_up(mark.system, world)
+    THREAD.is_rehearsing = True
+    try:
+        for each in {id(each): each for each in used}.values():
+            for owner, rehearse in list(marks.REHEARSALS.items()):
+                if each is owner or (isinstance(owner, type) and isinstance(each, owner)):
+                    rehearse(each)
+    finally:
+        THREAD.is_rehearsing = False

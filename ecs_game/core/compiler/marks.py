@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 F = TypeVar("F", bound=Callable[..., object])
 
 IN_PYTHON: set[object] = set()
+REHEARSALS: dict[object, Callable[[Any], object]] = {}
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -19,6 +20,19 @@ def in_python(function: F) -> F:
     """
     IN_PYTHON.add(function)
     return function
+
+
+def rehearsal_of(*owners: object) -> Callable[[F], F]:
+    """Mark a function that runs, on some tiny example, the loops behind these classes or functions.
+
+    `warm_up` gives it each of them that a system names, and each instance that the world holds.
+    """
+
+    def mark(function: F) -> F:
+        REHEARSALS.update(dict.fromkeys(owners, function))
+        return function
+
+    return mark
 
 
 def is_compiled(function: Any) -> bool:

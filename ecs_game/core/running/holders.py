@@ -71,6 +71,10 @@ class Roster:
         if is_due:
             self._search(self._everything())
 
+    def holders(self) -> list["HoldsEntities"]:
+        self.before_ticking()
+        return _living(self._tied)
+
     def note_resource(self, resource: object) -> None:
         self.tie([resource])
         if UNTIED:

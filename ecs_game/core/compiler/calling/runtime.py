@@ -30,6 +30,8 @@ _CALL_WEIGHT = 150
 class _Thread(threading.local):
     is_warming = False
     """Whether a function is running as Python until it is worth compiling, with all it calls."""
+    is_rehearsing = False
+    """Whether `warm_up` wants all that is called to be compiled, however small its arguments."""
     runtime: "Runtime | None" = None
 
 
@@ -114,7 +116,7 @@ class Runtime:
         for program in variant.programs:
             if (binding := self._bind(variant, use, program)) is not tried:
                 yield binding
-        if use.mode == "always" or _pays(variant, world, arguments):
+        if use.mode == "always" or THREAD.is_rehearsing or _pays(variant, world, arguments):
             for _ in range(_MOST_TRIES):
                 if not (program := self.compile(variant, world, arguments)):
                     return

@@ -1,0 +1,67 @@
+"""After `warm_up`, no tick compiles. Each case is a new process, in which nothing is compiled."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+START = """
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_game import World, paths
+from ecs_game.components import Position
+from ecs_game.core.compiler.calling import compiling
+from ecs_game.grids import Grid
+from ecs_game.networks import Network
+
+world, cost = World(), np.ones((300, 300))
+cost[:200, 150] = np.inf
+"""
+END = """
+world.warm_up()
+compiled, make = [], compiling.make_machine_code
+compiling.make_machine_code = lambda *given: compiled.append(given[0].place) or make(*given)
+world.tick(4)
+assert not compiled, compiled
+"""
+CASES = {
+    "searches": """
+def search(world):
+    assert paths.FlowField(cost, [(1, 1)]).path(299, 0)
+    assert paths.field_of_view(cost, (5, 5), 30.5)[5, 30]
+    cells = np.arange(20_000)
+    assert paths.Router(cost).straight(cells, cells + 1).any()
+    assert paths.Router(cost).towards_any(cells, [0]).max() > 0
+
+world.add_system(search)
+""",
+    "holders": """
+class Friends(Network):
+    pass
+
+@dataclass
+class Town:
+    streets: Grid
+
+def churn(world):
+    if len(ids := world.entities(world.rows())):
+        world[Town].streets.scatter(world.rng, ids)
+        world[Friends].link_many(ids[1:], ids[:-1])
+        world.despawn(ids[::2])
+
+world[Town], world[Friends] = Town(Grid(300, 300)), Friends()
+world.add_system(churn)
+world.spawn_many(60_000, Position())
+""",
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_compiles_the_loops_of_the_libraries_that_a_world_uses(case, tmp_path):
+    (script := tmp_path / "script.py").write_text(START + CASES[case] + END)
+    settings = {**os.environ, "ECS_GAME_COMPILE": "auto"}
+    done = subprocess.run([sys.executable, script], env=settings, capture_output=True, text=True)
+    assert not done.returncode, done.stderr
