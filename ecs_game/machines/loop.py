@@ -23,13 +23,14 @@ def takes_arrays(machine: Table) -> bool:
 
 
 def compiled_loop(machine: Table) -> Callable[[World], None]:
-    writer = _Writer(machine)
-    source = "\n    ".join(["def step(world):", *writer.body()]) + "\n"
+    writer, name = _Writer(machine), f"step_{type(machine.states[0]).__name__}"
+    name = name if name.isascii() and name.isidentifier() else "step"
+    source = "\n    ".join([f"def {name}(world):", *writer.body()]) + "\n"
     file = f"<machine {machine.field} {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
     linecache.cache[file] = len(source), None, source.splitlines(True), file
-    names: dict[str, Any] = {"__name__": __name__, **writer.words.constants}
+    names: dict[str, Any] = {"__name__": __name__, "__file__": __file__, **writer.words.constants}
     exec(compile(source, file, "exec"), names)
-    step: Callable[[World], None] = compiled(strict=True)(names["step"])
+    step: Callable[[World], None] = compiled(strict=True)(names[name])
     return step
 
 

@@ -44,6 +44,9 @@ def make_machine_code(variant: Variant, program: Program) -> None:
 
         optimise(program)
         text = module_text(program.functions, ["run", "step", "release"], program.size)
-        program.entry = machine_code(text, variant.place.file, variant.place.function)
+        file = variant.place.file
+        if file.startswith("<"):  # Source that a module has written is cached beside that module.
+            file = variant.function.__globals__.get("__file__", file)
+        program.entry = machine_code(text, file, variant.place.function)
         program.functions = []
         variant.keep(program)
