@@ -112,7 +112,7 @@ def compiled_parts(function: Any) -> list[Compiled]:
 def _named_by(function: Any, through_compiled: bool) -> list[Any]:
     """The functions and classes that a function names, or that its helpers do."""
     found: dict[int, Any] = {}
-    pending = [function] if isinstance(function, FunctionType) else []
+    pending: list[Any] = [function] if isinstance(function, FunctionType) else []
     for each in pending:
         plain = each.__wrapped__ if marks.is_compiled(each) else each
         codes = plain.__code__, *nested_code(plain.__code__)
