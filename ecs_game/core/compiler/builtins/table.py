@@ -10,6 +10,7 @@ what the function would. For anything rare or wrong it has a guard, before it ch
 
 import contextlib
 import enum
+import functools
 import inspect
 import math
 import operator
@@ -29,7 +30,6 @@ class Row(NamedTuple):
     takes: tuple[Pattern, ...]
     """A test of the type of each of the first arguments."""
     lower: Callable[..., Value | None]
-    signature: inspect.Signature
 
 
 FORMS: dict[Any, list[Row]] = {}
@@ -39,7 +39,7 @@ FORMS: dict[Any, list[Row]] = {}
 def form(*functions: Any, takes: tuple[Pattern, ...] = ()) -> Callable[[F], F]:
     def register(lower: F) -> F:
         for function in functions:
-            FORMS.setdefault(function, []).append(Row(takes, lower, inspect.signature(lower)))
+            FORMS.setdefault(function, []).append(Row(takes, lower))
         return lower
 
     return register
@@ -81,13 +81,20 @@ def lower(
             test(each.type) for test, each in zip(row.takes, given, strict=False)
         ):
             continue
-        try:
-            row.signature.bind(b, function, *given, **named)
-        except TypeError:
+        if not _accepts(row.lower, count, keywords):
             continue
         if made := row.lower(b, function, *given, **named):
             return made
     return None
+
+
+@functools.cache
+def _accepts(lower: Callable[..., Any], count: int, keywords: tuple[str, ...]) -> bool:
+    try:
+        inspect.signature(lower).bind(*range(2 + count), **dict.fromkeys(keywords))
+    except TypeError:
+        return False
+    return True
 
 
 def may_match(rows: list[Row], arguments: Sequence[Value]) -> bool:

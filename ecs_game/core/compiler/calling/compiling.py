@@ -6,19 +6,19 @@ from ecs_game.core.compiler.builder.builder import Caller
 from ecs_game.core.compiler.builder.support import layouts_hold
 from ecs_game.core.compiler.calling.variants import LOCK, Variant
 from ecs_game.core.compiler.frontend.specialising import specialise
-from ecs_game.core.compiler.ir import verify
 from ecs_game.core.compiler.llvm.text import module_text
 from ecs_game.core.compiler.passes import PASSES
 from ecs_game.core.compiler.program import Program
 from ecs_game.core.compiler.syntax.flattening import flat_of
 from ecs_game.core.running.ticker import Ticker
+from ecs_game.core.values.collector import collector_paused
 
 
 def program_for(
     variant: Variant, world: Any, ticker: Ticker, arguments: tuple[Any, ...], is_trial: bool = False
 ) -> Program | str:
     """The IR for arguments like these, or why the function can only run as Python."""
-    with LOCK:
+    with LOCK, collector_paused():
         if isinstance(flat := flat_of(variant.function, variant.dialect), str):
             return flat
         if not layouts_hold():
@@ -30,16 +30,12 @@ def program_for(
 
 
 def optimise(program: Program) -> None:
-    for function in program.functions:
-        verify(function)
-        for each in PASSES:
-            each(function)
-    if program.functions[0].scans:
-        verify(program.functions[0])
+    for each in PASSES:
+        each(program.functions[0])
 
 
 def make_machine_code(variant: Variant, program: Program) -> None:
-    with LOCK:
+    with LOCK, collector_paused():
         from ecs_game.core.compiler.llvm.machine_code import machine_code
 
         optimise(program)
@@ -47,6 +43,6 @@ def make_machine_code(variant: Variant, program: Program) -> None:
         file = variant.place.file
         if file.startswith("<"):  # Source that a module has written is cached beside that module.
             file = variant.function.__globals__.get("__file__", file)
-        program.entry = machine_code(text, file, variant.place.function)
+        program.entry = machine_code(text, file, variant.place.function, program.functions)
         program.functions = []
         variant.keep(program)

@@ -10,13 +10,14 @@ import os
 import re
 import sys
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import llvmlite.binding as llvm
 import numpy as np
 
 from ecs_game.core.compiler.builder import library
+from ecs_game.core.compiler.ir import Function, verify
 from ecs_game.core.compiler.llvm import cache
 from ecs_game.core.compiler.llvm.text import module_text
 from ecs_game.core.compiler.waiting import announce_compiling
@@ -66,14 +67,21 @@ class MachineCode:
 _LOADED: weakref.WeakValueDictionary[str, MachineCode] = weakref.WeakValueDictionary()
 
 
-def machine_code(text: str, file: str, name: str) -> MachineCode:
-    """What a module's text defines. It is cached beside the bytecode of `file`."""
+def machine_code(
+    text: str, file: str, name: str, functions: Iterable[Function] = ()
+) -> MachineCode:
+    """What a module's text defines. It is cached beside the bytecode of `file`.
+
+    The functions that the text is of are verified before LLVM is given them.
+    """
     machine = _target_machine()
     target = llvm.llvm_version_info, machine.triple, _cpu()
     key = hashlib.sha256(f"{target}{text}".encode()).hexdigest()
     if (loaded := _LOADED.get(key)) is None:
         path = cache.cache_file(file, name, key)
         if (code := cache.read(path, key)) is None:
+            for function in functions:
+                verify(function)
             if len(text) > _LONG_TEXT:
                 announce_compiling()
             cache.write(path, key, code := _compile(text, machine))

@@ -4,12 +4,12 @@ A generator expression is fused with the loop over `ITEMS`, so it stays lazy and
 """
 
 import ast
-import copy
 import functools
 import sys
 from typing import Any
 
 from ecs_game.core.compiler import semantics
+from ecs_game.core.compiler.syntax.scopes import copied
 
 HELPERS: dict[str, Any] = {
     "FIT": semantics.fit,
@@ -94,7 +94,7 @@ def parameters_of(name: str, call: ast.Call) -> list[str] | None:
 
 def expansion(name: str, given: list[str], is_narrowed: bool) -> list[ast.stmt]:
     """Statements that set `result`. They may use `function`, and the parameters given."""
-    return copy.deepcopy(_parsed(name, tuple(given), is_narrowed))
+    return copied(_parsed(name, tuple(given), is_narrowed))
 
 
 @functools.cache

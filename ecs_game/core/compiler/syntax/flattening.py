@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import copy
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import Any
 from ecs_game.core.compiler import semantics
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax import expansions, narrowing, scopes
+from ecs_game.core.compiler.syntax.scopes import copied
 from ecs_game.core.compiler.syntax.source import as_def, read
 from ecs_game.core.compiler.syntax.steps import (
     Apply,
@@ -80,7 +80,7 @@ def flat_of(function: FunctionType, dialect: Dialect) -> Flat | str:
     if (dialect, "flat") not in derived:
         tree = narrowing.narrowed_tree(function, dialect)
         made = _obstacle(tree) if tree else "its source cannot be read"
-        derived[dialect, "flat"] = made or _Flattener(copy.deepcopy(tree), dialect).flat
+        derived[dialect, "flat"] = made or _Flattener(copied(tree), dialect).flat
     found: Flat | str = derived[dialect, "flat"]
     return found
 
@@ -296,7 +296,7 @@ class _Flattener:
         self._define(node, node.name, node)
 
     def _define(self, statement: ast.stmt, target: str, definition: Any) -> None:
-        given, tree = definition.args, as_def(copy.deepcopy(definition))
+        given, tree = definition.args, as_def(copied(definition))
         is_plain = not (getattr(definition, "decorator_list", ()) or _obstacle(tree) or given.kwarg)
         defaults = filter(None, [*given.defaults, *given.kw_defaults])
         if not (is_plain and all(isinstance(each, ast.Constant) for each in defaults)):
@@ -629,7 +629,7 @@ class _Flattener:
             self._move(node, result, self._run_expansion(node, name, given, atoms, generator))
         with self._into(step.otherwise):
             if generator:
-                lazy = copy.deepcopy(generator)
+                lazy = copied(generator)
                 lazy.generators[0].iter = _name(str(items))
                 items = self._of_GeneratorExp(lazy)
             keywords = tuple(each.arg or "" for each in node.keywords)
@@ -675,7 +675,7 @@ class _Flattener:
 
     def _nest(self, node: Any, iterator: str, body: Callable[[Any, Loop, Loop], None]) -> None:
         """The loops of a comprehension. `body` gets a copy whose variables have been renamed."""
-        node = copy.deepcopy(node)
+        node = copied(node)
         own = scopes.bound_by(*(each.target for each in node.generators))
         _rename(node, {name: self._fresh(name) for name in sorted(own)})
         with contextlib.ExitStack() as nested:

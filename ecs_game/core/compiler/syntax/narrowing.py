@@ -12,6 +12,7 @@ from typing import Any
 from ecs_game.core.compiler import semantics
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax import scopes
+from ecs_game.core.compiler.syntax.scopes import copied
 from ecs_game.core.compiler.syntax.source import compile_like, nested_code, read
 
 HELPERS: dict[str, Any] = {
@@ -45,7 +46,7 @@ def narrowed_tree(function: FunctionType, dialect: Dialect) -> ast.FunctionDef |
     if source.tree is None or dialect is Dialect.PYTHON:
         return source.tree
     if (dialect, "tree") not in source.derived:
-        tree = copy.deepcopy(source.tree)
+        tree = copied(source.tree)
         _Narrowing(tree, dialect).generic_visit(tree)
         source.derived[dialect, "tree"] = ast.fix_missing_locations(tree)
     found: ast.FunctionDef = source.derived[dialect, "tree"]
@@ -56,7 +57,7 @@ def narrowed_function(function: FunctionType, dialect: Dialect) -> FunctionType:
     """The function as it runs in the Python phase. It counts its loops' work in `TURNS`."""
     source, code = read(function), function.__code__
     if (dialect, "code") not in source.derived:
-        tree: Any = copy.deepcopy(narrowed_tree(function, dialect))
+        tree: Any = copied(narrowed_tree(function, dialect))
         _count_turns(tree)
         source.derived[dialect, "code"] = code_of(tree, code, code.co_freevars, dialect)
     return function_of(source.derived[dialect, "code"], function, {}, with_defaults=True)

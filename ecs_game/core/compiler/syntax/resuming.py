@@ -13,6 +13,7 @@ from typing import Any
 
 from ecs_game.core.compiler.semantics import UNBOUND, Dialect
 from ecs_game.core.compiler.syntax.narrowing import code_of, function_of
+from ecs_game.core.compiler.syntax.scopes import copied
 from ecs_game.core.compiler.syntax.steps import (
     Apply,
     Atom,
@@ -72,7 +73,7 @@ def island(
     key = step, tuple(given), tuple(shared)
     if key not in scope.flat.resumers:
         writer = _Writer()
-        statement = _Endings(writer.leave_island).visit(copy.deepcopy(step.node))
+        statement = _Endings(writer.leave_island).visit(copied(step.node))
         body = [statement, *writer.leave_island(FELL_THROUGH, step.node)]
         scope.flat.resumers[key] = writer.compiled(scope, body, given, shared)
     code, constants = scope.flat.resumers[key]
@@ -234,7 +235,7 @@ class _Writer:
                 return [*_at(node, _set(step.break_flag, ast.Constant(True))), node]
             return [node]
 
-        return [_Endings(ending).visit(copy.deepcopy(node))]
+        return [_Endings(ending).visit(copied(node))]
 
     def _try(self, step: Try, body: list[ast.stmt]) -> list[ast.stmt]:
         handlers = [made for each in step.node.handlers for made in self._verbatim(step, each)]

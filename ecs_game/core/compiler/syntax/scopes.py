@@ -62,3 +62,14 @@ def captured_by(node: ast.AST) -> set[str]:
     if isinstance(node, (*DEFINITIONS, ast.GeneratorExp)):
         return mentioned_in(node)
     return set().union(*map(captured_by, ast.iter_child_nodes(node)))
+
+
+def copied(node: Any) -> Any:
+    """As `copy.deepcopy` of a tree or a list of them, which takes ten times as long."""
+    if type(node) is list:
+        return [copied(each) for each in node]
+    if not isinstance(node, ast.AST) or not vars(node):
+        return node
+    made = type(node).__new__(type(node))
+    made.__dict__ = {name: copied(value) for name, value in vars(node).items()}
+    return made

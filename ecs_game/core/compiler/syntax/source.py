@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import copy
 import functools
 import linecache
 import warnings
@@ -13,6 +12,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from ecs_game.core.compiler.syntax.scopes import copied
 from ecs_game.core.errors import CompileError
 
 _FUTURE = __future__.annotations.compiler_flag
@@ -101,7 +101,7 @@ def _definition(code: CodeType, text: str) -> ast.FunctionDef | None:
             candidates = [c for c in nested_code(made) if (c.co_name, c.co_firstlineno) == key]
             if len(candidates) != 1 or not _is_same(code, candidates[0]):
                 continue
-        return _mangled(as_def(copy.deepcopy(node)), module, node)
+        return _mangled(as_def(copied(node)), module, node)
     return None
 
 
@@ -111,7 +111,7 @@ def as_def(node: Any) -> ast.FunctionDef:
     is_lambda = isinstance(node, ast.Lambda)
     made.name = "<lambda>" if is_lambda else node.name
     made.body = [ast.copy_location(ast.Return(node.body), node.body)] if is_lambda else node.body
-    made.args = arguments = copy.deepcopy(node.args)
+    made.args = arguments = copied(node.args)
     arguments.defaults, arguments.kw_defaults = [], [None] * len(arguments.kwonlyargs)
     for parameter in ast.walk(arguments):
         if isinstance(parameter, ast.arg):
