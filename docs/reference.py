@@ -31,6 +31,7 @@ MODULES = [
     "ecs_game.scenes",
     "ecs_game.runs",
     "ecs_game.sweep",
+    "ecs_game.learning",
     "ecs_game.view",
     "ecs_game.testing",
 ]

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from ecs_game.core.values.snapshot import Snapshot as Snapshot
     from ecs_game.core.world import World as World
     from ecs_game.scenes import load_scene as load_scene
+    from ecs_game.worlds import Worlds as Worlds
 
 # Imported on first use: pytest loads this package in every project that has it installed.
 _HOMES = {
@@ -61,6 +62,7 @@ _HOMES = {
     "core.storage.family": ["ChildOf"],
     "core.world": ["World"],
     "scenes": ["load_scene"],
+    "worlds": ["Worlds"],
 }
 
 
@@ -90,7 +92,7 @@ def _furnish_core() -> None:
     HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos = "ecs_game.demos"
-    HOST.libraries = ["ecs_game.grids", "ecs_game.networks", "ecs_game.paths"]
+    HOST.libraries = ["ecs_game.agents", "ecs_game.grids", "ecs_game.networks", "ecs_game.paths"]
     HOST.standard_look = lambda: importlib.import_module("ecs_game.battle.look").STANDARD_LOOK
     HOST.released_systems, HOST.released_demos = released.SYSTEMS.split(), released.DEMOS.split()
     HOST.released_classes = released.CLASSES.split()

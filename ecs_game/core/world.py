@@ -83,6 +83,8 @@ class World:
     """On the class too, which is how `@compiled` knows a world."""
     _withheld: Mapping[str, Any] = MappingProxyType({})
     """The keywords that a subclass's `add_system`, now running, knows nothing of."""
+    _seed_was_read = False
+    """If so by a plugin, its set-up cannot be kept for another seed."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -574,6 +576,7 @@ class World:
     @property
     def seed(self) -> int:
         """What every random stream is derived from."""
+        self._seed_was_read = True
         return self._state.streams.seed
 
     @property

@@ -1,13 +1,14 @@
 """From a scene's name or path to a world that is ready to tick."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ecs_game import World
 from ecs_game.components import TickLimit
-from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.running.importing import pinned
+from ecs_game.core.running.plugins import PluginLike, resolve
 from ecs_game.scenes.catalogue import SceneLike, find_scene
 from ecs_game.scenes.folders import SceneFolder
 from ecs_game.scenes.options import DefaultLimit, default_limit
@@ -34,13 +35,56 @@ def load_scene(
 ) -> World:
     """A new world from a scene, with more plugins, another seed, or dotted keys set."""
     scene = _checked(name_or_path, plugins, seed, set or {})
+    _populate(scene)
+    scene.world.declare(_origin(scene, name_or_path, plugins, set or {}))
+    return scene.world
+
+
+class Blueprint:
+    """A scene that has been read once, to build any number of worlds from."""
+
+    def __init__(
+        self,
+        name_or_path: SceneLike,
+        plugins: tuple[PluginLike, ...],
+        seed: int,
+        settings: Mapping[str, Any],
+    ) -> None:
+        found: Any = [each if isinstance(each, str) else resolve(each) for each in plugins]
+        self._scene = scene = _checked(name_or_path, tuple(found), seed, settings)
+        self._origin = _origin(scene, name_or_path, plugins, settings)
+        self._labels = scene.world.declared(SceneInfo)[-1], scene.world.declared(SceneFolder)[-1]
+        self.hz = scene.world.hz
+
+    def set_up(self, world: World) -> Callable[[], None]:
+        """Give an empty world its plugins. What is returned does the rest of `load_scene`."""
+        with pinned():
+            scene = self._scene.again(world)
+        for label in self._labels:
+            world.declare(label)
+
+        def populate() -> None:
+            with pinned():
+                _populate(scene)
+            world.declare(self._origin)
+
+        return populate
+
+
+def _populate(scene: TomlScene | PythonScene) -> None:
     scene.populate()
     world = scene.world
     if TickLimit in world and world[TickLimit] is default_limit(world.hz):
         world.declare(DefaultLimit())
-    is_toml = isinstance(scene, TomlScene)
-    world.declare(Origin(name_or_path, plugins, set or {}, scene.parameters(), is_toml))
-    return world
+
+
+def _origin(
+    scene: TomlScene | PythonScene,
+    name_or_path: SceneLike,
+    plugins: tuple[PluginLike, ...],
+    settings: Mapping[str, Any],
+) -> Origin:
+    return Origin(name_or_path, plugins, settings, scene.parameters(), isinstance(scene, TomlScene))
 
 
 def check_scene(

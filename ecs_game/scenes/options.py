@@ -34,17 +34,17 @@ def default_limit(hz: float) -> TickLimit:
     return TickLimit(round(DEFAULT_SECONDS * hz))
 
 
-def new_world(
-    options: Mapping[str, Any], plugins: Sequence[PluginLike], seed: int | None, place: Place
-) -> World:
-    """A world with the caller's plugins. Any of them may replace the default tick limit."""
+def new_world(options: Mapping[str, Any], seed: int | None, place: Place) -> World:
     seed = options.get("seed", 0) if seed is None else convert(seed, Whole, place.setting("seed"))
-    world = World(seed=seed, hz=options.get("hz", 60))
+    return World(seed=seed, hz=options.get("hz", 60))
+
+
+def use_callers_plugins(world: World, plugins: Sequence[PluginLike]) -> None:
+    """Any of them may replace the default tick limit."""
     world[TickLimit] = default_limit(world.hz)
     tooling.setup(world).expect(plugins)
     for plugin in plugins:
         world.use(plugin)
-    return world
 
 
 def apply_tick_limit(world: World, options: Mapping[str, Any]) -> None:

@@ -1,16 +1,18 @@
 """A scene that is a function: `scene(world, *, parameter=default)`."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from typing import Any
+from typing import Any, Self
 
 from ecs_game import World
 from ecs_game.core.running.plugins import PluginLike
+from ecs_game.core.values.copying import copied, is_unchangeable
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.fields import set_field, without_section
 from ecs_game.scenes.names import Names, folded
-from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world, use_callers_plugins
 from ecs_game.scenes.origins import Parameter
 from ecs_game.scenes.places import Place
 from ecs_game.scenes.values import convert, resolved
@@ -50,11 +52,24 @@ class PythonScene:
                 raise (place / name).error(f"has no default; give it one with --set {name}=VALUE")
 
         self.title = source.name[:1].upper() + source.name[1:].replace("_", " ")
-        self.world = new_world(self._options, plugins, seed, place)
-        use_own_plugin(self.world, source)
+        self._source, self._plugins = source, plugins
+        self._shares_arguments = all(map(is_unchangeable, self._arguments.values()))
+        self._set_up(new_world(self._options, seed, place))
+
+    def _set_up(self, world: World) -> None:
+        self.world = world
+        use_callers_plugins(world, self._plugins)
+        use_own_plugin(world, self._source)
+
+    def again(self, world: World) -> Self:
+        """The same scene, set up in an empty world."""
+        (other := copy.copy(self))._set_up(world)
+        return other
 
     def populate(self) -> None:
-        self._function(self.world, **self._arguments)
+        # The function may keep a list that it is given, and a later world must get it as it was.
+        arguments = self._arguments if self._shares_arguments else copied(self._arguments)
+        self._function(self.world, **arguments)
         apply_tick_limit(self.world, self._options)
         for key, value in self._fields.items():
             set_field(self.world, key, value, self._label)

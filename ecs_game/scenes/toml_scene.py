@@ -1,11 +1,13 @@
 """A scene in a TOML file."""
 
+import copy
+import dataclasses
 import importlib
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ecs_game import World
 from ecs_game.components import Bounds, Edge, Terrain
@@ -13,14 +15,15 @@ from ecs_game.core.errors import PluginError
 from ecs_game.core.host import HOST
 from ecs_game.core.running.plugins import PluginLike, available, built_in, installed
 from ecs_game.core.schema.fields import Positive
+from ecs_game.core.values.copying import copied
 from ecs_game.scenes.catalogue import SceneSource
 from ecs_game.scenes.groups import Section, plan_groups
 from ecs_game.scenes.kinds import Kinds
 from ecs_game.scenes.links import link_up
 from ecs_game.scenes.maps import read_map
-from ecs_game.scenes.maps.map_data import Placement
+from ecs_game.scenes.maps.map_data import Map, Placement
 from ecs_game.scenes.names import Names, folded, named_tables
-from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world
+from ecs_game.scenes.options import OPTIONS, apply_tick_limit, new_world, use_callers_plugins
 from ecs_game.scenes.origins import Parameter
 from ecs_game.scenes.places import Place, shown
 from ecs_game.scenes.prefabs import Prefabs
@@ -63,7 +66,22 @@ class TomlScene:
 
         self.title: str = options.get("title") or source.name
         self.description: str = options.get("description") or self.title
-        self.world = world = new_world(options, plugins, seed, place)
+        self._source, self._plugins, self._place = source, plugins, place
+        self._given, self._options = given, options
+        self._map: Map | None = None
+        self._set_up(new_world(options, seed, place))
+
+    def again(self, world: World) -> Self:
+        """The same scene, set up in an empty world. This one's world must never have ticked."""
+        other = copy.copy(self)
+        other._map = self._map and dataclasses.replace(self._map, terrain=copied(self._map.terrain))
+        other._set_up(world)
+        return other
+
+    def _set_up(self, world: World) -> None:
+        source, place, given, options = self._source, self._place, self._given, self._options
+        self.world = world
+        use_callers_plugins(world, self._plugins)
         for name in options.get("plugins", ()):
             if source.is_demo and name not in (*HOST.released_systems, *HOST.released_demos):
                 # By its module, since an installed plugin may have taken the name.
@@ -73,7 +91,7 @@ class TomlScene:
         self.files: list[Path] = []
         placed: list[Placement] = []
         if "map" in given:
-            found = read_map(*given["map"], source.path.parent)
+            self._map = found = self._map or read_map(*given["map"], source.path.parent)
             options["size"] = _size_of(found.terrain, options, given)
             world.use(importlib.import_module(f"{HOST.systems}.terrain"))
             world[Terrain], self.files, placed = found.terrain, found.files, found.placements

@@ -119,6 +119,10 @@ class EsperContext:
         self._times: dict[str, int] = {}
         self._handlers = Handlers()
 
+    @property
+    def has_run_esper_code(self) -> bool:
+        return self._indexed or bool(self.processors)
+
     def enter(self, entity: int, held: Held) -> None:
         self.entities[entity] = held
         if self._indexed:
