@@ -23,6 +23,8 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 BENCHMARKS = [
     "systems",
+    "loops",
+    "sugarscape",
     "melee",
     "ticks",
     "threads",

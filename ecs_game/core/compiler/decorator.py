@@ -59,10 +59,19 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
         if named or has_component or (world is None and not variant.has_loop):
             return variant.python(*arguments, **named)
         runtime = runtime_without_a_world() if world is None else world._compiled
+        if variant is not system and _may_wrap(function, arguments):
+            with np.errstate(over="ignore"):
+                return runtime.call(variant, world, arguments)
         return runtime.call(variant, world, arguments)
 
     call.__compiled__ = mark  # type: ignore[attr-defined]
     return cast(F, call)
+
+
+def _may_wrap(function: FunctionType, arguments: tuple[Any, ...]) -> bool:
+    """In a function of arrays `np.uint64` wraps round with no warning, as hashes rely on."""
+    kinds = [each.dtype.type if type(each) is np.ndarray else type(each) for each in arguments]
+    return np.uint64 in kinds or "uint64" in function.__code__.co_names
 
 
 def _by_position(

@@ -20,6 +20,8 @@ from ecs_game.core.compiler.types import (
 ESCAPED = "escaped"
 """The trait of a site whose objects Python gets hold of. They are then Python's from the start."""
 
+REORDERED = "reordered"
+"""The trait of a site whose sets would have another order if Python were given a copy."""
 _MOST_MEMBERS = 6
 _DEEPEST = 6
 

@@ -5,6 +5,7 @@ as `<4 x double>`. Memory is divided into regions, and each operation says which
 """
 
 from collections.abc import Iterator
+from math import copysign
 from typing import Any, NamedTuple, TypeAlias
 
 EVERYTHING = "everything"
@@ -16,6 +17,17 @@ INDIRECT = "indirect"
 class Literal(NamedTuple):
     type: str
     value: int | float
+
+    def __eq__(self, other: object) -> bool:
+        """0.0 and -0.0 differ."""
+        is_equal = isinstance(other, Literal) and tuple.__eq__(self, other)
+        return is_equal and (self.value != 0 or copysign(1, self.value) == copysign(1, other.value))  # type: ignore[attr-defined]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 class Callee(NamedTuple):

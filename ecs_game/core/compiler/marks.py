@@ -56,14 +56,17 @@ def is_a_service(function: FunctionType) -> bool:
     return warns or function in IN_PYTHON
 
 
+def is_the_compilers(function: FunctionType) -> bool:
+    """Whether it was written to be inlined, in place of something else."""
+    return module_of(function).endswith(("builtins.protocols", "builtins.recipes"))
+
+
 def is_worth_inlining(function: FunctionType, into: FunctionType) -> bool:
     """A plain function is, if it is the user's own or of the engine's libraries."""
     module = module_of(function)
     package = module.partition(".")[0]
     if package == "ecs_game":
-        return not module.startswith("ecs_game.core.") or module.endswith(
-            "compiler.builtins.protocols"
-        )
+        return not module.startswith("ecs_game.core.") or is_the_compilers(function)
     if package == module_of(into).partition(".")[0]:
         return True
     is_installed = function.__code__.co_filename.startswith(_LIBRARIES)

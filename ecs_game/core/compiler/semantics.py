@@ -97,8 +97,8 @@ def narrow_sum(items: Iterable[Any], /, start: Any = 0) -> Any:
 
 def _summands(items: Iterable[Any], total: Any) -> Iterator[Any]:
     for item in map(narrow, items):
-        is_whole = type(total) in (int, bool) and type(item) in (int, bool)
-        total = fit(total + item) if is_whole else None
+        is_whole = isinstance(total, int) and isinstance(item, int)
+        total = fit(int.__add__(total, item)) if is_whole else None
         yield item
 
 
@@ -155,6 +155,11 @@ def unpack(value: Any, count: int, star: int | None = None) -> tuple[Any, ...]:
 
 
 _UNPACKERS: dict[tuple[int, int | None], Callable[[Any], tuple[Any, ...]]] = {}
+
+
+def ends_and_middle(every: list[Any], before: int, after: int, middle: Any) -> tuple[Any, ...]:
+    """As `unpack` with a star. Machine code has the middle ready, and Python needs no such help."""
+    return unpack(every, before + after + 1, before)
 
 
 def is_expanded(function: Any, name: str, items: Any) -> bool:

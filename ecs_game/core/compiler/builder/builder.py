@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.emitter import BUDGET, ITEMS, LOCALS, TABLE
-from ecs_game.core.compiler.builder.guessing import Guess
+from ecs_game.core.compiler.builder.guessing import Guess, Guesses
 from ecs_game.core.compiler.builder.inputs import Looking
 from ecs_game.core.compiler.facts import ESCAPED, Facts, Lessons
 from ecs_game.core.compiler.ir import Literal, Operand
@@ -32,8 +32,8 @@ class Caller(NamedTuple):
 
 
 class Builder(Looking):
-    def __init__(self, facts: Facts, lessons: Lessons, caller: Caller) -> None:
-        super().__init__(facts, lessons)
+    def __init__(self, facts: Facts, lessons: Lessons, guesses: Guesses, caller: Caller) -> None:
+        super().__init__(facts, lessons, guesses)
         self.caller = caller
         self.rows: dict[Operand, Operand] = {}
         """The rows of the ids that queries have given."""
@@ -82,23 +82,19 @@ class Builder(Looking):
         self.effect()
         return value
 
-    def is_unpacked_at_once(self) -> bool:
-        """Whether all that happens to this step's result is `x, y = ...` or `*...`."""
+    def consumer(self) -> Any:
+        """The function, such as `iter` or `unpack`, that alone is given this step's result."""
         step = self.calls[-1].step
         for later in step.siblings[step.siblings.index(step) + 1 :]:
-            if not (
-                isinstance(later, Apply)
-                and later.arguments[:1] == [step.target]
-                and isinstance(later.function, Constant)
-            ):
-                return False
+            is_given_it = isinstance(later, Apply) and later.arguments[:1] == [step.target]
+            if not (is_given_it and isinstance(later.function, Constant)):
+                break
+            if step.target in later.live_after:
+                break
             if later.function.value not in (semantics.narrow, semantics.narrow_signed):
-                return (
-                    later.function.value in (semantics.unpack, semantics.spread)
-                    and step.target not in later.live_after
-                )
+                return later.function.value
             step = later
-        return False
+        return None
 
     def charge(self, turns: Any) -> Operand:
         """Count work towards the next look for Ctrl-C, and give what is left."""
@@ -215,6 +211,8 @@ class Builder(Looking):
 def can_be_kept(kind: Type) -> bool:
     """Whether a value needs no reference, and belongs to no variable."""
     return "object" not in kind.parts and not any(
-        isinstance(each, types.Closure) or types.is_virtual(each, types.Cursor)
+        isinstance(each, types.Closure)
+        or types.is_virtual(each, types.Cursor)
+        or (isinstance(each, types.Struct) and each.python_class is list)
         for each in types.within(kind)
     )

@@ -15,7 +15,7 @@ from ecs_game.core.compiler.builder.emitter import FRAME, LOCALS, NULL, PYTHON, 
 from ecs_game.core.compiler.builder.guards import Guards
 from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import Inputs
-from ecs_game.core.compiler.facts import ESCAPED, Facts, Lessons
+from ecs_game.core.compiler.facts import ESCAPED, REORDERED, Facts, Lessons
 from ecs_game.core.compiler.ir import Callee, Op, Operand
 from ecs_game.core.compiler.program import DATA, LENGTH, Binding, PythonLine, Question, Slot, Table
 from ecs_game.core.compiler.syntax.narrowing import code_of, function_of
@@ -74,6 +74,13 @@ class General(Guards):
         self.succeeded(self.compare("ne", reference, NULL))
         return self.own(reference)
 
+    def require_no_error(self) -> None:
+        self.succeeded(self.compare("eq", self.call(support.reading("PyErr_Occurred")), NULL))
+
+    def keep(self, borrowed: Any) -> None:
+        self.call(harmless("Py_IncRef", "void"), borrowed)
+        self.own(borrowed)
+
     def borrow(self, reference: Operand) -> Operand:
         self.borrowed.add(reference)
         return reference
@@ -92,8 +99,7 @@ class General(Guards):
         """Take a reference to each borrowed object, before Python can let go of it."""
         for each in self._objects():
             if each.opcode in ("param", "select") or each in self.borrowed:
-                self.call(harmless("Py_IncRef", "void"), each)
-                self.own(each)
+                self.keep(each)
 
     def sweep(self) -> None:
         def sweep() -> None:
@@ -156,11 +162,14 @@ class General(Guards):
         for each in types.within(kind):
             if isinstance(each, Closure):
                 self.facts.add("object", each.owner, each.step)
-        if not self.is_only_shown and (sites := self.facts.sites_in(kind)):
+        sites = self.facts.sites_in(kind)
+        for site in sites:
+            if self.facts.has_trait(site, REORDERED):
+                self.facts.give_trait(site, ESCAPED)
+        if sites and not self.is_only_shown:
             later = self.facts.sites_in(*[each.type for each in self.live_values(True)])
             for site in sites:
-                is_shared = not is_last_use or site in later or site in self.copied
-                if is_shared or self.facts.has_trait(site, "thinned"):
+                if not is_last_use or site in later or site in self.copied:
                     self.facts.give_trait(site, ESCAPED)
             self.copied |= sites
 

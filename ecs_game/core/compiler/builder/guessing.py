@@ -5,7 +5,9 @@ A guess is only ever guarded, so a wrong one costs time and nothing else.
 
 import dataclasses
 import enum
+import functools
 import itertools
+import operator
 import types as python_types
 import typing
 from collections.abc import Iterable
@@ -130,6 +132,15 @@ def is_numpy_number(kind: type) -> bool:
 
 
 _LEFT_OUT = (np.float16, np.timedelta64, np.integer, np.signedinteger, np.unsignedinteger)
+
+
+def hint_for(kind: Type) -> Any:
+    """An annotation that suggests the type."""
+    if isinstance(kind, types.Union):
+        return functools.reduce(operator.or_, map(hint_for, kind.members))
+    if isinstance(kind, Struct) and kind.python_class is tuple:
+        return python_types.GenericAlias(tuple, tuple(map(hint_for, kind.items)))
+    return object if types.is_virtual(kind) else kind.python_class or object
 
 
 def hints_of(owner: Any) -> dict[str, Any]:

@@ -53,9 +53,9 @@ def memory_type(item: Numpy) -> str:
 
 
 class Looking(General):
-    def __init__(self, facts: Facts, lessons: Lessons) -> None:
+    def __init__(self, facts: Facts, lessons: Lessons, guesses: Guesses) -> None:
         super().__init__(facts, lessons)
-        self.guesses = Guesses()
+        self.guesses = guesses
         self._by_identity: dict[int, Input] = {}
 
     # Unboxing

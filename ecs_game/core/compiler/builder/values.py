@@ -193,7 +193,7 @@ class Values(Emitter):
             ends.append(self.way([part for each in converted for part in each.parts]))
         parts = []
         for column in zip(*[end.values for end in ends], strict=True):
-            if column.count(column[0]) == len(column) and column[0] != Literal("double", 0):
+            if column.count(column[0]) == len(column):
                 parts.append(column[0])
                 continue
             parts.append(met.param(column[0].type))

@@ -5,6 +5,7 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     arrays,
     changes,
     comparing,
+    composite,
     containers,
     dicts,
     draws,

@@ -15,10 +15,10 @@ from ecs_game.core.compiler.builder.guessing import Guess
 from ecs_game.core.compiler.builder.support import harmless, reading
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import comparing, scalars, sequences
-from ecs_game.core.compiler.builtins.table import anything, form, of
+from ecs_game.core.compiler.builtins.table import anything, either, form, of
 from ecs_game.core.compiler.ir import Operand
 from ecs_game.core.compiler.semantics import UNBOUND
-from ecs_game.core.compiler.types import INT, NOTHING, Object, Type, Value, known
+from ecs_game.core.compiler.types import INT, NOTHING, Local, Object, Type, Value, known
 
 DICT, SET, LIST = of(Object, dict), of(Object, set, frozenset), of(Object, list)
 _NOTHING = known(None)
@@ -50,18 +50,7 @@ def _find(b: Builder, table: Value, key: Value) -> Operand:
     """The value, or else NULL."""
     found = b.call(harmless("PyDict_GetItemWithError"), table.only, b.box(key))
     is_missing = b.compare("eq", found, NULL)
-    b.when(
-        is_missing,
-        lambda: b.succeeded(
-            b.compare(
-                "eq",
-                b.call(
-                    reading("PyErr_Occurred"),
-                ),
-                NULL,
-            )
-        ),
-    )
+    b.when(is_missing, b.require_no_error)
     return b.borrow(found)
 
 
@@ -128,10 +117,65 @@ def _change(b: Builder, name: str, *arguments: Any) -> Value:
 
 @form(operator.setitem, takes=(DICT, is_key, anything))
 def assign(b: Builder, function: Any, table: Value, key: Value, value: Value) -> Value:
+    _note_change(b, table)
+    return _change(b, "PyDict_SetItem", table.only, b.box(key), b.box(value, True))
+
+
+def _note_change(b: Builder, table: Value) -> None:
     b.facts.add("poked", path := table.type.path)
     if path:
         b.program.inputs[path].is_assigned = True
-    return _change(b, "PyDict_SetItem", table.only, b.box(key), b.box(value, True))
+
+
+@form(operator.delitem, takes=(DICT, is_key))
+def delete(b: Builder, function: Any, table: Value, key: Value) -> Value:
+    _note_change(b, table)
+    return _change(b, "PyDict_DelItem", table.only, b.box(key))
+
+
+@form(dict.clear, list.clear, set.clear, takes=(of(Object, dict, list, set),))
+def clear(b: Builder, function: Any, items: Value, /) -> Value:
+    if DICT(items.type):
+        _note_change(b, items)
+    b.poke()
+    _call(b, function, items)
+    return _NOTHING
+
+
+def _call(b: Builder, method: Any, owner: Value) -> Operand:
+    given = b.constant(method), b.in_a_row(owner.parts), 1, NULL
+    return b.checked(b.call(harmless("PyObject_Vectorcall"), *given))
+
+
+@form(list.pop, takes=(LIST,))
+def pop(b: Builder, function: Any, items: Value, index: Value = known(-1), /) -> Value | None:
+    if not scalars.is_index(index.type):
+        return None
+    place = sequences.in_range(b, index, sequences.length(b, items))
+    item = sequences.item_at(b, items, place)
+    for part in item.parts:
+        if part.type == "object":
+            b.keep(part)
+    _change(b, "PySequence_DelItem", items.only, place)
+    return item
+
+
+@form(tuple, takes=(either(of(Local, list), LIST),))
+def as_tuple(b: Builder, function: Any, items: Value, /) -> Value:
+    """One whose length is not known while compiling has to be Python's."""
+    if isinstance(items.type, Object):
+        made = b.checked(b.call(harmless("PyList_AsTuple"), items.only))
+        return Value(b.guesses.object(tuple, b.guesses[items.type.guess]), (made,))
+    made = b.checked(b.call(harmless("PyTuple_New"), size := b.length(items.only)))
+
+    def put(index: Operand) -> None:
+        b.call(harmless("Py_IncRef", "void"), boxed := b.box(sequences.item_at(b, items, index)))
+        b.call(harmless("PyTuple_SetItem", "i32"), made, index, boxed)
+
+    if item := b.facts.held(items.type.site, "item"):
+        b.count(size, put)
+    hint = GenericAlias(tuple, (guessing.hint_for(item or types.NONE), ...))
+    return Value(b.guesses.object(tuple, Guess(hint=hint)), (made,))
 
 
 @form(list.append, takes=(LIST, anything))
@@ -157,11 +201,7 @@ ITERATORS: set[type] = {type(iter(set())), *(type(iter(getattr({}, name)())) for
 
 @form(dict.keys, dict.values, dict.items, takes=(DICT,))
 def view(b: Builder, function: Any, table: Value, /) -> Value:
-    made = b.checked(
-        b.call(
-            harmless("PyObject_Vectorcall"), b.constant(function), b.in_a_row(table.parts), 1, NULL
-        )
-    )
+    made = _call(b, function, table)
     guess = b.guesses[table.type.guess]
     keys, values = guessing.of_items(guess, are_keys=True), guessing.of_items(guess)
     pairs = tuple(zip(keys.examples, values.examples, strict=True))

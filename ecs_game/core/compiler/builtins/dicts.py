@@ -4,7 +4,7 @@ A set has that order too, which is not Python's. So one whose order could show i
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ecs_game.core.compiler import semantics, types
@@ -14,7 +14,7 @@ from ecs_game.core.compiler.builder.emitter import ITEMS, LOCALS, operand
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import comparing, scalars, symbols
 from ecs_game.core.compiler.builtins.table import anything, form, of
-from ecs_game.core.compiler.facts import ESCAPED
+from ecs_game.core.compiler.facts import ESCAPED, REORDERED
 from ecs_game.core.compiler.ir import Operand
 from ecs_game.core.compiler.program import ALIVE, BUCKETS, CHAIN, ENTRY, HASH, LENGTH, TABLE_WORDS
 from ecs_game.core.compiler.types import BOOL, FLOAT, INT, TEXT, Local, Type, Value, known
@@ -176,15 +176,22 @@ def _found(b: Builder, table: Value, lookup: Lookup) -> Value:
 
 def _before_resizing(b: Builder, table: Value) -> None:
     """Python raises if a loop over it goes on. It has to see the change for that."""
-    cursors = [
-        k
-        for each in b.live_values(True)
-        for k in types.within(each.type)
-        if types.is_virtual(k, types.Cursor)
-    ]
-    if b.facts.root(table.type.site) in b.facts.sites_in(*cursors):
-        b.leave()
+    for value in b.live_values(True):
+        for other in _gone_over(b, value):
+            if b.facts.root(other.type.site) == b.facts.root(table.type.site):
+                b.guard(b.compare("ne", other.only, table.only))
     b.effect()
+
+
+def _gone_over(b: Builder, value: Value, is_in_a_cursor: bool = False) -> Iterator[Value]:
+    """The dicts and sets that the cursors in a value are going over."""
+    for member in b.members(value):
+        if is_in_a_cursor and EITHER(member.type):
+            yield member
+        elif isinstance(member.type, types.Struct):
+            is_inside = is_in_a_cursor or types.is_virtual(member.type, types.Cursor)
+            for item in types.items_of(member):
+                yield from _gone_over(b, item, is_inside)
 
 
 def _store(b: Builder, table: Value, key: Value, value: Value) -> None:
@@ -281,7 +288,7 @@ def remove(
         return None
     found, default = _look_up(b, table, key), _NOTHING if function is set.discard else default
     if SET(table.type):
-        b.facts.give_trait(table.type.site, "thinned")  # A copy would have another order.
+        b.facts.give_trait(table.type.site, REORDERED)
 
     def delete() -> Value:
         value = _found(b, table, found) if function is dict.pop else _NOTHING

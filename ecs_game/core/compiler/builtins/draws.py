@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_game.core.compiler import types
+from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import FALSE, operand
@@ -185,7 +185,8 @@ def _as_numpys(b: Builder, item: Value) -> Value | None:
     if symbols.is_member(kind) and not issubclass(kind.python_class, int | float | str):
         return item
     is_row = comparing.is_tuple(kind) and set(kind.items) in ({INT}, {FLOAT})
-    if is_row and b.is_unpacked_at_once():  # It is an array, but nothing can tell.
+    # It is an array, but nothing can tell.
+    if is_row and b.consumer() in (semantics.unpack, semantics.spread):
         return types.struct(tuple, *filter(None, [_as_numpys(b, e) for e in types.items_of(item)]))
     return None
 

@@ -1,21 +1,20 @@
 """Iterators, as cursors: values that say how far a loop has come."""
 
 import builtins
-import itertools
 from collections.abc import Callable
 from typing import Any
 
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import FALSE, ITEMS, NULL, TRUE, operand
-from ecs_game.core.compiler.builder.support import api, harmless, reading
+from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import DeadEnd
 from ecs_game.core.compiler.builtins import containers, dicts, numbers, scalars, sequences, symbols
 from ecs_game.core.compiler.builtins.table import anything, constant, form
 from ecs_game.core.compiler.facts import ESCAPED
 from ecs_game.core.compiler.ir import Literal, Operand
 from ecs_game.core.compiler.program import ENTRY, HASH
-from ecs_game.core.compiler.syntax.steps import blocks_of
+from ecs_game.core.compiler.syntax.steps import within
 from ecs_game.core.compiler.types import (
     INT,
     OBJECT,
@@ -219,10 +218,7 @@ def advance(b: Builder, iterator: Value, go_on: GoOn) -> tuple[Value, Value]:
         b.note_python("it loops over a Python object")
         found = b.run_python(api("PyIter_Next"), iterator.only)
     is_there = b.compare("ne", found, NULL)
-    b.when(
-        b.negate(is_there),
-        lambda: b.succeeded(b.compare("eq", b.call(reading("PyErr_Occurred")), NULL)),
-    )
+    b.when(b.negate(is_there), b.require_no_error)
     go_on(is_there)
     return b.conclude(Value(OBJECT, (b.own(found),)), b.guesses[kind.guess]), iterator
 
@@ -245,7 +241,7 @@ def is_unrolled(b: Builder, iterator: Value | None) -> bool:
         for kind in items
         for each in types.within(kind)
     )
-    is_short = len(items) * _size(b.calls[-1].step) <= _UNROLLED_STEPS * (
+    is_short = len(items) * len(list(within(b.calls[-1].step))) <= _UNROLLED_STEPS * (
         1 + 3 * (types.TEXT in items)
     )
     return (
@@ -253,10 +249,6 @@ def is_unrolled(b: Builder, iterator: Value | None) -> bool:
         or not items
         or (is_short and (types.is_constant(sequence.type) or len(set(items)) > 1))
     )
-
-
-def _size(step: Any) -> int:
-    return 1 + sum(map(_size, itertools.chain(*blocks_of(step))))
 
 
 def is_walkable(kind: Type) -> bool:
@@ -324,7 +316,7 @@ def unpack(b: Builder, function: Any, items: Value, count: Value, star: Value) -
 
 @form(semantics.is_expanded, takes=(anything,))
 def is_expanded(b: Builder, function: Any, called: Value, name: Value, items: Value) -> Value:
-    own, *keyed = name.type.value.split()
+    own, *others = name.type.value.split()
     is_narrowed = b.calls[-1].scope.dialect is not semantics.Dialect.PYTHON
     if called.type != Const(
         semantics.narrow_sum if own == "sum" and is_narrowed else vars(builtins)[own]
@@ -333,12 +325,19 @@ def is_expanded(b: Builder, function: Any, called: Value, name: Value, items: Va
     if items.type == types.NONE:
         return known(True)
     kinds = [b.opened(each).type for each in b.members(items) if each.type != types.NONE]
+    if own == "tuple" and any(
+        k.python_class in (tuple, list) or symbols.is_collection(k) for k in kinds
+    ):
+        return known(False)  # These have forms of their own.
     if own == "next":
         return known(all(types.is_virtual(kind, Walk) for kind in kinds))
     if own == "set" and any(kind.python_class in (set, frozenset, dict) for kind in kinds):
         return known(False)  # Python sizes the new set first, which changes its order.
-    if dicts.SET(items.type) and own in ("sorted", "min", "max", "any", "all") and not keyed:
-        b.unordered.add(items)
+    if dicts.SET(items.type):
+        is_whole_sum = own == "sum" and b.facts.held(items.type.site, "key") in (INT, None)
+        is_blind = own in ("sorted", "min", "max", "any", "all") and "key" not in others
+        if is_blind or (is_whole_sum and not others):
+            b.unordered.add(items)
     is_ours = (
         is_walkable(k) or containers.is_collection(k) or isinstance(k, types.World) for k in kinds
     )

@@ -10,7 +10,7 @@ from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import TRUE, operand
 from ecs_game.core.compiler.builder.values import boolean
-from ecs_game.core.compiler.builtins.table import IN_PLACE, form, has_usual_operators
+from ecs_game.core.compiler.builtins.table import IN_PLACE, constant, form, has_usual_operators
 from ecs_game.core.compiler.ir import Callee, Literal, Operand
 from ecs_game.core.compiler.types import BOOL, FLOAT, INT, Const, Symbol, Type, Value
 
@@ -380,7 +380,18 @@ def rounded(b: Builder, function: Any, x: Value) -> Value:
 
 @form(round, takes=(FRACTIONAL, WHOLE))
 def to_places(b: Builder, function: Any, x: Value, places: Value) -> Value:
-    return b.ask(round, x, places, result=FLOAT)
+    count = constant(places)
+    if type(count) is not int or not 0 <= count <= 15:
+        return b.ask(round, x, places, result=FLOAT)
+    # Away from a tie the scaled number rounds as the exact one, and one division is exact enough.
+    scaled = b.binary("fmul", real(b, x), 10.0**count)
+    nearest = b.intrinsic("rint", scaled)
+    is_clear = b.all_of(
+        b.compare("olt", b.intrinsic("fabs", scaled), 2.0**40),
+        b.compare("olt", b.intrinsic("fabs", b.binary("fsub", scaled, nearest)), 0.4998),
+    )
+    usual = Value(FLOAT, (b.binary("fdiv", nearest, 10.0**count),))
+    return b.usually(is_clear, usual, round, x, places)
 
 
 @form(int.bit_length, int.bit_count, takes=(WHOLE,))

@@ -251,7 +251,10 @@ def arithmetic(b: Builder, function: Any, x: Value, y: Value) -> Value | None:
             b.guard(b.compare("ult", y.only, 64))
         elif plainly in (operator.mod, operator.floordiv):
             b.guard(b.compare("ne", y.only, 0))
-        return Value(result, (b.binary(_WRAPPING[plainly], x.only, y.only),))
+        wrapped = b.binary(_WRAPPING[plainly], x.only, y.only)
+        if all(call.scope.dialect is not semantics.Dialect.ARRAYS for call in b.calls):
+            _guard_against_wrapping(b, plainly, x.only, y.only, wrapped)
+        return Value(result, (wrapped,))
     if common.scalar == INT and result.scalar == FLOAT:
         x, y = cast(b, x, result), cast(b, y, result)
     made = b.held(b.apply(plainly, plain(b, x), plain(b, y)))
@@ -263,6 +266,16 @@ def arithmetic(b: Builder, function: Any, x: Value, y: Value) -> Value | None:
         )
         b.guard(b.any_of(is_usual[0], has_infinity))
     return cast(b, made, result)
+
+
+def _guard_against_wrapping(b: Builder, function: Any, x: Any, y: Any, result: Operand) -> None:
+    """NumPy warns of it."""
+    if function is operator.add:
+        b.guard(b.compare("uge", result, x))
+    elif function is operator.sub:
+        b.guard(b.compare("uge", x, y))
+    elif function is operator.mul:
+        b.guard(b.compare("ule", x, b.binary("udiv", -1, b.intrinsic("umax", y, 1))))
 
 
 @form(operator.invert, takes=(of(Numpy, np.bool_),))

@@ -11,6 +11,7 @@ what the function would. For anything rare or wrong it has a guard, before it ch
 import contextlib
 import enum
 import functools
+import heapq
 import inspect
 import math
 import operator
@@ -150,12 +151,20 @@ _PURE = _NEED_A_VALUE - {range} | {
     ),
 }
 _MAKE_COLLECTIONS = {semantics.make_tuple, semantics.make_argument_list, operator.is_}
+_GIVE_BACK = {dict.get, dict.pop, dict.setdefault, slice}
+_HOLD = {list.append, list.insert, heapq.heappush, operator.setitem}
 _LARGE = 10_000
 
 
 def keeps_constants(function: Any) -> bool:
     """Whether it takes its arguments as they are, without looking into them."""
     return function in _MAKE_COLLECTIONS
+
+
+def keeps_arguments(function: Any, arguments: Sequence[Value]) -> bool:
+    """Whether it may hold one, or give it back. A list display then needs an identity."""
+    is_ours = bool(arguments) and isinstance(arguments[0].type, types.Local)
+    return function in _GIVE_BACK or (is_ours and function in _HOLD)
 
 
 def fails_on_none(function: Any, arguments: Sequence[Value]) -> bool:

@@ -96,7 +96,7 @@ class Variant:
             self.lessons.fail(exit.blame, _PATIENCE)
         elif exit.lesson in program.inputs:
             self.learn_of_input(program.inputs[exit.lesson], witness, patience=_PATIENCE)
-        elif not self.lessons.see(exit.lesson, _type_of(witness)):
+        elif not self.lessons.see(exit.lesson, type_met(witness)):
             self.lessons.fail(exit.lesson, _PATIENCE)
         if self.lessons.edition != edition:
             self.retire(program)
@@ -105,7 +105,7 @@ class Variant:
         """Data of another type gets a wider one. Other functions and classes get a program."""
         from ecs_game.core.compiler import types
 
-        earlier, now = types.variable_type(source.type), _type_of(found)
+        earlier, now = types.variable_type(source.type), type_met(found)
         is_fixed = [
             isinstance(k, types.Const | types.World) and k != types.NONE
             for each in (earlier, now)
@@ -124,7 +124,7 @@ class Variant:
         self.programs = [each for each in self.programs if each is not program]
 
 
-def _type_of(value: Any) -> Any:
+def type_met(value: Any) -> Any:
     from ecs_game.core.compiler.builder.guessing import Guesses
 
     return _without_paths(Guesses().type_of(value))

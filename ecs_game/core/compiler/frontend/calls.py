@@ -57,6 +57,9 @@ class Calls(Builder):
         if made := table.fold(self, function, arguments, keywords):
             return made
         if rows := table.rows_of(function):
+            if table.keeps_arguments(function, arguments):
+                arguments = list(map(self._lasting, arguments))
+                self.checkpoint = self.checkpoint or self.state()
             opened = (
                 arguments if table.keeps_constants(function) else list(map(self.opened, arguments))
             )
@@ -146,9 +149,9 @@ class Calls(Builder):
         elif not marks.is_worth_inlining(function, self.calls[0].function):
             return None
         number = self.key("call", function.__code__)
-        is_recursive = any(call.function is function for call in self.calls) and not _is_a_protocol(
-            function
-        )
+        is_recursive = any(
+            call.function is function for call in self.calls
+        ) and not marks.is_the_compilers(function)
         if dialect is None or is_recursive or self.steps_taken > _MOST_STEPS:
             return None
         if self.facts.holds("called", number) or isinstance(
@@ -159,7 +162,7 @@ class Calls(Builder):
         if variables is None:
             return None
         self.rely_on(function, "Code", function.__code__)
-        is_optional = dialect is Dialect.PYTHON and not _is_a_protocol(function)
+        is_optional = dialect is Dialect.PYTHON and not marks.is_the_compilers(function)
         scope = Scope(flat, function, dialect)
         return self.enter(Call(number, scope, variables, None, interceptor, is_optional))
 
@@ -250,9 +253,9 @@ class Calls(Builder):
     def _lasting(self, value: Value) -> Value:
         """A list display that was made for one call becomes a list like any other."""
         if isinstance(value.type, types.Struct) and value.type.python_class is list:
-            return lists.new_list(self, types.items_of(value)) or Value(
-                Object(list), (self.box(value),)
-            )
+            self.checkpoint = self.checkpoint or self.state()
+            made = lists.new_list(self, types.items_of(value))
+            return made or Value(Object(list), (self.box(value),))
         return value
 
 
@@ -264,7 +267,3 @@ def refuse_outer_assignment(function: FunctionType) -> None:
             "keep the value in a resource"
         )
         raise refusal(Place(code.co_filename, node.lineno, code.co_name), cause, source.lines)
-
-
-def _is_a_protocol(function: FunctionType) -> bool:
-    return marks.module_of(function).endswith("compiler.builtins.protocols")

@@ -7,7 +7,7 @@ can also be a float. It is then thrown away, and the function is followed again.
 import ast
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
@@ -17,7 +17,7 @@ from ecs_game.core.compiler.builder.builder import TURNS_BETWEEN_POLLS, Caller
 from ecs_game.core.compiler.builder.emitter import BUDGET, NULL
 from ecs_game.core.compiler.builder.general import NeedsPython
 from ecs_game.core.compiler.builder.guards import CELL, Call
-from ecs_game.core.compiler.builder.guessing import Blank, Guess
+from ecs_game.core.compiler.builder.guessing import Blank, Guess, Guesses
 from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs, Way
 from ecs_game.core.compiler.builtins import applying, iterators
@@ -43,10 +43,10 @@ class CannotBindError(Exception):
 def specialise(
     function: FunctionType, flat: Flat, dialect: Dialect, lessons: Lessons, caller: Caller
 ) -> Program:
-    facts = Facts()
+    facts, guesses = Facts(), Guesses()
     for _ in range(_MOST_RUNS):
         facts.begin_run()
-        run = Specialiser(facts, lessons, caller)
+        run = Specialiser(facts, lessons, guesses, caller)
         try:
             run.write_body(Scope(flat, function, dialect))
         except NeedsPython:
@@ -62,6 +62,7 @@ class _Loop:
     continues: list[Way] = dataclasses.field(default_factory=list)
     is_bounded: bool = False
     """Whether it goes over something in memory, and so ends soon if each turn does."""
+    is_unrolled: bool = False
     scan: Any = None
 
 
@@ -275,7 +276,11 @@ class Specialiser(Variables):
     def _do_Next(self, step: steps.Next) -> None:
         call = self.calls[-1]
         loop, iterator = call.loops[step.loop], self.read_variable(step.iterator, call)
-        if self.key() in self.lessons.general and has_cursor(iterator.type):
+        if (
+            self.key() in self.lessons.general
+            and has_cursor(iterator.type)
+            and not loop.is_unrolled
+        ):
             iterator = call.variables[step.iterator] = Value(OBJECT, (self.box(iterator),))
 
         def go_on(test: Operand) -> None:
@@ -306,7 +311,7 @@ class Specialiser(Variables):
             if isinstance(first, steps.Next) and iterators.is_unrolled(
                 self, call.variables.get(first.iterator)
             ):
-                call.turns += (0,)
+                call.turns, loop.is_unrolled = (*outer_turns, 0), True
                 while self._turn(step, loop):
                     call.turns = (*outer_turns, call.turns[-1] + 1)
             else:
@@ -320,12 +325,12 @@ class Specialiser(Variables):
         call, key = self.calls[-1], self.key()
         is_stale = self.facts.holds("stale", key)
         self._settle(is_stale)
-        assigned = _assigned_in(step)
+        assigned, used = steps.assigned_in(step), steps.read_in(step)
         names = [
             name
             for name in sorted(step.live_before)
             if name in assigned
-            or (name in call.variables and has_cursor(call.variables[name].type))
+            or (name in used and name in call.variables and has_cursor(call.variables[name].type))
         ]
 
         def carried() -> list[Value]:
@@ -404,21 +409,3 @@ def _call_spread(function: Any, shape: Any, *arguments: Any) -> Any:
         for item in (each if n in starred else [each])
     ]
     return function(*given, **dict(zip(keywords, arguments[count:], strict=True)))
-
-
-def _assigned_in(step: Step) -> set[str]:
-    found: set[str] = set()
-    for inner in _within(step):
-        found |= {
-            getattr(inner, "target", ""),
-            getattr(inner, "break_flag", ""),
-            *getattr(inner, "binds", ()),
-        }
-    return found
-
-
-def _within(step: Step) -> Iterator[Step]:
-    for block in steps.blocks_of(step):
-        for inner in block:
-            yield inner
-            yield from _within(inner)

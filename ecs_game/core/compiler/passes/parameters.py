@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecs_game.core.compiler.ir import Block, Edge, Function, Literal, Operand
+from ecs_game.core.compiler.ir import Block, Edge, Function, Operand
 
 
 def edges_into(blocks: list[Block]) -> dict[Block, list[Edge]]:
@@ -34,9 +34,9 @@ def remove_constant_parameters(function: Function) -> None:
             for index, param in enumerate(block.params):
                 if param not in replaced:
                     given = [final(edge.arguments[index]) for edge in incoming[block]]
-                    others = {_identity(each): each for each in given if each is not param}
+                    others = {each for each in given if each is not param}
                     if len(others) == 1:
-                        replaced[param] = others.popitem()[1]
+                        replaced[param] = others.pop()
     for block in blocks[1:]:
         keep_parameters(block, incoming[block], [each not in replaced for each in block.params])
     for block in blocks:
@@ -45,7 +45,3 @@ def remove_constant_parameters(function: Function) -> None:
         for edge in block.edges:
             edge.arguments = list(map(final, edge.arguments))
         block.operand = block.operand and final(block.operand)
-
-
-def _identity(value: Operand) -> object:
-    return repr(value) if isinstance(value, Literal) else value  # 0.0 equals -0.0.

@@ -67,6 +67,7 @@ _OTHERS = {
     "any": "result = False\nfor item in ITEMS:\n if item:\n  result = True\n  break",
     "all": "result = True\nfor item in ITEMS:\n if not item:\n  result = False\n  break",
     "list": _SORTED,
+    "tuple": _SORTED + "result = function(result)",
     "set": "result = {*()}\nfor item in ITEMS:\n result.add(item)",
 }
 
@@ -94,7 +95,7 @@ def parameters_of(name: str, call: ast.Call) -> list[str] | None:
 
 def expansion(name: str, given: list[str], is_narrowed: bool) -> list[ast.stmt]:
     """Statements that set `result`. They may use `function`, and the parameters given."""
-    return copied(_parsed(name, tuple(given), is_narrowed))
+    return list(map(copied, _parsed(name, tuple(given), is_narrowed)))
 
 
 @functools.cache

@@ -621,7 +621,7 @@ class _Flattener:
         else:
             items = self._argument(first)
         others = [self._value(each) for each in (*node.args[1:], *(k.value for k in node.keywords))]
-        asked = Constant(name + " key" * ("key" in given)), Constant(None) if generator else items
+        asked = Constant(" ".join([name, *given])), Constant(None) if generator else items
         step = self._if(node, self._apply(node, semantics.is_expanded, function, *asked))
         result = self._fresh()
         with self._into(step.then):

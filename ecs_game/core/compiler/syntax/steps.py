@@ -1,6 +1,7 @@
 """A function as steps, each of which does one thing to variables. Any step can be resumed at."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -137,6 +138,32 @@ def blocks_of(step: Step) -> list[list[Step]]:
     if isinstance(step, Try):
         return [step.body, step.otherwise]
     return [step.body] if isinstance(step, Loop) else []
+
+
+def within(step: Step) -> Iterator[Step]:
+    for block in blocks_of(step):
+        for inner in block:
+            yield inner
+            yield from within(inner)
+
+
+def assigned_in(step: Step) -> set[str]:
+    found: set[str] = set()
+    for inner in within(step):
+        found.update(getattr(inner, field, "") for field in ("target", "break_flag"))
+        found.update(getattr(inner, "binds", ()))
+    return found
+
+
+def read_in(step: Step) -> set[str]:
+    atoms: list[Any] = []
+    for inner in within(step):
+        atoms += (getattr(inner, field, None) for field in _SINGLE_READS)
+        atoms += *getattr(inner, "arguments", ()), *getattr(inner, "names", ())
+    return {atom for atom in atoms if isinstance(atom, str)}
+
+
+_SINGLE_READS = ("source", "function", "test", "iterator", "value")
 
 
 def link(steps: list[Step], parent: Step | None = None) -> None:
