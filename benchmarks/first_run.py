@@ -1,7 +1,6 @@
 """A new package's first `pytest`, with nothing compiled yet, against its second."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,7 @@ ROUNDS = 3
 
 def seconds(folder: Path, *arguments: str) -> float:
     caches = {"PYTHONPYCACHEPREFIX": f"{folder.parent}/code", "PYTHONDONTWRITEBYTECODE": ""}
-    environment = {**os.environ, **caches, "NUMBA_CACHE_DIR": f"{folder.parent}/numba"}
+    environment = os.environ | caches
     start = time.perf_counter()
     command = [sys.executable, "-m", *arguments]
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
@@ -23,7 +22,6 @@ def seconds(folder: Path, *arguments: str) -> float:
 
 def forget_machine_code(root: Path) -> None:
     """Python's own bytecode stays, as pip would have made it."""
-    shutil.rmtree(root / "numba", ignore_errors=True)
     for file in root.rglob("*.compiled"):
         file.unlink()
 

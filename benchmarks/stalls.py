@@ -60,7 +60,7 @@ def main() -> None:
         return
     print("         first frame s  95th ms slowest ms   at s  ratio", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        caches = {"PYTHONPYCACHEPREFIX": f"{folder}/code", "NUMBA_CACHE_DIR": f"{folder}/numba"}
+        caches = {"PYTHONPYCACHEPREFIX": f"{folder}/code"}
         environment = os.environ | caches | {"PYTHONDONTWRITEBYTECODE": ""}
         for scene in SCENES:
             command = [sys.executable, "-m", "benchmarks.stalls", "--only", scene, "--seconds"]

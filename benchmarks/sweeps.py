@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("--memory-runs", type=int, default=500, help="in the smaller sweep")
     arguments = parser.parse_args()
-    # Fills Numba's cache, so that no timed sweep compiles.
+    # Fills the compiler's cache, so that no timed sweep compiles.
     measure(2, 1)
     fast = compare_speed(arguments.runs, arguments.repeats)
     flat = compare_memory(arguments.memory_runs)

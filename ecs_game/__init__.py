@@ -75,12 +75,6 @@ def _furnish_core() -> None:
     def when_called(home: str, name: str) -> Any:
         return lambda *given: getattr(importlib.import_module(f"ecs_game.{home}"), name)(*given)
 
-    def sides(world: "World") -> Any:
-        from ecs_game.battle.alliances import sides_of
-
-        HOST.sides = sides_of  # It is asked for every tick, and an import statement is slow.
-        return sides_of(world)
-
     HOST.save, HOST.load = when_called("saves", "save_world"), when_called("saves", "load_world")
     HOST.fork = when_called("reloading.forking", "fork")
     HOST.reload = when_called("reloading.reloading", "reload")
@@ -89,7 +83,6 @@ def _furnish_core() -> None:
     HOST.follower = when_called("reloading.notebooks", "Follower")
     HOST.shown = when_called("view.recording.notebooks", "shown")
     HOST.collect = when_called("series.measuring", "collect")
-    HOST.sides = sides
     HOST.components, HOST.systems = "ecs_game.components", "ecs_game.systems"
     HOST.demos = "ecs_game.demos"
     HOST.libraries = ["ecs_game.agents", "ecs_game.grids", "ecs_game.networks", "ecs_game.paths"]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_game import Bools, Ints, World
+from ecs_game.battle.sides import Sides
 from ecs_game.components import FactionMember
-from ecs_game.neighbours.sides import Sides
 
 
 def allies(world: World, one: int, other: int) -> bool:

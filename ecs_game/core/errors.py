@@ -14,7 +14,7 @@ _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2060-\u2069\u200b\ufeff
 # The packages that can stand between the command line and a plugin, or under the engine's own bug.
 _NOT_A_PLUGIN = sys.stdlib_module_names | {
     *("ecs_game", "click", "typer", "rich", "esper", "pyglet", "msgspec", "PIL", "matplotlib"),
-    *("numpy", "numba", "llvmlite", "distributed", "starlette", "uvicorn"),
+    *("numpy", "llvmlite", "distributed", "starlette", "uvicorn"),
 }
 
 

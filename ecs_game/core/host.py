@@ -26,8 +26,6 @@ class Host:
     shown: Callable[[Any], Any]
     fork: Callable[..., Any]
     collect: Callable[..., Any]
-    sides: Callable[[Any], tuple[Any, Any]]
-    """Given a world, the number of each row's side, and the `neighbours.sides.Sides`."""
     standard_look: Callable[[], Any]
     """The `Look` that every world has without declaring it."""
 

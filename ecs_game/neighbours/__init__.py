@@ -1,11 +1,23 @@
-"""Finding entities near each other: rows in, rows out. The results equal brute force exactly.
+"""Finding entities near each other. The results equal brute force exactly.
 
-Memory depends on the number of entities, not on how far apart they are. Numba is imported by the
-first search.
+Memory depends on the number of entities, not on how far apart they are.
 """
 
+from ecs_game.neighbours.closest import nearest_points
+from ecs_game.neighbours.columns import Pairs, around, nearest, overlapping, within
 from ecs_game.neighbours.nearby import Nearby
-from ecs_game.neighbours.nearest_search import nearest
-from ecs_game.neighbours.pair_search import Pairs, around, overlapping, within
+from ecs_game.neighbours.pairs import overlapping_discs
+from ecs_game.neighbours.points import Point, point_of
 
-__all__ = ["Nearby", "Pairs", "around", "nearest", "overlapping", "within"]
+__all__ = [
+    "Nearby",
+    "Pairs",
+    "Point",
+    "around",
+    "nearest",
+    "nearest_points",
+    "overlapping",
+    "overlapping_discs",
+    "point_of",
+    "within",
+]

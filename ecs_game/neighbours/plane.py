@@ -26,7 +26,6 @@ class Plane:
                 self.x, self.y = self.x % self.bounds.width, self.y % self.bounds.height
 
     def rows(self, given: Rows, name: str) -> Ints:
-        """Compiled loops do not check their indices, so every row is checked here."""
         rows, placed = flat_rows(given, name), self.placed
         if len(rows) and not (
             highest(rows.view(np.uint64)) < len(placed) and all_true(placed[rows])
@@ -48,6 +47,9 @@ class Plane:
                 f"{len(self.x)} rows, not an array of shape {values.shape}"
             )
         return np.ascontiguousarray(values)
+
+    def places(self, rows: Ints) -> Points:
+        return self.x[rows], self.y[rows], rows
 
     def points(self, rows: Ints, reach: Floats) -> Points:
         """Where the rows are. On a wrapping field, those near an edge appear beyond it too."""

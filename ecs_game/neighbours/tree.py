@@ -1,179 +1,139 @@
-"""A k-d tree, for the nearest searches that a grid does badly: crowds, long reaches and scores.
+"""A k-d tree, for what a grid does badly: heaps, long reaches and scores.
 
-Each node knows its box, its lowest score, its oldest row and what its points' sides have in common,
-so a search passes over whole crowds of allies, and over thousands of points on one spot.
+Each node sums up its points, so a search passes over whole crowds of allies, and over thousands of
+points on one spot. Node n has the children 2n + 1 and 2n + 2.
 """
 
-from typing import Any
+import heapq
+import math
+from typing import NamedTuple, Protocol, TypeAlias
 
-import numpy as np
+from ecs_game.core.compiler.lanes import NOBODY
+from ecs_game.neighbours.points import Point
 
-from ecs_game import Bools, Floats, Ints
-from ecs_game.neighbours.halving import halve
-from ecs_game.neighbours.plane import Plane, Points
-from ecs_game.neighbours.sides import Sides
-from ecs_game.neighbours.signatures import (
-    Codes,
-    FloatRows,
-    IntRows,
-    OutFloats,
-    OutInts,
-    inlined,
-    kernel,
-    signed,
-)
+Rank: TypeAlias = tuple[float, float, int]
+"""Less is better. It ends with the point's id."""
+NEVER: Rank = math.inf, math.inf, NOBODY
 
 _LEAF = 8
-_LEFT, _RIGHT, _BOTTOM, _TOP, _SCORE = range(5)
-_START, _END, _OLDEST, _SIDE = range(4)
-_MIXED = -1
-_NO_SCORES = np.zeros(1)
 
 
-def nearest(
-    plane: Plane,
-    seekers: Ints,
-    reach: Floats,
-    points: Points,
-    scores: Floats | None,
-    side: Codes,
-    sides: Sides,
-    allied: bool | None,
-) -> Ints:
-    """Each seeker's best row, or -1. It reorders the points' x and y."""
-    xs, ys, rows = points[0], points[1], points[2].copy()
-    # A level costs about as much as a few seekers do, so few seekers get a shallow tree.
+class Node(NamedTuple):
+    start: int
+    end: int
+    west: float
+    east: float
+    south: float
+    north: float
+    oldest: int
+    least_score: float
+    most_score: float
+    least_radius: float
+    most_radius: float
+    is_one_side: bool
+    """Whether all its points have the `factions` of the first."""
+    factions: tuple[str, ...]
+    common: str | None
+    """A faction that all its points are in."""
+
+    def gap(self, x: float, y: float) -> float:
+        """The squared distance to its box, which none of its points can beat."""
+        dx = max(self.west - x, x - self.east, 0.0)
+        dy = max(self.south - y, y - self.north, 0.0)
+        return dx * dx + dy * dy
+
+
+class Wish(Protocol):
+    """What a search is after. NEVER rules a point out, or all those of a node."""
+
+    def rank(self, point: Point) -> Rank: ...
+
+    def at_best(self, node: Node) -> Rank: ...
+
+
+def grow(nodes: list[Node], points: list[Point], searches: int) -> None:
+    """Fill an empty list with the nodes, and put the points in the tree's order."""
+    # A level costs about as much as a few searches do, so few searches get a shallow tree.
     leaves = 1
-    while 2 * leaves * _LEAF <= min(len(rows), len(seekers)) and len(rows) > 64:
+    while 2 * leaves * _LEAF <= min(len(points), 2 * searches):
         leaves *= 2
-    bits = sides.bits.view(np.int64)
-    bounds, facts = np.empty((2 * leaves, 5)), np.empty((2 * leaves, 4), np.int64)
-    common = np.empty((2 * leaves, bits.shape[1]), np.int64)
-    tree = bounds, facts, common, xs, ys, rows, _NO_SCORES if scores is None else scores, side, bits
-    _build(*tree)
-    found, stack = np.empty(len(seekers), np.int64), np.empty(64, np.int64)
-    wanted = -1 if allied is None else int(allied)
-    _search(found, stack, seekers, plane.x, plane.y, reach, sides.united, wanted, *tree)
+    for index in range(2 * leaves - 1):
+        start, end = 0, len(points)
+        if index:
+            parent = nodes[(index - 1) // 2]
+            middle = (parent.start + parent.end) // 2
+            start, end = (parent.start, middle) if index % 2 else (middle, parent.end)
+        node = _summed_up(points, start, end)
+        if index < leaves - 1:
+            _halve(points, start, end, node.east - node.west >= node.north - node.south)
+        nodes.append(node)
+
+
+def best(nodes: list[Node], points: list[Point], wish: Wish, most: int) -> list[Rank]:
+    """The best few ranks, as a heap, each negated so that the worst is on top."""
+    found: list[Rank] = []
+    worst, waiting, first_leaf = NEVER, [(0, (-math.inf, 0.0, 0))], len(nodes) // 2
+    while waiting:
+        index, hope = waiting.pop()
+        if not _beats(hope, worst):
+            continue
+        if index < first_leaf:
+            for child in range(2 * index + 1, 2 * index + 3):
+                waiting.append((child, wish.at_best(nodes[child])))
+            last = len(waiting) - 1
+            if _beats(waiting[last - 1][1], waiting[last][1]):
+                waiting[last - 1], waiting[last] = waiting[last], waiting[last - 1]
+            continue
+        for place in range(nodes[index].start, nodes[index].end):
+            rank = wish.rank(points[place])
+            if _beats(rank, worst):
+                if len(found) == most:
+                    heapq.heappop(found)
+                heapq.heappush(found, (-rank[0], -rank[1], -rank[2]))
+                if len(found) == most:
+                    worst = -found[0][0], -found[0][1], -found[0][2]
     return found
 
 
-@kernel
-def _build(
-    bounds: FloatRows,
-    facts: IntRows,
-    common: IntRows,
-    xs: OutFloats,
-    ys: OutFloats,
-    rows: OutInts,
-    scores: Floats,
-    side: Codes,
-    bits: IntRows,
-) -> None:
-    """Node n has the children 2n and 2n + 1. The points are put in the tree's order."""
-    leaves = len(facts) // 2
-    facts[1, _START], facts[1, _END] = 0, len(rows)
-    for node in range(1, 2 * leaves):
-        start, end = facts[node, _START], facts[node, _END]
-        left, right, bottom, top, score = np.inf, -np.inf, np.inf, -np.inf, np.inf
-        oldest, only_side = rows[start], signed(side[rows[start]])
-        for place in range(start, end):
-            left, right = min(left, xs[place]), max(right, xs[place])
-            bottom, top = min(bottom, ys[place]), max(top, ys[place])
-            row = rows[place]
-            score, oldest = min(score, scores[min(row, len(scores) - 1)]), min(oldest, row)
-            only_side = only_side if side[row] == only_side else _MIXED
-        for word in range(bits.shape[1]):
-            common[node, word] = bits[side[oldest], word]
-            for place in range(start, end):
-                common[node, word] &= bits[side[rows[place]], word]
-        bounds[node, _LEFT], bounds[node, _RIGHT] = left, right
-        bounds[node, _BOTTOM], bounds[node, _TOP], bounds[node, _SCORE] = bottom, top, score
-        facts[node, _OLDEST], facts[node, _SIDE] = oldest, only_side
-        if node < leaves:
-            wide = right - left >= top - bottom
-            halve(xs if wide else ys, ys if wide else xs, rows, start, end)
-            facts[2 * node, _START], facts[2 * node + 1, _END] = start, end
-            facts[2 * node, _END] = facts[2 * node + 1, _START] = (start + end) // 2
+def _beats(one: Rank, other: Rank) -> bool:
+    is_nearer = (one[1] < other[1]) | ((one[1] == other[1]) & (one[2] < other[2]))
+    return (one[0] < other[0]) | ((one[0] == other[0]) & is_nearer)
 
 
-@inlined
-def _meet(bits: Any, one: int, other_bits: Any, other: int) -> bool:
-    met = False
-    for word in range(bits.shape[1]):
-        met |= bits[one, word] & other_bits[other, word] != 0
-    return met
+def _summed_up(points: list[Point], start: int, end: int) -> Node:
+    west = south = least_score = least_radius = math.inf
+    east = north = most_score = most_radius = -math.inf
+    oldest, is_one_side, factions, common = NOBODY, True, points[start].factions, None
+    for place in range(start, end):
+        x, y, id, radius, score, own = points[place]
+        west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
+        least_score, most_score = min(least_score, score), max(most_score, score)
+        least_radius, most_radius = min(least_radius, radius), max(most_radius, radius)
+        oldest, is_one_side = min(oldest, id), is_one_side & (own == factions)
+    for name in factions:
+        place = end if is_one_side else start
+        while place < end and name in points[place].factions:
+            place += 1
+        common = name if place == end else common
+    limits = least_score, most_score, least_radius, most_radius
+    return Node(
+        start, end, west, east, south, north, oldest, *limits, is_one_side, factions, common
+    )
 
 
-@inlined
-def _at_best(bounds: Floats, facts: Ints, node: int, x: float, y: float) -> Any:
-    """A rank (score, squared distance, row) that none of the node's points can beat."""
-    dx = max(max(bounds[node, _LEFT] - x, x - bounds[node, _RIGHT]), 0.0)
-    dy = max(max(bounds[node, _BOTTOM] - y, y - bounds[node, _TOP]), 0.0)
-    return bounds[node, _SCORE], dx * dx + dy * dy, facts[node, _OLDEST]
-
-
-@inlined
-def _beats(one: Any, other: Any) -> bool:
-    if one[0] != other[0]:
-        return bool(one[0] < other[0])
-    return bool(one[1] < other[1] or (one[1] == other[1] and one[2] < other[2]))
-
-
-@kernel
-def _search(
-    found: OutInts,
-    stack: OutInts,
-    seekers: Ints,
-    x: Floats,
-    y: Floats,
-    reach: Floats,
-    united: Bools,
-    wanted: int,
-    bounds: FloatRows,
-    facts: IntRows,
-    common: IntRows,
-    xs: Floats,
-    ys: Floats,
-    rows: Ints,
-    scores: Floats,
-    side: Codes,
-    bits: IntRows,
-) -> None:
-    """`wanted` is 1 for allies, 0 for enemies and -1 for anyone."""
-    leaves = len(facts) // 2
-    for index in range(len(seekers)):
-        seeker, found[index] = seekers[index], -1
-        own_x, own_y, own = x[seeker], y[seeker], signed(side[seeker])
-        radius = reach[min(seeker, len(reach) - 1)]
-        if not radius >= 0 or own_x - own_x != own_y - own_y:
-            continue
-        best = np.inf, np.inf, len(x)
-        stack[0], depth = 1, 1
-        while depth:
-            depth -= 1
-            node = stack[depth]
-            hope = _at_best(bounds, facts, node, own_x, own_y)
-            if hope[1] > radius * radius or not _beats(hope, best):
-                continue
-            only_side = facts[node, _SIDE]
-            all_allies = (only_side == own and united[own]) or _meet(bits, own, common, node)
-            if all_allies if wanted == 0 else wanted == 1 and only_side >= 0 and not all_allies:
-                continue
-            if node < leaves:
-                first = _at_best(bounds, facts, 2 * node, own_x, own_y)
-                likelier = 2 * node + _beats(
-                    _at_best(bounds, facts, 2 * node + 1, own_x, own_y), first
-                )
-                stack[depth], stack[depth + 1] = likelier ^ 1, likelier
-                depth += 2
-                continue
-            for place in range(facts[node, _START], facts[node, _END]):
-                dx, dy, row = xs[place] - own_x, ys[place] - own_y, rows[place]
-                rank = scores[min(row, len(scores) - 1)], dx * dx + dy * dy, row
-                if _beats(rank, best) and rank[1] <= radius * radius and row != seeker:
-                    other = signed(side[row])
-                    ally = (other == own and united[own]) or _meet(bits, own, bits, other)
-                    if wanted < 0 or ally == wanted:
-                        best = rank
-        if best[2] < len(x):
-            found[index] = best[2]
+def _halve(points: list[Point], start: int, end: int, is_wide: bool) -> None:
+    """Quickselect: move those with the lower x, or else y, to the first half of the range."""
+    middle, low, high = (start + end) // 2, start, end - 1
+    while low < high:
+        # Scrambled, since points that come in rows and ranks defeat any regular choice.
+        chosen = points[low + (low * 7919 + high * 104729 + 13) * 31337 % (high - low + 1)]
+        pivot, up, down = chosen.x if is_wide else chosen.y, low, high
+        while up <= down:
+            while (points[up].x if is_wide else points[up].y) < pivot:
+                up += 1
+            while (points[down].x if is_wide else points[down].y) > pivot:
+                down -= 1
+            if up <= down:
+                points[up], points[down] = points[down], points[up]
+                up, down = up + 1, down - 1
+        low, high = up if down < middle else low, down if middle < up else high

@@ -18,7 +18,6 @@ def this_platform() -> dict[str, str]:
         "C library": " ".join(platform.libc_ver()).strip(),
         "Python": platform.python_version(),
         "NumPy": np.__version__,
-        "Numba": metadata.version("numba"),
         "llvmlite": metadata.version("llvmlite"),
     }
 

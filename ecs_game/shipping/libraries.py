@@ -13,8 +13,7 @@ from ecs_game.extras import DISTRIBUTION
 
 _FOR_COMMANDS = {"rich", "typer"}
 _NOT_FOR_PLAYERS = """
-    PIL._avif PIL._imagingcms distutils numba.cuda numba.np.ufunc.omppool numba.testing
-    numba.tests numpy.f2py pydoc_data readline ssl _ssl tkinter
+    PIL._avif PIL._imagingcms distutils numpy.f2py pydoc_data readline ssl _ssl tkinter
 """
 _ONLY_ON = {
     "darwin": ["pyglet.input.macos", "pyglet.libs.darwin", "pyglet.window.cocoa"],

@@ -2,7 +2,7 @@
 
 import math
 
-from ecs_game import Ints, World, compiled
+from ecs_game import World, compiled
 from ecs_game.alliances import allies
 from ecs_game.components import (
     Activity,
@@ -37,11 +37,11 @@ def act(world: World, entity: int, target: int) -> bool:
 
 
 @compiled
-def strike_props(world: World, fighters: Ints, props: Ints) -> None:
-    for index in range(len(fighters)):
-        entity, prop = int(fighters[index]), int(props[index])
-        if not obstructed(world, world.get(entity, Position), world.get(prop, Position)):
-            _strike(world, entity, prop)
+def strike_if_idle(world: World, entity: int, prop: int) -> None:
+    if world.get(entity, Activity).acted_at != world.ticks and not obstructed(
+        world, world.get(entity, Position), world.get(prop, Position)
+    ):
+        _strike(world, entity, prop)
 
 
 @compiled

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs_game import Ints, World, compiled
+from ecs_game import Ints, World, compiled, in_python
 from ecs_game.alliances import allied, allies
 from ecs_game.components import (
     Activity,
@@ -26,20 +26,30 @@ class _Ruling:
     outcome: Outcome
 
 
-@compiled
+@compiled(strict=True)
 def clear_dead(world: World) -> None:
     """Despawn the dead fighters."""
     for entity, _, _ in world.query(Dead, Fighter):
         world.despawn(entity)
 
 
+@compiled(strict=True)
 def judge(world: World) -> None:
     """Set the `Outcome` while no two fighters are enemies. Another plugin's outcome is kept."""
+    if Outcome in world and _Ruling not in world:
+        return
+    is_open = OpenEnded in world or _somebody_has_a_foe(world)
+    if Outcome in world or not is_open:
+        _rule(world, is_open)
+
+
+@in_python
+def _rule(world: World, is_open: bool) -> None:
     if Outcome in world:
-        if _Ruling not in world or world[_Ruling].outcome != world[Outcome]:
+        if world[_Ruling].outcome != world[Outcome]:
             return
         del world[Outcome], world[_Ruling]
-    if not (_somebody_has_a_foe(world) or OpenEnded in world) and (outcome := _outcome(world)):
+    if not is_open and (outcome := _outcome(world)):
         world[Outcome], world[_Ruling] = outcome, _Ruling(outcome)
 
 

@@ -1,10 +1,9 @@
-"""Whom each fighter goes for. The searches take whole arrays, so this part is NumPy."""
+"""Whom each fighter goes for."""
 
-import numpy as np
-
-from ecs_game import NO_VALUE, Ints, World
+from ecs_game import World, compiled
 from ecs_game.components import (
     Activity,
+    Dead,
     Engage,
     FactionMember,
     Fighter,
@@ -12,77 +11,117 @@ from ecs_game.components import (
     Healer,
     Health,
     Neutral,
+    Position,
     Spared,
     Stunned,
     Velocity,
-    Weapon,
 )
-from ecs_game.neighbours import nearest
-from ecs_game.rules import living, values_or
+from ecs_game.neighbours import Point, nearest_points, point_of
+from ecs_game.rules import range_of
 
-_LANDMARKS = 256
+_ENEMIES, _LANDMARKS, _PATIENTS, _PROPS = range(4)
+"""A later search's find overrules an earlier one's."""
+_SAMPLE = 256
 """About how many fighters serve as marks to march on, which keeps a distant search cheap."""
-_SCRAMBLE = 2654435769
+_SCRAMBLE = 2654435769 - 2**32
 """2**32 over the golden ratio. Every nth id would miss a side that was spawned by turns."""
 
 
-def choose(world: World) -> bool:
-    """Write each living fighter's `Activity.target`. False if there are none."""
-    if not len(fighters := living(world, Fighter, Velocity, Activity)):
-        return False
-    fair_game = _unspared(world, fighters)
-    found = nearest(world, fighters, fair_game, world.column(Fighter.sight), allied=False)
-    if len(world.rows(Healer)):
-        _prefer_patients(world, fighters, found)
-    if len(lost := (found < 0).nonzero()[0]):
-        found[lost] = nearest(world, fighters[lost], _landmarks(world, fair_game), allied=False)
-    targets = world.entities(found)
-    if len(lost):
-        targets[lost[found[lost] < 0]] = NO_VALUE
-    world.column(Activity.target)[fighters] = targets
-    return True
+@compiled
+def living_fighters(world: World) -> list[Point]:
+    fighters = []
+    for entity, health, fighter, _, _, _ in world.query(
+        Health, Fighter, Position, Velocity, Activity, without=[Dead]
+    ):
+        if health.current > 0:
+            fighters.append(point_of(world, entity, fighter.sight))
+    return fighters
 
 
-def _unspared(world: World, rows: Ints) -> Ints:
-    return rows[~world.mask(Spared)[rows]] if len(world.rows(Spared)) else rows
+@compiled
+def choose(world: World, fighters: list[Point]) -> list[tuple[int, int]]:
+    """Write each one's `Activity.target`. Gives those who could strike a prop, with the prop."""
+    fair_game, props = _unspared(world, fighters), []
+    lost: list[Point] = []
+    # One loop, so that machine code holds one copy of the search.
+    for search in range(_PROPS + 1):
+        if search == _ENEMIES:
+            seekers, sought = fighters, fair_game
+        elif search == _LANDMARKS:
+            seekers, sought = lost, _landmarks(world, fair_game) if lost else lost
+        elif search == _PATIENTS:
+            seekers, sought = _healers_and_hurt(world, fighters)
+        else:
+            seekers, sought = _free_and_props(world, fighters)
+        found = nearest_points(seekers, sought, allied=search == _PATIENTS)
+        for seeker, other in zip(seekers, found):  # noqa: B905
+            if other < 0:
+                if search == _ENEMIES:
+                    world.get(seeker.id, Activity).target = None
+                    lost.append(Point(seeker.x, seeker.y, seeker.id, factions=seeker.factions))
+            elif search == _PROPS:
+                props.append((seeker.id, other))
+            else:
+                world.get(seeker.id, Activity).target = other
+    return props
 
 
-def _prefer_patients(world: World, fighters: Ints, found: Ints) -> None:
-    """Give each healer the ally in sight with the smallest share of its health, if any is hurt."""
-    healers = (world.mask(Healer) & (world.column(Healer.amount) > 0))[fighters].nonzero()[0]
-    members = living(world, FactionMember)
-    share = np.ones(len(world.mask()))
-    share[members] = world.column(Health.current)[members] / world.column(Health.maximum)[members]
-    hurt, sight = members[share[members] < 1], world.column(Fighter.sight)
-    patients = nearest(world, fighters[healers], hurt, sight, allied=True, lowest=share)
-    found[healers[patients >= 0]] = patients[patients >= 0]
+def _unspared(world: World, points: list[Point]) -> list[Point]:
+    if world.count(Spared):
+        return [point for point in points if not world.has(point.id, Spared)]
+    return points
 
 
-def _landmarks(world: World, fighters: Ints) -> Ints:
+def _landmarks(world: World, fighters: list[Point]) -> list[Point]:
     """Those to march on, for one with no enemy in sight. In a large battle, a steady sample."""
-    if not (halvings := (len(fighters) // _LANDMARKS).bit_length()):
+    halvings = (len(fighters) // _SAMPLE).bit_length()
+    if not halvings:
         return fighters
-    # By id, so that a death does not change the sample and turn everybody round.
-    marked = world.entities(fighters).astype(np.uint32) * _SCRAMBLE < 1 << 32 - halvings
+    marks, youngest = [], {}
+    oldest: dict[str, int] = {}
+    last, side = fighters[0].factions, ""
+    for index in range(len(fighters)):
+        fighter = fighters[index]
+        # By id, so that a death does not change the sample and turn everybody round.
+        if fighter.id % 2**32 * _SCRAMBLE % 2**32 < 1 << 32 - halvings:
+            marks.append(fighter)
+        # Sides are mostly spawned in runs, and only the ends of a run can be the ends of a side.
+        if index == 0 or fighter.factions != last or not last:
+            if index:
+                youngest[side] = index - 1
+            last = fighter.factions
+            side = str(last) if world.has(fighter.id, FactionMember) else ""
+            oldest.setdefault(side, index)
+    youngest[side] = len(fighters) - 1
     # With both ends of every side in it, nobody who has an enemy is left without one.
-    factions = world.column(FactionMember.factions)
-    side = factions.codes.take(fighters)
-    # Sides are mostly spawned in runs, and only the ends of a run can be the ends of a side.
-    lasts = np.append((side[:-1] != side[1:]).nonzero()[0], len(side) - 1)
-    firsts = np.append(0, lasts[:-1] + 1)[::-1]
-    oldest, youngest = np.zeros((2, len(factions.values)), np.int64)
-    oldest[side[firsts]], youngest[side[lasts]] = firsts, lasts
-    marked[oldest] = marked[youngest] = True
-    landmarks: Ints = fighters[marked.nonzero()[0]]
-    return landmarks
+    for side, index in oldest.items():
+        marks.append(fighters[index])
+        marks.append(fighters[youngest[side]])
+    return marks
 
 
-def props_of_the_idle(world: World) -> tuple[Ints, Ints]:
-    """The ids of the fighters who are free to strike a prop in range, and of each one's prop."""
-    rows = living(world, Fighter, Velocity, Activity)
-    ready = world.column(Activity.ready_at)[rows] <= world.ticks
-    acted = world.column(Activity.acted_at)[rows] == world.ticks
-    idle = rows[ready & ~acted & world.mask(without=[Stunned, GoTo, Engage])[rows]]
-    props = _unspared(world, living(world, Neutral))
-    found = nearest(world, idle, props, values_or(world, Weapon.range))
-    return world.entities(idle[found >= 0]), world.entities(found[found >= 0])
+def _healers_and_hurt(world: World, fighters: list[Point]) -> tuple[list[Point], list[Point]]:
+    """A healer tends the ally in sight with the smallest share of its health."""
+    healers, hurt = [], []
+    if world.count(Healer):
+        for fighter in fighters:
+            if world.has(fighter.id, Healer) and world.get(fighter.id, Healer).amount > 0:
+                healers.append(fighter)
+        for entity, health, _, _ in world.query(Health, Position, FactionMember, without=[Dead]):
+            if 0 < health.current < health.maximum:
+                hurt.append(point_of(world, entity, score=health.current / health.maximum))
+    return healers, hurt
+
+
+def _free_and_props(world: World, fighters: list[Point]) -> tuple[list[Point], list[Point]]:
+    """Those who are ready and have no order to heed, and the props that may be struck."""
+    free, props = [], []
+    for entity, health, _, _ in world.query(Health, Position, Neutral, without=[Dead, Spared]):
+        if health.current > 0:
+            props.append(point_of(world, entity))
+    for index in range(len(fighters) if props else 0):
+        entity = fighters[index].id
+        is_busy = world.has(entity, Stunned) or world.has(entity, GoTo) or world.has(entity, Engage)
+        if not is_busy and world.get(entity, Activity).ready_at <= world.ticks:
+            free.append(point_of(world, entity, range_of(world, entity)))
+    return free, props

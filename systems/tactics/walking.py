@@ -41,23 +41,24 @@ def halt(world: World) -> None:
 
 @compiled
 def advance(world: World, entity: int, target: int | None) -> None:
-    """Walk towards a target that is out of reach, or to the point that the fighter was sent."""
+    """Walk towards a target, or to the point that the fighter was sent."""
     if target is not None:
-        if not holds(world, entity, target):
-            close_in(world, entity, target)
+        if holds(world, entity, target):
+            return
+        there = world.get(target, Position)
+        # At most half the way, so that two who are fast meet and do not swap places.
+        x, y, share, has_arrived = there.x, there.y, 0.5, False
     elif world.has(entity, GoTo) and not world.has(entity, Stunned):
-        _travel(world, entity)
+        (x, y, has_arrived), share = _destination(world, entity), 1.0
+    else:
+        return
+    if (has_arrived or _walk(world, entity, x, y, share)) and target is None:
+        world.remove(entity, GoTo)
 
 
 @compiled
-def close_in(world: World, entity: int, target: int) -> None:
-    there = world.get(target, Position)
-    # At most half the way, so that two who are fast meet and do not swap places.
-    walk(world, entity, there.x, there.y, 0.5)
-
-
-@compiled
-def _travel(world: World, entity: int) -> None:
+def _destination(world: World, entity: int) -> tuple[float, float, bool]:
+    """Where its order takes it, and whether it has come as near as it can."""
     order, here = world.get(entity, GoTo), world.get(entity, Position)
     x, y = order.x, order.y
     if Bounds in world and world[Bounds].edge is not Edge.OPEN:
@@ -71,14 +72,13 @@ def _travel(world: World, entity: int) -> None:
     left = math.sqrt((x - here.x) * (x - here.x) + (y - here.y) * (y - here.y))
     # Several who are sent to one point hold each other off it for ever.
     stopped = 0 < order.left < left + _HEADWAY and left < _NEAR * radius
-    if (stopped and unhindered) or walk(world, entity, x, y, 1.0):
-        world.remove(entity, GoTo)
     # A way round a wall may lead away from the point, which is not being held up.
     order.left = min(left, sys.float_info.max) if unhindered else 0.0
+    return x, y, stopped and unhindered
 
 
 @compiled
-def walk(world: World, entity: int, x: float, y: float, share: float) -> bool:
+def _walk(world: World, entity: int, x: float, y: float, share: float) -> bool:
     """Set the velocity for one step towards a point, of at most this share of the way there.
 
     True if the step goes that far. Every step of every fighter is taken here.

@@ -31,7 +31,7 @@ tank = world.spawn(Tank())
 world.add_system(fill)
 world.tick()
 assert rates.doubled(4) > 4
-print(world.get(tank, Tank).level, *sorted({"numba", "llvmlite"} & set(sys.modules)))
+print(world.get(tank, Tank).level, *sorted({"llvmlite"} & set(sys.modules)))
 """
 RATES = (
     "from ecs_game import compiled\nRATE = {}\n@compiled\ndef doubled(x, by={}): return x * by\n"

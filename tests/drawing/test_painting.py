@@ -78,9 +78,9 @@ def test_a_bad_declaration_is_refused_where_it_is_made(declare, message):
         declare()
 
 
-def test_drawing_imports_neither_pyglet_nor_numba():
+def test_drawing_imports_neither_pyglet_nor_llvm():
     code = (
         "import sys; from ecs_game import World; from ecs_game.drawing import paint;"
-        "paint(World()); print({'pyglet', 'numba'} & set(sys.modules))"
+        "paint(World()); print({'pyglet', 'llvmlite'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

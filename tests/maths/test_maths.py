@@ -128,6 +128,6 @@ def test_the_bits_are_these_on_every_machine():
     assert hashlib.sha256(np.array(results, "<f8").tobytes()).hexdigest()[:16] == "58f3c9f638bfd862"
 
 
-def test_it_needs_no_numba():
-    code = "import sys; from ecs_game import maths; maths.sin(1); print('numba' in sys.modules)"
+def test_it_needs_no_compiler():
+    code = "import sys; from ecs_game import maths; maths.sin(1); print('llvmlite' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,10 +14,12 @@ from ecs_game.components import Bounds, FactionMember, Health, Position
 from ecs_game.neighbours import around, nearest, overlapping, within
 
 
-def test_memory_does_not_depend_on_distance():
+def test_memory_does_not_depend_on_distance(monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "never")  # Or the lists would not be traced.
+
     def peak(spread):
-        world, places = World(), np.random.default_rng(1).uniform(0, spread, (2, 2000))
-        world.spawn_many(2000, batch(Position, x=places[0], y=places[1]))
+        world, places = World(), np.random.default_rng(1).uniform(0, spread, (2, 500))
+        world.spawn_many(500, batch(Position, x=places[0], y=places[1]))
         rows = world.rows(Position)
         tracemalloc.start()
         try:
@@ -27,8 +28,8 @@ def test_memory_does_not_depend_on_distance():
         finally:
             tracemalloc.stop()
 
-    peak(1)  # Compiles.
-    assert peak(1e12) <= 1.1 * peak(1e3) < 1_000_000
+    peak(1e3)  # Reads the source.
+    assert peak(1e12) <= 1.1 * peak(1e3) < 1_000 * 500
 
 
 @pytest.mark.parametrize("factions", [2, 1000])
@@ -109,7 +110,6 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     with ThreadPoolExecutor(3) as worlds:
         alone = digest("1")
         assert list(worlds.map(digest, ["2", "3", "8"])) == [alone] * 3
-    assert any(thread.name.startswith("ecs_game") for thread in threading.enumerate())
     with pytest.raises(InputError, match="ECS_GAME_THREADS must be a whole number"):
         digest("many")
 

@@ -3,9 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from ecs_game import World, batch
+from ecs_game import World, batch, compiled, component, explain
 from ecs_game.components import Bounds, Dead, Health, Position
-from ecs_game.neighbours import Nearby
+from ecs_game.neighbours import Nearby, grid
+from ecs_game.neighbours.nearby import _Circle
 from tests.neighbours.test_against_brute_force import LAYOUTS, clumps, one_point, uniform
 
 WIDTH, HEIGHT = 64.0, 40.0
@@ -35,6 +36,52 @@ def test_it_gives_what_looking_at_everyone_gives(layout, count, wrap):
             ranked = ids[near][squared[near].argsort(kind="stable")].tolist()
             assert nearby.nearest(*point, radius) == ranked[:1]
             assert nearby.nearest(*point, radius, k=7) == ranked[:7]
+
+
+@component
+class Probe:
+    x: float
+    y: float
+    radius: float
+    within: int = 0
+    nearest: int = 0
+
+
+def checksum(ids):
+    total = 0
+    for each in ids:
+        total = (total * 31 + each) % 1_000_000_007
+    return total
+
+
+def probe(world):
+    nearby = Nearby(world, wrap=world.ticks > 0, without=[Dead])
+    for _, each in world.query(Probe):
+        each.within = checksum(nearby.within(each.x, each.y, each.radius))
+        each.nearest = checksum(nearby.nearest(each.x, each.y, each.radius, k=5))
+
+
+compiled_probe = compiled(probe, strict=True)
+
+
+@pytest.mark.parametrize("count", [0, 300, 1500])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_machine_code_builds_and_searches_it_with_no_python(layout, count, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    points, found = np.array(layout(np.random.default_rng(count), count + 1)), []
+    for system in probe, compiled_probe:
+        world, ids = placed(*points)
+        world.add(ids[0], Dead())
+        world.column(Position.x)[1:2] = math.nan
+        for radius in 0, 1, 6, 25, 1e300:
+            world.spawn(Probe(*points[:, -1], radius)), world.spawn(Probe(-3, 41, radius))
+        world.add_system(system)
+        for _ in range(2):
+            world.tick()
+            found.append([(each.within, each.nearest) for _, each in world.query(Probe)])
+    assert found[:2] == found[2:]
+    state = compiled_probe.__compiled__.system
+    assert not (explain(world) or state.lessons.failures or state.programs[0].python_lines)
 
 
 def test_it_holds_those_with_the_kinds_where_they_stood():
@@ -83,8 +130,10 @@ def test_a_bad_radius_or_count_is_named(radius):
 @pytest.mark.parametrize("layout", [uniform, clumps, one_point])
 def test_a_search_looks_at_few_of_a_large_world(layout, monkeypatch):
     points = np.array(layout(np.random.default_rng(0), 50_000))
-    nearby, looks, squared = Nearby(placed(*points)[0]), [], Nearby._squared
-    monkeypatch.setattr(Nearby, "_squared", lambda *given: looks.append(1) or squared(*given))
+    nearby, looks = Nearby(placed(*points)[0]), []
+    rank, gather = _Circle.rank, grid.gather_within
+    monkeypatch.setattr(_Circle, "rank", lambda *given: looks.append(1) or rank(*given))
+    monkeypatch.setattr(grid, "gather_within", lambda *g: looks.extend(range(*g[2])) or gather(*g))
     assert len(nearby.nearest(*points[:, 9], math.inf, k=3)) == 3
     assert len(nearby.nearest(-1e4, 1e4, math.inf)) == 1
     nearby.within(points[0, 9] + 0.02, points[1, 9], 0.01)

@@ -57,11 +57,11 @@ def home(tmp_path):
 
 
 def share_compiled_loops(environment):
-    """Lend the checkout's compiled kernels, to save most of the tests' time."""
+    """Lend the checkout's machine code, to save most of the tests' time."""
     for installed in (environment.site / "ecs_game").rglob("*.py"):
         inside = installed.relative_to(environment.site / "ecs_game")
         source = ROOT / inside if inside.parts[0] in FOLDERS else ROOT / "ecs_game" / inside
-        cached = list(source.parent.glob(f"__pycache__/{source.stem}.*.kernel"))
+        cached = list(source.parent.glob(f"__pycache__/{source.stem}.*.compiled"))
         if cached:
             (installed.parent / "__pycache__").mkdir(exist_ok=True)
             for file in cached:

@@ -11,12 +11,12 @@ from tests.platforms.emulators import ROOT, Arm, Windows, install_programs
 _GOLDEN = "-m", "tests.platforms.golden", "--whole"
 _ARITHMETIC = "tests/maths", "tests/compiler"
 # These start Python again, and a program under QEMU cannot start another of its own kind.
-_ONE_PROCESS = "-k", "not (needs_no_numba or without_any_compiler or cache_is_shared)"
+_ONE_PROCESS = "-k", "not (needs_no_compiler or without_any_compiler or cache_is_shared)"
 
 
 def digests():
     """Each check's title, and its exit status."""
-    plain = without_vector_features() | {"NUMBA_CPU_NAME": "generic"}
+    plain = without_vector_features() | {"ECS_GAME_CPU": "generic"}
     for title, settings in ("Here", {}), ("Here, with vector features off", plain):
         print(f"\n== {title}", flush=True)
         command = sys.executable, *_GOLDEN

@@ -29,9 +29,9 @@ def main():
     if not python.exists():
         venv.create(HOME, clear=True)
     pip = sys.executable, "-m", "pip", "--python", python, "install", "-qq", "--no-compile"
-    status = subprocess.call([*pip, "--only-binary=numba,numpy", "-e", ROOT, "pytest", *wanted])
+    status = subprocess.call([*pip, "--only-binary=llvmlite,numpy", "-e", ROOT, "pytest", *wanted])
     # All must be compiled anew for these versions, so it may as well be for the plainest CPU.
-    plain = {"NUMBA_CPU_NAME": "generic", "PYTHONPYCACHEPREFIX": str(HOME / "cache")}
+    plain = {"ECS_GAME_CPU": "generic", "PYTHONPYCACHEPREFIX": str(HOME / "cache")}
     command = python, "-m", "pytest", "-q", *(sys.argv[1:] or _TESTS)
     return status or subprocess.call(command, cwd=ROOT, env=os.environ | plain)
 

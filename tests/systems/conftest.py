@@ -1,7 +1,7 @@
 import pytest
 
 RULES = {"combat", "explosions", "healing", "interception", "motion", "orders", "recorded_cases"}
-RULES |= {"tactics", "terrain", "timers"}
+RULES |= {"crowding", "tactics", "terrain", "timers"}
 
 
 def pytest_generate_tests(metafunc):

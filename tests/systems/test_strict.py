@@ -6,10 +6,8 @@ from ecs_game import World, explain, load_scene
 from ecs_game.core.running.plugins import modules_in
 from tests.saves.demos import DEMOS
 
-NOT_YET = ["crowding", "tactics"]
 
-
-@pytest.mark.parametrize("plugin", sorted({*modules_in("ecs_game.systems")} - {*NOT_YET}))
+@pytest.mark.parametrize("plugin", sorted(modules_in("ecs_game.systems")))
 def test_every_built_in_system_is_strict_and_has_no_condition(plugin):
     world = World(plugin)
     systems = world._ticker.setup.running_order()

@@ -46,7 +46,7 @@ def test_a_fight(world):
     world.send(Attack(knight, orc))
     world.tick()
     assert world.read(Died) == [Died(orc)]
-    assert not {"pyglet", "numba", "llvmlite"} & set(sys.modules)
+    assert not {"pyglet", "llvmlite"} & set(sys.modules)
 """
 
 
@@ -57,7 +57,7 @@ def project(tmp_path):
     return tmp_path
 
 
-def test_a_headless_test_of_combat_passes_and_imports_neither_pyglet_nor_numba(project):
+def test_a_headless_test_of_combat_passes_and_imports_neither_pyglet_nor_llvm(project):
     command = [sys.executable, "-m", "pytest", "-q"]
     result = subprocess.run(command, cwd=project, capture_output=True, text=True)
     assert "2 passed" in result.stdout, result.stdout

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 def test_nothing_heavy_is_imported_before_a_fixture_is_used():
     assert "ecs_game.testing.pytest_plugin" in sys.modules
-    assert not {"numpy", "esper", "numba", "pyglet", "ecs_game.core"} & set(sys.modules)
+    assert not {"numpy", "esper", "llvmlite", "pyglet", "ecs_game.core"} & set(sys.modules)
 
 worlds = []
 

@@ -18,7 +18,7 @@ _COMPILER = shutil.which("cc")
 def _loop() -> Any:
     assert _COMPILER
     built = FOLDER / "move.so"
-    # Numba compiles for the processor it runs on, so C is allowed to as well.
+    # The engine compiles for the processor it runs on, so C is allowed to as well.
     flags = ["-O3", "-march=native", "-shared", "-fPIC"]
     subprocess.run([_COMPILER, *flags, _SOURCE, "-o", built], check=True)
     loop = ctypes.CDLL(str(built)).move

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
 
 IN_PYTHON: set[object] = set()
 REHEARSALS: dict[object, Callable[[Any], object]] = {}
+MAKERS: dict[object, Any] = {}
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -33,6 +35,27 @@ def rehearsal_of(*owners: object) -> Callable[[F], F]:
         return function
 
     return mark
+
+
+def made_by(maker: Callable[..., object]) -> Callable[[F], F]:
+    """For an `__init__`: machine code copies in `maker`, which gives an instance that it can hold.
+
+    If the instance has to be one of Python's, the class is called as if it were `in_python`.
+    """
+
+    def mark(initialiser: F) -> F:
+        MAKERS[initialiser] = maker
+        return in_python(initialiser)
+
+    return mark
+
+
+def assemble(kind: type[T], *fields: Any) -> T:
+    """An instance of a frozen dataclass with these fields, without calling its `__init__`."""
+    made = object.__new__(kind)
+    for name, value in zip(kind.__dataclass_fields__, fields, strict=True):  # type: ignore[attr-defined]
+        object.__setattr__(made, name, value)
+    return made
 
 
 def is_compiled(function: Any) -> bool:
@@ -66,7 +89,8 @@ def is_worth_inlining(function: FunctionType, into: FunctionType) -> bool:
     module = module_of(function)
     package = module.partition(".")[0]
     if package == "ecs_game":
-        return not module.startswith("ecs_game.core.") or is_the_compilers(function)
+        is_library = not module.startswith("ecs_game.core.") or module.endswith("compiler.lanes")
+        return is_library or is_the_compilers(function)
     if package == module_of(into).partition(".")[0]:
         return True
     is_installed = function.__code__.co_filename.startswith(_LIBRARIES)

@@ -1,7 +1,5 @@
 """Telling the user before a wait for the compiler begins."""
 
-import functools
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,15 +17,6 @@ def before_compiling(tell: Callable[[], None]) -> Iterator[None]:
         _LISTENER.reset(token)
 
 
-def announce_compiling(is_numba: bool = False) -> None:
-    if is_numba:
-        _log_once()
+def announce_compiling() -> None:
     if tell := _LISTENER.get():
         tell()
-
-
-@functools.cache
-def _log_once() -> None:
-    logging.getLogger("ecs_game").warning(
-        "Compiling inner loops with Numba. This takes some seconds, and they are kept on disk."
-    )

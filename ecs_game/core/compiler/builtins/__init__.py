@@ -13,6 +13,7 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     events,
     general,
     iterators,
+    lanes,
     lists,
     mathematics,
     numbers,

@@ -9,7 +9,7 @@ from ecs_game.core.compiler import marks, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import LOCALS
 from ecs_game.core.compiler.builtins import dicts, fields, lists, protocols, scalars, symbols
-from ecs_game.core.compiler.builtins.table import anything, form
+from ecs_game.core.compiler.builtins.table import anything, form, of
 from ecs_game.core.compiler.types import Local, Struct, Type, Value, View, known
 from ecs_game.core.schema.component import Schema, schema_of
 
@@ -73,6 +73,11 @@ def check_fields(b: Builder, function: Any, record: Value) -> Value | None:
         put(b, record, field.name, value)
     b.effect()
     return known(None)
+
+
+@form(marks.assemble, takes=(of(types.Const),))
+def assemble(b: Builder, function: Any, kind: Value, *values: Value) -> Value:
+    return types.struct(kind.type.value, *values)
 
 
 def _is_usual(kind: Any) -> bool:

@@ -86,7 +86,16 @@ def length(b: Builder, function: Any, value: Value) -> Value:
     return b.table(len, value, INT)
 
 
-@form(str, takes=(lambda kind: kind == TEXT or is_member(kind),))
+def are_names(kind: Type) -> bool:
+    return kind == Symbol(tuple, TEXT)
+
+
+@form(operator.eq, operator.ne, takes=(are_names, are_names))
+def same_names(b: Builder, function: Any, one: Value, other: Value) -> Value:
+    return boolean(b.compare(function.__name__, one.only, other.only))
+
+
+@form(str, takes=(lambda kind: kind == TEXT or is_member(kind) or are_names(kind),))
 def as_text(b: Builder, function: Any, value: Value, /) -> Value:
     return value if value.type == TEXT else b.table(str, b.held(value), TEXT)
 

@@ -15,11 +15,13 @@ from ecs_game.core.compiler.setting import mode
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
+from ecs_game.core.threads import thread_count
 
 _WORTH_COMPILING = 1_500_000
 """Nodes of syntax. Python gets through them in about the time that compiling takes."""
 _MANY_ENTITIES = 3000
 """With so many, the first call as Python would already take longer."""
+_LARGE_WORLD = 30_000
 _MOST_TRIES = 4
 _MOST_MISSES = 4
 """An input that has made one world change programs so often is no longer taken for a constant."""
@@ -112,6 +114,8 @@ class Runtime:
         self, variant: Variant, use: _Use, world: Any, arguments: tuple[Any, ...]
     ) -> Any:
         """Bindings of the programs that there are, and then of a new one if that pays."""
+        if world is not None and len(world) >= _LARGE_WORLD:
+            thread_count()  # A bad setting is refused only where it could matter.
         tried = use.binding
         for program in variant.programs:
             if (binding := self._bind(variant, use, program)) is not tried:

@@ -70,8 +70,12 @@ class Calls(Builder):
             if table.fails_on_none(function, opened):
                 self.leave()
         if isinstance(function, type):
-            if getattr(function, "__init__", None) in marks.IN_PYTHON:
-                return self._service(function, arguments, keywords, function)
+            if (initialiser := getattr(function, "__init__", None)) in marks.IN_PYTHON:
+                maker = "__init__" in vars(function) and marks.MAKERS.get(initialiser)
+                made = (
+                    self._inline(maker, [*map(_as_tuple, arguments)], keywords) if maker else None
+                )
+                return made or self._service(function, arguments, keywords, function)
             return records.construct(self, function, arguments, keywords)
         if not isinstance(function, FunctionType):
             return None
@@ -267,3 +271,9 @@ def refuse_outer_assignment(function: FunctionType) -> None:
             "keep the value in a resource"
         )
         raise refusal(Place(code.co_filename, node.lineno, code.co_name), cause, source.lines)
+
+
+def _as_tuple(value: Value) -> Value:
+    """A maker only reads a list display, so its items can stay constants."""
+    is_display = isinstance(value.type, types.Struct) and value.type.python_class is list
+    return types.struct(tuple, *types.items_of(value)) if is_display else value

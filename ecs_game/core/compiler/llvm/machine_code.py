@@ -93,8 +93,9 @@ def machine_code(
 def _cpu() -> tuple[str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    # The released name of the setting, which `verify` uses to try a CPU without vector features.
-    if name := os.environ.get("NUMBA_CPU_NAME"):
+    if name := os.environ.get("ECS_GAME_CPU"):
+        return name, ""
+    if name := os.environ.get("NUMBA_CPU_NAME"):  # The setting's earlier name.
         return name, os.environ.get("NUMBA_CPU_FEATURES", "")
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 

@@ -12,7 +12,6 @@ def _use_the_players_cache() -> None:
         home = os.environ.get("ECS_GAME_CACHE") or platformdirs.user_cache_dir("ecs-game", False)
         folder = os.path.join(home, os.path.splitext(os.path.basename(sys.executable))[0])
         sys.pycache_prefix, sys.dont_write_bytecode = os.path.abspath(folder), False
-        os.environ["NUMBA_CACHE_DIR"] = sys.pycache_prefix
 
 
 _use_the_players_cache()

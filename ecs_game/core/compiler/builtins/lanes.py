@@ -1,0 +1,206 @@
+"""The inner loops of the spatial searches, in vector instructions. LLVM fits them to the CPU."""
+
+from typing import Any
+
+from ecs_game.core.compiler import lanes, types
+from ecs_game.core.compiler.builder.builder import Builder
+from ecs_game.core.compiler.builder.emitter import FIXED, ITEMS
+from ecs_game.core.compiler.builtins import lists, sequences
+from ecs_game.core.compiler.builtins.table import form
+from ecs_game.core.compiler.ir import Callee, Literal, Operand
+from ecs_game.core.compiler.lanes import LANES, NOBODY
+from ecs_game.core.compiler.types import FLOAT, INT, Type, Value, known
+
+_REALS, _WHOLES, _FLAGS = (f"<{LANES} x {each}>" for each in ("double", "i64", "i1"))
+_MOST_RANKED = 256
+"""Beyond so many, comparing all with all is slower than merging."""
+
+
+def _numbers(b: Builder, given: Value, *kinds: Type) -> list[Operand] | None:
+    """The items of a tuple, or one number, if they are of these types."""
+    items = types.items_of(given) if sequences.is_display(given.type) else [given]
+    held = list(map(b.held, items))
+    return [each.parts[0] for each in held] if tuple(e.type for e in held) == kinds else None
+
+
+def _are_lists(b: Builder, given: list[Value], *kinds: Type) -> bool:
+    return len(given) == len(kinds) and all(
+        lists.LIST(each.type) and sequences.item_type(b, each) == kind
+        for each, kind in zip(given, kinds, strict=True)
+    )
+
+
+class _Points:
+    def __init__(self, b: Builder, columns: list[Value]) -> None:
+        self._b, self._data = b, [b.entry(each.only, 0, 1) for each in columns]
+        xs, ys, ids = (b.length(each.only) for each in columns)
+        self._last = b.sub(b.intrinsic("smin", b.intrinsic("smin", xs, ys), ids), LANES)
+
+    def has_run(self, start: Operand, end: Operand) -> Operand:
+        b = self._b
+        is_inside = b.compare("sge", start, 0), b.compare("sle", end, self._last)
+        return b.all_of(*is_inside, b.compare("sle", start, end))
+
+    def at(self, place: Operand) -> list[Operand]:
+        b, kinds = self._b, (_REALS, _REALS, _WHOLES)
+        return [
+            b.op("load", kind, b.offset(data, place), detail=ITEMS)
+            for kind, data in zip(kinds, self._data, strict=True)
+        ]
+
+
+def _spread(b: Builder, number: Operand) -> Operand:
+    return b.op("splat", f"<{LANES} x {number.type}>", number)
+
+
+def _test(b: Builder, predicate: str, one: Operand, other: Operand) -> Operand:
+    return b.op("fcmp" if one.type == _REALS else "icmp", _FLAGS, one, other, detail=predicate)
+
+
+def _first_lanes(b: Builder, count: Operand) -> Operand:
+    bits = b.sub(b.binary("shl", 1, b.intrinsic("umin", count, LANES)), 1)
+    return b.op("bitcast", _FLAGS, b.op("trunc", f"i{LANES}", bits))
+
+
+def _squared(b: Builder, dx: Operand, dy: Operand) -> Operand:
+    return b.binary("fadd", b.binary("fmul", dx, dx), b.binary("fmul", dy, dy))
+
+
+def _least(b: Builder, wholes: Operand) -> Operand:
+    return b.call(Callee(f"llvm.vector.reduce.smin.v{LANES}i64", "i64", FIXED, None), wholes)
+
+
+def _each_vector(b: Builder, start: Any, end: Operand, turn: Any, *initial: Any) -> list[Operand]:
+    """`turn(place, *state)` at least once, so that an empty run takes the usual branch."""
+
+    def whole_turn(_: Operand, place: Operand, *state: Operand) -> list[Operand]:
+        following = b.add(place, LANES)
+        return [b.compare("slt", following, end), following, *turn(place, *state)]
+
+    return b.repeat([Literal("i1", 1), start, *initial], lambda more, *_: more, whole_turn)[2:]
+
+
+@form(lanes.nearest_in_runs, takes=(sequences.is_display,))
+def nearest_in_runs(
+    b: Builder, function: Any, points: Value, starts: Value, *others: Value
+) -> Value | None:
+    columns, shapes = types.items_of(points), ((INT,) * 4, (FLOAT, FLOAT, INT), (FLOAT,), (INT,))
+    given = [_numbers(b, each, *kinds) or [] for each, kinds in zip(others, shapes, strict=True)]
+    if not (all(given) and _are_lists(b, [*columns, starts], FLOAT, FLOAT, INT, INT)):
+        return None
+    (first, span, step, count), seeker, (ceiling,), (patience,) = given
+    b.guard(b.compare("sge", b.op("bitcast", "i64", ceiling), 0))
+    b.guard(b.compare("ord", ceiling, ceiling))
+    held, (x, y, own) = _Points(b, columns), [_spread(b, each) for each in seeker]
+    nobody = Literal(_WHOLES, NOBODY)
+
+    def run(index: Operand, slot: Operand, left: Operand, *best: Operand) -> list[Operand]:
+        slots = slot, b.add(slot, span)
+        b.guard(b.all_of(*[b.compare("ult", each, b.length(starts.only)) for each in slots]))
+        start, stop = (b.load("i64", ITEMS, b.entry(starts.only, each, 1)) for each in slots)
+        b.guard(held.has_run(start, stop))
+        left = b.sub(left, b.add(b.sub(stop, start), LANES))
+        end = b.select(b.compare("slt", left, 0), start, stop)
+
+        def turn(place: Operand, least: Operand, found: Operand) -> list[Operand]:
+            xs, ys, ids = held.at(place)
+            squared = _squared(b, b.binary("fsub", xs, x), b.binary("fsub", ys, y))
+            is_older = b.all_of(_test(b, "oeq", squared, least), _test(b, "slt", ids, found))
+            wins = b.all_of(
+                b.any_of(_test(b, "olt", squared, least), is_older),
+                _test(b, "ne", ids, own),
+                _first_lanes(b, b.sub(end, place)),
+            )
+            return [b.select(wins, squared, least), b.select(wins, ids, found)]
+
+        return [b.add(index, 1), b.add(slot, step), left, *_each_vector(b, start, end, turn, *best)]
+
+    def goes_on(index: Operand, _: Operand, left: Operand, *best: Operand) -> Operand:
+        return b.all_of(b.compare("slt", index, count), b.compare("sge", left, 0))
+
+    b.guard(b.compare("sge", patience, 0))
+    initial = [0, first, patience, _spread(b, ceiling), nobody]
+    _, _, left, squares, ids = b.repeat(initial, goes_on, run)
+    # Floats that are not negative are in the order of their bits.
+    least = _least(b, bits := b.op("bitcast", _WHOLES, squares))
+    found = _least(b, b.select(_test(b, "eq", bits, _spread(b, least)), ids, nobody))
+    parts = (FLOAT, b.op("bitcast", "double", least)), (INT, found), (INT, left)
+    return types.struct(tuple, *[Value(kind, (part,)) for kind, part in parts])
+
+
+@form(lanes.gather_within, takes=(lists.LIST, sequences.is_display))
+def gather_within(
+    b: Builder, function: Any, found: Value, points: Value, *others: Value
+) -> Value | None:
+    columns, shapes = types.items_of(points), ((INT,) * 2, (FLOAT,) * 3, (FLOAT,) * 2)
+    given = [_numbers(b, each, *kinds) or [] for each, kinds in zip(others, shapes, strict=True)]
+    if not (all(given) and _are_lists(b, columns, FLOAT, FLOAT, INT)):
+        return None
+    if b.facts.hold(found.type.site, "item", INT) != INT:
+        return None
+    (start, end), size = given[0], b.length(found.only)
+    x, y, most, width, height = (_spread(b, each) for each in (*given[1], *given[2]))
+    b.guard(_Points(b, columns).has_run(start, end))
+    b.effect()
+    b.make_room(found.only, b.add(size, b.add(b.sub(end, start), LANES)), 1)
+    held, kept = _Points(b, columns), b.entry(found.only, 0, 1)
+
+    def gap(places: Operand, own: Operand, length: Operand) -> Operand:
+        direct = b.intrinsic("fabs", b.binary("fsub", places, own))
+        around = b.binary("fsub", length, direct)
+        return b.select(_test(b, "olt", around, direct), around, direct)
+
+    def turn(place: Operand, size: Operand) -> list[Operand]:
+        xs, ys, ids = held.at(place)
+        squared = _squared(b, gap(xs, x, width), gap(ys, y, height))
+        hits = b.all_of(_test(b, "ole", squared, most), _first_lanes(b, b.sub(end, place)))
+        packed = b.intrinsic("experimental.vector.compress", ids, hits, ids)
+        b.op("store", "void", b.offset(kept, size), packed, detail=ITEMS)
+        bits = b.op("zext", "i64", b.op("bitcast", f"i{LANES}", hits))
+        return [b.add(size, b.intrinsic("ctpop", bits))]
+
+    lists.resize(b, found, *_each_vector(b, start, end, turn, size))
+    return known(None)
+
+
+@form(lanes.sort_few, takes=(lists.LIST,))
+def sort_few(b: Builder, function: Any, ids: Value) -> Value | None:
+    """Each id goes to the place that is the count of those before it."""
+    if b.facts.held(ids.type.site, "item") != INT:
+        return lists.sort(b, function, ids)
+    size, room = b.length(ids.only), b.slot(b.program.buffer())
+
+    def rank() -> None:
+        b.effect()
+        b.make_room(room, b.add(size, LANES), 1)
+        items, copy = b.entry(ids.only, 0, 1), b.entry(room, 0, 1)
+        b.count(size, lambda n: b.store(b.load("i64", ITEMS, items, n), ITEMS, copy, n))
+        b.op("store", "void", b.offset(copy, size), Literal(_WHOLES, NOBODY), detail=ITEMS)
+
+        def place_all(first: Operand) -> list[Operand]:
+            own = b.op("load", _WHOLES, b.offset(copy, first), detail=ITEMS)
+            steps = b.call(Callee("llvm.stepvector", _WHOLES, None, None))
+            places = b.add(_spread(b, first), steps)
+
+            def count(index: Operand, ranks: Operand) -> list[Operand]:
+                other = _spread(b, b.load("i64", ITEMS, copy, index))
+                is_earlier = _test(b, "slt", _spread(b, index), places)
+                tied = b.all_of(_test(b, "eq", other, own), is_earlier)
+                before = b.any_of(_test(b, "slt", other, own), tied)
+                return [b.sub(ranks, b.op("sext", _WHOLES, before))]
+
+            ranks = b.stack(LANES)
+            b.store(b.count(size, count, Literal(_WHOLES, 0))[0], ITEMS, ranks)
+
+            def put(lane: Operand) -> None:
+                item = b.load("i64", ITEMS, copy, b.add(first, lane))
+                b.store(item, ITEMS, items, b.load("i64", ITEMS, ranks, lane))
+
+            b.count(b.intrinsic("smin", b.sub(size, first), LANES), put)
+            return []
+
+        _each_vector(b, 0, size, place_all)
+
+    is_short = b.compare("sle", size, _MOST_RANKED)
+    b.if_else(is_short, rank, lambda: lists.sort(b, function, ids), True)
+    return known(None)

@@ -1,0 +1,135 @@
+"""Each seeker's nearest enemy or ally. A grid settles nearly all, and a tree takes what is left."""
+
+from typing import NamedTuple
+
+from ecs_game.neighbours import tree
+from ecs_game.neighbours.grid import UNSETTLED, grid_of
+from ecs_game.neighbours.points import Point, is_somewhere, share_any
+from ecs_game.neighbours.tree import NEVER, Node, Rank
+
+_FEW_POINTS = 64
+"""Looking at this many costs about as much as choosing which to look at."""
+_MOST_SIDES = 8
+_SAMPLE = 12
+_SCRAMBLE = 2654435761
+"""A prime. Every nth seeker would miss a side that was spawned by turns."""
+
+
+def nearest_points(
+    seekers: list[Point], candidates: list[Point], allied: bool = False
+) -> list[int]:
+    """The id of each seeker's best enemy in its radius, or of its best ally, or else -1.
+
+    The lowest score is best, then the nearest, and then the lowest id. Allies share a faction.
+    """
+    found, waiting, sides = [-1] * len(seekers), [], 0
+    for index in range(len(seekers) if candidates else 0):
+        seeker = seekers[index]
+        if is_somewhere(seeker.x, seeker.y) & (seeker.radius >= 0):
+            waiting.append(index)
+    # Each large side searches only those whom it accepts. The rest share one search of everybody.
+    while waiting:
+        factions, is_large = _commonest_side(seekers, waiting)
+        is_mixed, sides = not is_large or sides == _MOST_SIDES, sides + 1
+        ours, left = [], 0
+        for index in waiting:
+            if is_mixed | (seekers[index].factions == factions):
+                ours.append(index)
+            else:
+                waiting[left], left = index, left + 1
+        while len(waiting) > left:
+            waiting.pop()
+        accepted, has_scores, last, is_welcome = [], False, factions, bool(factions) == allied
+        for point in candidates:
+            if point.factions != last:
+                last, is_welcome = point.factions, share_any(factions, point.factions) == allied
+            if (is_mixed | is_welcome) & is_somewhere(point.x, point.y):
+                accepted.append(point)
+                has_scores |= point.score != 0
+        if accepted:
+            if not has_scores:
+                ours = _ask_grid(found, seekers, ours, accepted, is_mixed, allied)
+            if ours:
+                _ask_tree(found, seekers, ours, accepted, allied)
+    return found
+
+
+def _commonest_side(seekers: list[Point], waiting: list[int]) -> tuple[tuple[str, ...], bool]:
+    """The factions that most of a sample have, and whether enough do to be worth a search."""
+    sample = [
+        seekers[waiting[taken * _SCRAMBLE % len(waiting)]].factions for taken in range(_SAMPLE)
+    ]
+    commonest, most = sample[0], 0
+    for factions in sample:
+        count = 0
+        for other in sample:
+            count += other == factions
+        if count > most:
+            commonest, most = factions, count
+    return commonest, most > 2
+
+
+def _ask_grid(
+    found: list[int],
+    seekers: list[Point],
+    ours: list[int],
+    points: list[Point],
+    is_mixed: bool,
+    allied: bool,
+) -> list[int]:
+    """Fill in `found`, and give the seekers who are left unsettled."""
+    grid, nearest, unsettled = grid_of(points, _FEW_POINTS), [0] * len(ours), []
+    # Most of a large battle's time. Its turns do not meet, so threads can share them.
+    for turn in range(len(ours)):
+        seeker = seekers[ours[turn]]
+        nearest[turn] = grid.nearest(seeker.x, seeker.y, seeker.radius, seeker.id)
+    factions = {}
+    for place in range(len(points) if is_mixed else 0):
+        factions[points[place].id] = points[place].factions
+    for turn in range(len(ours)):
+        index, other = ours[turn], nearest[turn]
+        if other == UNSETTLED or (
+            is_mixed
+            and other >= 0
+            and share_any(seekers[index].factions, factions[other]) != allied
+        ):
+            unsettled.append(index)
+        else:
+            found[index] = other
+    return unsettled
+
+
+def _ask_tree(
+    found: list[int], seekers: list[Point], ours: list[int], points: list[Point], allied: bool
+) -> None:
+    nodes: list[Node] = []
+    tree.grow(nodes, points, len(ours))
+    for index in ours:
+        for _, _, other in tree.best(nodes, points, _Nearest(seekers[index], allied), 1):
+            found[index] = -other
+
+
+class _Nearest(NamedTuple):
+    seeker: Point
+    allied: bool
+
+    def rank(self, point: Point) -> Rank:
+        x, y, own, radius, _, factions = self.seeker
+        dx, dy = point.x - x, point.y - y
+        squared = dx * dx + dy * dy
+        is_near = (squared <= radius * radius) & (point.id != own)
+        if is_near and share_any(factions, point.factions) == self.allied:
+            return point.score, squared, point.id
+        return NEVER
+
+    def at_best(self, node: Node) -> Rank:
+        x, y, _, radius, _, factions = self.seeker
+        gap = node.gap(x, y)
+        if gap > radius * radius:
+            return NEVER
+        if node.is_one_side:
+            if share_any(factions, node.factions) != self.allied:
+                return NEVER
+        elif not self.allied and node.common is not None and node.common in factions:
+            return NEVER
+        return node.least_score, gap, node.oldest

@@ -1,0 +1,177 @@
+"""Every match of every seeker, or the first few, found on a grid of cells as wide as their reach.
+
+The plane's cells are numbered line after line and folded onto a table about as long as the list of
+points. A far cell may share a slot with a near one, which only adds points that are too far away.
+With a limit, the table's order decides which pairs are kept, so saved games depend on its layout.
+"""
+
+import math
+from typing import NamedTuple
+
+from ecs_game.neighbours import tree
+from ecs_game.neighbours.grid import sort_into_slots
+from ecs_game.neighbours.points import Point, is_somewhere, or_else, padded
+from ecs_game.neighbours.tree import NEVER, Node, Rank
+
+_FARTHEST_CELL = 2.0**40
+_SAMPLE = 33
+_FEW_SEEKERS = 64
+_PATIENCE = 12
+"""The points that a seeker with a limit may look at for each match that it is allowed."""
+
+
+def overlapping_discs(discs: list[tuple[float, float, float]], limit: int) -> list[tuple[int, int]]:
+    """The indexes of each two discs of x, y and radius that overlap, in order, the lower first.
+
+    A disc looks for no more than `limit` that are smaller than itself.
+    """
+    points = []
+    for index in range(len(discs)):
+        x, y, radius = discs[index]
+        if is_somewhere(x, y):
+            points.append(Point(x, y, index, or_else(radius, -1.0)))
+    found = [
+        (min(one, other), max(one, other)) for one, other in matches(points, points, limit, True)
+    ]
+    for by_first in range(2):
+        keys = [first if by_first else second for first, second in found]
+        found = [found[index] for index in sort_into_slots(keys, len(discs))[1]]
+    return found
+
+
+def matches(
+    seekers: list[Point], points: list[Point], limit: int, are_discs: bool
+) -> list[tuple[int, int]]:
+    """The ids of a seeker and a point in its radius, or else of a smaller disc that it overlaps.
+
+    The larger disc of a pair finds it, so that one giant does not widen everybody's search.
+    """
+    found: list[tuple[int, int]] = []
+    # Seekers whose radii are within a factor of eight share a grid that suits them.
+    classes, sizes = [], []
+    for seeker in seekers if points else points:
+        size = math.frexp(seeker.radius or 0.5)[1] // 3 if len(seekers) > _FEW_SEEKERS else 0
+        sizes.append(size)
+        if size not in classes:
+            classes.append(size)
+    for size in classes:
+        alike = [seekers[index] for index in range(len(seekers)) if sizes[index] == size]
+        radii = [
+            alike[taken * (len(alike) - 1) // (_SAMPLE - 1)].radius for taken in range(_SAMPLE)
+        ]
+        _search(found, alike, points, _median(radii), limit, are_discs)
+    return found
+
+
+def _median(radii: list[float]) -> float:
+    for radius in radii:
+        below = above = 0
+        for other in radii:
+            below, above = below + (other < radius), above + (other > radius)
+        if max(below, above) <= len(radii) // 2:
+            break
+    return radius
+
+
+def _search(
+    found: list[tuple[int, int]],
+    seekers: list[Point],
+    given: list[Point],
+    typical: float,
+    limit: int,
+    are_discs: bool,
+) -> None:
+    stretch, count = 2.0 if are_discs else 1.0, len(given)
+    scale = 1 / min(typical * stretch if typical > 1e-9 else 1e-3, 1e100)
+    slots = max(64, 1 << (2 * count - 1).bit_length())
+    stride = int(math.sqrt(slots) * 1.618) | 1
+    slot_of = [(_cell(each.y, scale) * stride + _cell(each.x, scale)) & slots - 1 for each in given]
+    starts, order = sort_into_slots(slot_of, slots)
+    points: list[Point] = []
+    for index in order:
+        x, y, id, radius, _, _ = given[index]
+        points.append(Point(x, y, id, radius, float(len(points))))
+
+    crowded, kept = [], [0] * min(limit, count)
+    for seeker in seekers:
+        if not (is_somewhere(seeker.x, seeker.y) and seeker.radius >= 0):
+            continue
+        reach = padded(stretch * seeker.radius)
+        left, bottom = _cell(seeker.x - reach, scale), _cell(seeker.y - reach, scale)
+        cells = _cell(seeker.x + reach, scale) - left + 1
+        lines = _cell(seeker.y + reach, scale) - bottom + 1
+        # Lines that are far enough apart would share slots, and give a match twice.
+        if cells > stride or lines * stride > slots:
+            cells, lines = slots, 1
+        corner = bottom * stride + left
+        wish = _Matches(seeker, are_discs, float(starts[corner & slots - 1]), float(count))
+        hits, patience = 0, _PATIENCE * (len(kept) + 4)
+        for line in range(lines):
+            first = (corner + line * stride) & slots - 1
+            last = first + min(cells, slots)
+            start, end = (
+                starts[first],
+                starts[last] if last <= slots else count + starts[last - slots],
+            )
+            for place in range(start, min(end, start + patience)):
+                if hits == len(kept):
+                    break
+                point = points[place if place < count else place - count]
+                kept[hits] = point.id
+                hits += wish.accepts(point)
+            patience -= end - start
+            if patience < 0 and hits < len(kept):
+                crowded.append(wish)
+                hits = 0
+                break
+        for place in range(hits):
+            found.append((seeker.id, kept[place]))
+
+    nodes: list[Node] = []
+    if crowded:
+        tree.grow(nodes, points, len(crowded))
+    for wish in crowded:
+        for _, _, other in tree.best(nodes, points, wish, len(kept)):
+            found.append((wish.seeker.id, -other))
+
+
+def _cell(coordinate: float, scale: float) -> int:
+    return math.floor(min(max(coordinate * scale, -_FARTHEST_CELL), _FARTHEST_CELL))
+
+
+class _Matches(NamedTuple):
+    """A point's score is its place in the table, which is read from `corner` on, and round."""
+
+    seeker: Point
+    are_discs: bool
+    corner: float
+    places: float
+
+    def accepts(self, point: Point) -> bool:
+        dx, dy = point.x - self.seeker.x, point.y - self.seeker.y
+        squared, radius = dx * dx + dy * dy, self.seeker.radius
+        if not self.are_discs:
+            return (squared <= radius * radius) & (point.id != self.seeker.id)
+        reach, is_real = radius + point.radius, point.radius >= 0
+        return self._outranks(point.radius, point.id) & is_real & (squared < reach * reach)
+
+    def rank(self, point: Point) -> Rank:
+        if not self.accepts(point):
+            return NEVER
+        return point.score + (self.places if point.score < self.corner else 0.0), 0.0, point.id
+
+    def at_best(self, node: Node) -> Rank:
+        gap, reach = node.gap(self.seeker.x, self.seeker.y), self.seeker.radius
+        if self.are_discs:
+            reach += min(reach, node.most_radius)
+            if gap >= reach * reach or not self._outranks(node.least_radius, node.oldest):
+                return NEVER
+        if gap > reach * reach:
+            return NEVER
+        if node.most_score < self.corner:
+            return node.least_score + self.places, 0.0, 0
+        return max(node.least_score, self.corner), 0.0, 0
+
+    def _outranks(self, radius: float, id: int) -> bool:
+        own = self.seeker.radius
+        return (radius < own) | ((radius == own) & (id < self.seeker.id))

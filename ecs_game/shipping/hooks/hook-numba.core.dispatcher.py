@@ -1,2 +1,0 @@
-# Its C code imports this.
-hiddenimports = ["numba._devicearray"]
