@@ -145,19 +145,11 @@ class Grid(HoldsEntities):
         x, y = self._wrapped(x, y)
         left, right = self._span(x, radius, self.width)
         low, high = self._span(y, radius, self.height)
+        if self.single and not diamond and x + left >= 0 and x + right < self.width:
+            return self._in_box(x, y, left, right, low, high, centre)
         found: list[int] = []
-        first, entities = self._occupants.first, self._occupants.entities
-        is_whole = self.single and not diamond and x + left >= 0 and x + right < self.width
         for dy in range(low, high + 1):
             row = _folded(y + dy, self.height) * self.width
-            if is_whole:
-                # The usual case, written so that the CPU has no choice to guess.
-                own = -1 if centre or dy else row + x
-                for cell in range(row + x + left, row + x + right + 1):
-                    entity = int(entities[int(first[cell])])
-                    if entity * int(cell != own) > 0:
-                        found.append(entity)
-                continue
             for dx in range(left, right + 1):
                 if _belongs(dx, dy, radius, diamond, centre):
                     self._gather(row + _folded(x + dx, self.width), found)
@@ -253,14 +245,9 @@ class Grid(HoldsEntities):
         """As `remove`, for an array of entities."""
         self._occupants.leave_many(entities)
 
-    def _foresee(self, entity: int) -> int:
-        """Read what an entity's turn is likely to, so that the CPU has it at hand."""
-        occupants, last = self._occupants, len(self._occupants.first) - 1
-        record = int(occupants.buckets[entity & (len(occupants.buckets) - 1)])
-        cell = int(occupants.records[record, CELL])
-        below, above = max(cell - self.width, 0), min(cell + self.width, last)
-        around = int(occupants.first[below]) ^ int(occupants.first[above])
-        return int(occupants.entities[record]) ^ int(occupants.first[cell]) ^ around
+    def _forget(self, entity: int) -> None:
+        if record := self._occupants.find(entity):
+            self._occupants.leave(record)
 
     @in_python
     def _is_gone(self, entity: int) -> bool:
@@ -299,6 +286,21 @@ class Grid(HoldsEntities):
         if self.wrap:
             return -min(radius, (size - 1) // 2), min(radius, size // 2)
         return -min(radius, centre), min(radius, size - 1 - centre)
+
+    def _in_box(
+        self, x: int, y: int, left: int, right: int, low: int, high: int, centre: bool
+    ) -> list[int]:
+        """The usual case of `neighbours`, written so that the CPU has no choice to guess."""
+        first, entities = self._occupants.first, self._occupants.entities
+        found, count = [0] * ((right - left + 1) * (high - low + 1)), 0
+        own = -1 if centre else y * self.width + x
+        for dy in range(low, high + 1):
+            middle = _folded(y + dy, self.height) * self.width + x
+            for cell in range(middle + left, middle + right + 1):
+                found[count] = entity = int(entities[int(first[cell])])
+                count += (entity != 0) & (cell != own)
+        del found[count:]
+        return found
 
     def _gather(self, cell: int, found: list[int]) -> None:
         record = int(self._occupants.first[cell])

@@ -19,7 +19,7 @@ from ecs_game.core.errors import MissingError
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
 from ecs_game.extras import require
-from ecs_game.networks.adjacency import FIRST, LAST, LENGTH, OTHER, Adjacency
+from ecs_game.networks.adjacency import FIRST, LENGTH, OTHER, Adjacency
 from ecs_game.networks.nodes import Nodes
 
 
@@ -164,13 +164,6 @@ class Network(HoldsEntities):
         a = self._nodes.entities[lists >> 1]
         once = lists & 1 == 0 if self.directed else a <= b
         return a[once], b[once], weights[once]
-
-    def _foresee(self, entity: int) -> int:
-        """Read what an entity's turn is likely to, so that the CPU has it at hand."""
-        lists, entries = self._adjacency.lists, self._adjacency.entries
-        which = 2 * self._nodes.find(entity)
-        first, last = int(lists[which, FIRST]), int(lists[which, LAST])
-        return int(entries[first, OTHER]) ^ int(entries[last, OTHER])
 
     def _forget(self, entity: int) -> None:
         node, adjacency = self._nodes.find(entity), self._adjacency

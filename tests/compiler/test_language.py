@@ -246,3 +246,13 @@ def test_old_survivors_are_found_among_ids_that_have_run_far_ahead():
         return world
 
     assert isinstance(agreed(following_ids, aged), str)
+
+
+def test_a_list_is_cut_short_from_any_place():
+    def cut(world):
+        for entity, spot in world.query(Spot):
+            items = [1, 2, 4, 8]
+            del items[entity % 12 - 6 :]
+            spot.x = sum(items)
+
+    assert isinstance(agreed(cut), str)

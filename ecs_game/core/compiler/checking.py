@@ -157,7 +157,12 @@ def ir_of(mark: Compiled, world: Any, proposal: type | None = None) -> str:
 
 def warm_up(world: Any, runtime: Any) -> None:
     state = runtime.ticker.state
-    used = [*state.resources.values(), *state.roster.holders()]
+    state.roster.before_ticking()
+    used = [*state.resources.values(), *state.roster.tied()]
+    if state.roster:
+        from ecs_game.core.compiler.calling.forgetting import Forgetting
+
+        Forgetting(runtime, state.roster)
     for _, function, proposal in functions_of(runtime.ticker.setup):
         used += _named_by(getattr(function, "__func__", function), through_compiled=True)
         for mark in compiled_parts(function) if proposal is None else ():

@@ -93,7 +93,7 @@ class Shared(enum.IntEnum):
     """0 if Python has to see to each spawn."""
     MAY_ALTER = 11
     MAY_DESPAWN = 12
-    """1 if it may, and 2 if it must then stop, so that a grid can be told."""
+    """1 if it may, and 2 if the HOLDERS must then be told."""
     FEW_HOLES = 13
     HAS_HOLES = 14
     STEPS = 15
@@ -119,7 +119,16 @@ class Shared(enum.IntEnum):
     ROW_INDEX_SIZE = 27
     KEPT = 28
     """Of room for a word for each row."""
-    SIZE = 29
+    HOLDERS = 29
+    """Of a row for each grid or network: the function that tells it, and its arguments."""
+    HOLDER_COUNT = 30
+    """0 if Python has to tell them."""
+    FORGOTTEN = 31
+    """Of the last of those arguments: a count, and room for `MOST_FORGOTTEN` ids."""
+    SIZE = 32
+
+
+MOST_FORGOTTEN = 2048
 
 
 class Outcome(enum.IntEnum):

@@ -28,6 +28,8 @@ class Roster:
         # Weakly, so that a world which is dropped is freed at once.
         self._find_state = weakref.ref(state) if state else lambda: None
         self.newest_gone = 0 if state else 2**62
+        self.edition = 0
+        """Grows with each holder that is tied."""
         self._tied: dict[int, weakref.ref[HoldsEntities]] = {}
         self._sought: list[tuple[weakref.ref[HoldsEntities], list[int]]] = []
         """The untied before the last tick, each with those of its ids that are gone from here."""
@@ -71,8 +73,7 @@ class Roster:
         if is_due:
             self._search(self._everything())
 
-    def holders(self) -> list["HoldsEntities"]:
-        self.before_ticking()
+    def tied(self) -> list["HoldsEntities"]:
         return _living(self._tied)
 
     def note_resource(self, resource: object) -> None:
@@ -90,6 +91,7 @@ class Roster:
                 holder.forget(gone)
             holder._world_roster = self
             _enter(self._tied, holder)
+            self.edition += 1
             UNTIED.pop(id(holder), None)
 
     def is_gone(self, entity: int) -> bool:
@@ -119,7 +121,7 @@ class Roster:
 
     def _gone_from(self, holder: "HoldsEntities") -> Ints:
         ids = holder.entities()
-        return ids[self.are_gone(ids)]
+        return ids[self.are_gone(ids)] if len(ids) else ids
 
     def _everything(self) -> list[object]:
         entities = self._state.entities
@@ -150,6 +152,10 @@ class HoldsEntities:
 
     def forget(self, entities: Ints) -> None:
         """Drop those of these that it holds. Some may be repeated."""
+        raise NotImplementedError
+
+    def _forget(self, entity: int) -> None:
+        """The same for one, in the language of compiled systems."""
         raise NotImplementedError
 
     def _seek_world(self) -> None:

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ecs_game.core.compiler.builder.builder import Builder
-from ecs_game.core.compiler.builder.emitter import FALSE, FRAME, ITEMS, LOCALS, TABLE
-from ecs_game.core.compiler.builder.support import CLOSE_HOLES, harmless
+from ecs_game.core.compiler.builder.emitter import FALSE, FRAME, ITEMS, LOCALS, NULL, TABLE, TRUE
+from ecs_game.core.compiler.builder.support import CLOSE_HOLES, COPY, api, harmless
 from ecs_game.core.compiler.builtins import entities, fields
 from ecs_game.core.compiler.ir import Literal, Operand
-from ecs_game.core.compiler.program import BEHIND, LENGTH, WRITTEN, Shared, Slot
+from ecs_game.core.compiler.program import BEHIND, LENGTH, MOST_FORGOTTEN, WRITTEN, Shared, Slot
 from ecs_game.core.schema.component import schema_of
 from ecs_game.core.storage.change_queue import MANY_DESPAWNS
 from ecs_game.core.storage.family import ChildOf
@@ -127,11 +127,11 @@ class _Applying:
             b.store(0, LOCALS, log, LENGTH)
             for each in kinds:
                 self._changed(self._of("bits", each.kind if has_values else each))
-            if action == "despawn":
-                self._after_despawns(count)
             self._changed(
                 Literal("i64", 1 << 62)
             )  # No pool's, but it shows that rows have come or gone.
+            if action == "despawn":
+                self._after_despawns(count)
 
         b.when(b.compare("ne", count := b.length(log), 0), each_record)
 
@@ -223,5 +223,29 @@ class _Applying:
         may_close = b.compare("ne", self.get(Shared.ARRAY_COUNT), 0)
         b.when(b.all_of(has_holes, may_close), lambda: b.call(CLOSE_HOLES, self._shared), False)
         self.put(Shared.HAS_HOLES, has_holes := b.all_of(has_holes, b.negate(may_close)))
-        must_stop = b.any_of(has_holes, b.compare("eq", self.get(Shared.MAY_DESPAWN), 2))
-        self.add(Shared.NEEDS_PYTHON, b.op("zext", "i64", must_stop))
+        are_held = b.compare("eq", self.get(Shared.MAY_DESPAWN), 2)
+        are_untold = b.test(are_held, lambda: b.negate(self._tell_holders(count)))
+        self.add(Shared.NEEDS_PYTHON, b.op("zext", "i64", b.any_of(has_holes, are_untold)))
+
+    def _tell_holders(self, count: Operand) -> Operand:
+        """Whether they have all heard of the latest graves."""
+        b = self._b
+
+        def tell(index: Operand, has_heard: Operand) -> list[Operand]:
+            row = b.offset(self.get(Shared.HOLDERS, "ptr"), index, 16)
+            call = [b.load("object", _SHARED, row, place) for place in range(2)]
+            b.succeeded(b.compare("ne", result := b.call(api("PyObject_CallObject"), *call), NULL))
+            b.call(harmless("Py_DecRef", "void"), result)
+            return [b.all_of(has_heard, b.compare("eq", result, b.constant(None)))]
+
+        def tell_all() -> Operand:
+            graves, given = self.get(Shared.GRAVES, "ptr"), self.get(Shared.FORGOTTEN, "ptr")
+            latest = b.entry(graves, b.sub(b.length(graves), count), 1)
+            b.store(count, _SHARED, given)
+            b.call(COPY, b.offset(given, 1), latest, b.mul(count, 8), FALSE)
+            self.add(Shared.EPOCH, 1)
+            return b.count(holders, tell, TRUE)[0]
+
+        holders = self.get(Shared.HOLDER_COUNT)
+        fit = b.compare("sle", count, MOST_FORGOTTEN)
+        return b.test(b.all_of(fit, b.compare("ne", holders, 0)), tell_all)

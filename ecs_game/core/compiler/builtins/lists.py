@@ -196,6 +196,18 @@ def pop(b: Builder, function: Any, items: Value, index: Value = known(-1), /) ->
     return item if function is list.pop else _NOTHING
 
 
+@form(operator.delitem, takes=(LIST, sequences.is_slice))
+def cut_short(b: Builder, function: Any, items: Value, which: Value) -> Value | None:
+    """`del items[start:]`."""
+    if any(each != types.NONE for each in which.type.items[1:]):
+        return None
+    if not (bounds := sequences.slice_bounds(b, which, b.length(items.only))):
+        return None
+    b.effect()
+    resize(b, items, b.sub(b.length(items.only), bounds[1]))
+    return _NOTHING
+
+
 @form(list.remove, takes=(LIST, anything))
 def remove(b: Builder, function: Any, items: Value, item: Value, /) -> Value | None:
     if (place := sequences.search(b, items, item)) is None:

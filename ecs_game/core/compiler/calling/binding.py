@@ -62,7 +62,7 @@ class Binding:
             ints[slot] = id(value)
         for (_, value, *_), slot in program.symbols.items():
             ints[slot] = vocabulary.code(value)
-        self._entry = program.entry.bound_to(self.frame.address)
+        self.entry = program.entry.bound_to(self.frame.address)
         self._writer, self._answers = Writer(vocabulary), Writer(vocabulary)
         self._tables: dict[int, Array] = {}
         self._forget_tables()
@@ -95,7 +95,7 @@ class Binding:
             if self.ticks:
                 self.ticks.look_again()
         try:
-            return self._entry(*arguments)
+            return self.entry(*arguments)
         finally:
             if self._ints[_PENDING]:  # Only if Ctrl-C has cut the handing over short.
                 self.drop_pending()

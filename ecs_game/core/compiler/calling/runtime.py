@@ -169,6 +169,16 @@ class Runtime:
             program = self.compile(variant, world, (world,))
             self._use(use, program and self._bind(variant, use, program))
 
+    def rehearse(self, variant: Variant, arguments: tuple[Any, ...]) -> Any:
+        """Call a function that takes no world, and give its binding, compiling it if need be."""
+        was_rehearsing, THREAD.is_rehearsing = THREAD.is_rehearsing, True
+        has_changed = self.has_changed
+        try:
+            self.call(variant, None, arguments)
+        finally:
+            THREAD.is_rehearsing, self.has_changed = was_rehearsing, has_changed
+        return self._uses[variant].binding
+
     def _use(self, use: _Use, binding: Any) -> None:
         if binding is not use.binding:
             use.binding, self.has_changed = binding, True

@@ -13,9 +13,11 @@ import numpy as np
 
 from ecs_game.core.arrays import Ints
 from ecs_game.core.buffers import LENGTH, Buffer, address_of
+from ecs_game.core.compiler.calling.forgetting import Forgetting
 from ecs_game.core.compiler.calling.variants import LOCK
 from ecs_game.core.compiler.llvm.machine_code import shared
 from ecs_game.core.compiler.program import Outcome, Shared
+from ecs_game.core.running.holders import UNTIED, Roster
 from ecs_game.core.running.ticker import Step, Ticker
 from ecs_game.core.storage import memory
 from ecs_game.core.storage.pool import Pool
@@ -31,7 +33,7 @@ _ROWS, _ENTITIES, _NEXT_ID, _TICKS, _, _POSITION, _END, _TICKS_LEFT, _NEEDS_PYTH
 )
 _MOST_ROWS, _MAY_ALTER, _MAY_DESPAWN, _FEW_HOLES, _HAS_HOLES = range(10, 15)
 assert (_CHANGED, _HAS_HOLES) == (Shared.CHANGED, Shared.HAS_HOLES)
-_ARRAY_COUNT = int(Shared.ARRAY_COUNT)
+_ARRAY_COUNT, _HOLDER_COUNT = int(Shared.ARRAY_COUNT), int(Shared.HOLDER_COUNT)
 _DONE, _BEFORE = int(Outcome.DONE), int(Outcome.BEFORE)
 
 
@@ -59,7 +61,8 @@ class NativeTicks:
         self._layout: tuple[Any, ...] = (None,)
         self._array_count = 0
         self._pools: list[Pool] = []
-        self.is_running = False
+        self._forgetting: Forgetting | None = None
+        self.is_running = self._has_despawned = False
         self.covers_all = all(bindings)
 
     def _list(self, word: Shared, rows: list[tuple[int, ...]]) -> None:
@@ -117,6 +120,8 @@ class NativeTicks:
         words[_MAY_DESPAWN] = (
             0 if is_watched or changes.family.parents else 2 if changes.after_despawns else 1
         )
+        if words[_MAY_DESPAWN] == 2:
+            self._list_holders(state.roster)
         words[_TICKS], words[_POSITION], words[_END], words[_TICKS_LEFT], words[_NEEDS_PYTHON] = (
             state.ticks,
             start,
@@ -143,6 +148,18 @@ class NativeTicks:
             changes.apply(system, state.ticks)
         position: int = words[_POSITION] + 1
         return position
+
+    def _list_holders(self, roster: Roster) -> None:
+        """Not before a despawn, as most models have none, and it takes compiling."""
+        if self._forgetting and self._forgetting.edition != roster.edition:
+            self._forgetting = None  # It would keep alive a grid that has been replaced.
+        if not self._forgetting and self._has_despawned:
+            self._forgetting = made = Forgetting(self._runtime, roster)
+            self._list(Shared.HOLDERS, made.calls)
+            self._words[Shared.FORGOTTEN] = address_of(made.graves)
+        self._words[_HOLDER_COUNT] = (
+            len(self._forgetting.calls) if self._forgetting and not UNTIED else 0
+        )
 
     def look_again(self) -> None:
         """A frame has been used for something else."""
@@ -230,6 +247,7 @@ class NativeTicks:
                 start = end
             self._graves.header[LENGTH] = self._burials.header[LENGTH] = 0
             if changes.after_despawns:
+                self._has_despawned = True
                 changes.after_despawns(gone)
             if words[_HAS_HOLES]:
                 words[_HAS_HOLES], self._version = 0, -1

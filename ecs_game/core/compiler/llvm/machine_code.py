@@ -36,6 +36,11 @@ class _MethodDefinition(ctypes.Structure):
     )
 
 
+_NEW_FUNCTION = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
+
+
 class MachineCode:
     def __init__(self, code: bytes, text: str, machine: Any) -> None:
         for name in set(
@@ -55,12 +60,7 @@ class MachineCode:
 
     def bound_to(self, frame: int) -> Callable[..., Any]:
         """The entry as a built-in function. It must not outlive this object or the frame."""
-        make = ctypes.PYFUNCTYPE(
-            ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
-        )
-        made: Callable[..., Any] = make(("PyCFunction_NewEx", ctypes.pythonapi))(
-            ctypes.addressof(self._definition), frame, None
-        )
+        made: Callable[..., Any] = _NEW_FUNCTION(ctypes.addressof(self._definition), frame, None)
         return made
 
 
