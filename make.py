@@ -28,6 +28,7 @@ BENCHMARKS = [
     "melee",
     "ticks",
     "threads",
+    "learning",
     "releases",
     "first_run",
     "growth",

@@ -1,7 +1,7 @@
 """Train the squad of `arena` with PPO, and count its wins on seeds that it never saw.
 
-    pip install torch stable-baselines3
-    python -m benchmarks.training --minutes 10 --out trained
+    pip install torch stable-baselines3 matplotlib
+    python -m benchmarks.training --minutes 3 --out trained
 
 The folder gets the policy, the learning curve, and a replay each of before and after.
 """
@@ -121,7 +121,7 @@ def plot(curve: list[tuple[float, int, float]], baselines: dict[str, int], path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the squad of the arena demo.")
-    parser.add_argument("--minutes", type=float, default=10, help="of processor time")
+    parser.add_argument("--minutes", type=float, default=3, help="of processor time")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("trained"))
     options = parser.parse_args()

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_game import Bools, Floats, World
+from ecs_game import Bools, Floats, InputError, World
 from ecs_game.core.arrays import is_whole
 
 ARRAYS = "actions", "observations", "rewards", "alive"
 _MOST_NUMBERS = 2**30
 
 
-@dataclass
+@dataclass(eq=False)
 class Agents:
     """A resource of arrays, with a slot in each for every agent.
 
@@ -54,6 +54,8 @@ class Agents:
         # An environment holds the memory of all its worlds' arrays, and would not see a new one.
         if name in ARRAYS and name in vars(self):
             np.copyto(getattr(self, name), value)
+        elif name in vars(self) and "alive" in vars(self):
+            raise InputError(f"Agents.{name} cannot change; set new ones: world[Agents] = ...")
         else:
             super().__setattr__(name, value)
 

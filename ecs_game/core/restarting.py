@@ -26,6 +26,9 @@ class Bookmark:
             or _has_listeners(world)
             or any(map(_may_keep_state, _functions_of(world._setup)))
         )
+        self._functions = set(map(id, _functions_of(world._setup)))
+        self._makes_functions: bool | None = None
+        """Whether what follows defines compiled functions, whose bindings would pile up."""
 
     def go_back(self, world: World, seed: int) -> bool:
         """False, with nothing changed, if setting the plugins up again might give another world."""
@@ -33,6 +36,14 @@ class Bookmark:
         if not self._holds or _has_listeners(world) or setup.bring_up_to_date:
             return False
         ticker.require_idle("reset")
+        if self._makes_functions is None:
+            self._makes_functions = any(
+                marks.is_compiled(each) and "<locals>" in each.__qualname__
+                for each in _functions_of(setup)
+                if id(each) not in self._functions
+            )
+        if self._makes_functions:
+            world._compiled.forget()
         setup.rewind({k: copy.copy(v) for k, v in self._setup.items()}, world._state.context)
         ticker.rescheduling = Rescheduling()
         world.restore(dataclasses.replace(self._state, seed=seed))

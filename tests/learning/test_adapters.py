@@ -260,7 +260,7 @@ def test_an_episode_that_cannot_be_played_again_is_not_saved(tmp_path, monkeypat
 def test_the_arenas_rules_and_observer_need_no_python():
     world = load_scene("arena")
     world.add_system(arena.observe)
-    assert not [line for line in explain(world) if line.file.endswith("arena.py")]
+    assert not explain(world)
 
 
 def test_a_learner_in_the_arena_sees_and_shoots_its_nearest_foe():
@@ -274,3 +274,12 @@ def test_a_learner_in_the_arena_sees_and_shoots_its_nearest_foe():
     assert reward == 0.125 * (0.5 - 0.25)
     env.step(arena.FOES + 2)
     assert env.world.get(1, Position).x == 9.5
+
+
+def test_a_scene_file_can_have_agents_and_a_setting_cannot_part_them_from_their_arrays(tmp_path):
+    scene = tmp_path / "pair.toml"
+    scene.write_text("[resources.Agents]\ncount = 2\nobservation_shape = [3]\nchoices = 4\n")
+    env = vector_env(scene, worlds=2, set={"resources.Agents.count": 3})
+    assert env.reset(seed=0)[0].shape == (6, 3)
+    with pytest.raises(InputError, match=r"Agents\.count cannot change"):
+        gym_env(corridor, set={"Agents.count": 2})

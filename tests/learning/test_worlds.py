@@ -1,6 +1,8 @@
 import builtins
+import gc
 import io
 import itertools
+import weakref
 from dataclasses import dataclass, field
 
 import pytest
@@ -173,6 +175,25 @@ def test_a_reset_keeps_machine_code_and_its_bindings(monkeypatch):
     start = worlds[0].get(1, Position).x
     worlds.tick(2)
     assert worlds[0].get(1, Position).x == start + 1 + 1
+
+
+def test_what_a_scene_defined_for_an_earlier_episode_is_let_go():
+    made = []
+
+    def scene(world):
+        def idle(world):
+            pass
+
+        made.append(weakref.ref(idle))
+        world.add_system(compiled(idle))
+
+    worlds = Worlds(scene, seeds=[0])
+    for seed in range(6):
+        worlds.tick()
+        worlds.reset(0, seed)
+    worlds.tick()
+    gc.collect()
+    assert [each() is None for each in made] == [True] * 6 + [False]
 
 
 @compiled
