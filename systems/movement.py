@@ -11,28 +11,28 @@ __all__ = ["MACHINE", "plugin"]
 SPEED = 120.0
 
 
-@compiled
-def walk_right(world: World, entity: int) -> None:
-    _walk_across(world, entity, SPEED)
-
-
-@compiled
-def walk_left(world: World, entity: int) -> None:
-    _walk_across(world, entity, -SPEED)
-
-
-@compiled
-def walk_up(world: World, entity: int) -> None:
-    _walk_along(world, entity, SPEED)
-
-
-@compiled
-def walk_down(world: World, entity: int) -> None:
-    _walk_along(world, entity, -SPEED)
-
-
 NO, R, L, U, D = Heading.NO, Heading.R, Heading.L, Heading.U, Heading.D
 a, b, c, d = when(Switches.a), when(Switches.b), when(Switches.c), when(Switches.d)
+
+
+@compiled
+def walk(world: World, entity: int) -> None:
+    if not world.has(entity, Position):
+        return
+    position, state = world.get(entity, Position), world.get(entity, MovementState).state
+    is_across = (state is R) | (state is L)
+    place = position.x if is_across else position.y
+    place += (SPEED if (state is R) | (state is U) else -SPEED) * world.dt
+    if Bounds in world:
+        bounds = world[Bounds]
+        place = _inside(place, bounds.width if is_across else bounds.height, bounds.edge)
+    # A plugin may have left a nan in the column. That must not stop the rest.
+    if math.isfinite(place):
+        if is_across:
+            position.x = place
+        else:
+            position.y = place
+
 
 MACHINE = Machine(
     MovementState.state,
@@ -47,12 +47,7 @@ MACHINE = Machine(
         (U, c & ~a, R),
         (D, a & ~c, NO),
     ],
-    during={
-        R: for_each(walk_right),
-        L: for_each(walk_left),
-        U: for_each(walk_up),
-        D: for_each(walk_down),
-    },
+    during=dict.fromkeys([R, L, U, D], for_each(walk)),
     without=[Dead],
 )
 
@@ -62,31 +57,11 @@ def plugin(world: World) -> None:
 
 
 @compiled
-def _walk_across(world: World, entity: int, speed: float) -> None:
-    if world.has(entity, Position):
-        position = world.get(entity, Position)
-        x = position.x + speed * world.dt
-        if Bounds in world:
-            x = _inside(x, world[Bounds].width, world[Bounds].edge)
-        # A plugin may have left a nan in the column. That must not stop the rest.
-        if math.isfinite(x):
-            position.x = x
-
-
-@compiled
-def _walk_along(world: World, entity: int, speed: float) -> None:
-    if world.has(entity, Position):
-        position = world.get(entity, Position)
-        y = position.y + speed * world.dt
-        if Bounds in world:
-            y = _inside(y, world[Bounds].height, world[Bounds].edge)
-        if math.isfinite(y):
-            position.y = y
-
-
-@compiled
 def _inside(place: float, length: float, edge: Edge) -> float:
     if edge is not Edge.WRAP:
         return min(max(place, 0.0), length)
-    # Twice, because a tiny negative number wraps to the length itself.
-    return place if 0 <= place < length else place % length % length
+    if 0 <= place < length or not math.isfinite(place):
+        return place
+    # Not by `%`, whose shortcuts every row of a vectorised loop would pay for.
+    wrapped = math.fmod(place, length) + (length if place < 0 else 0.0)
+    return wrapped if wrapped < length else 0.0

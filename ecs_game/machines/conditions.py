@@ -68,7 +68,7 @@ class Comparison(_OnColumns):
             tests += [f"{words.read(side)} is not None" for side in optional]
         value = self.other.item() if isinstance(self.other, np.number) else self.other
         other = words.read(value) if isinstance(value, Field) else words.name(value)
-        return words.condition(*tests, f"{words.read(self.field)} {self.sign} {other}")
+        return " and ".join([*tests, f"{words.read(self.field)} {self.sign} {other}"])
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Flag(_OnColumns):
         return world.mask(self.field.owner) & world.column(self.field)
 
     def _write(self, words: Wording) -> str:
-        return words.condition(words.has(self.field.owner), words.read(self.field))
+        return f"{words.has(self.field.owner)} and {words.read(self.field)}"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Has(_OnColumns):
         return world.mask(self.kind)
 
     def _write(self, words: Wording) -> str:
-        return words.condition(words.has(self.kind))
+        return words.has(self.kind)
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Named(Guard):
         return among & bits_of(rows[rows >= 0], moment.world)
 
     def _write(self, words: Wording) -> str:
-        return words.condition(f"entity in {words.ids_in(self.field)}")
+        return f"entity in {words.ids_in(self.field)}"
 
 
 @dataclass(frozen=True, eq=False)

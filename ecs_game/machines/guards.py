@@ -49,7 +49,7 @@ class Guard(ABC):
         """The part of a set of rows for which the guard holds."""
 
     def _write(self, words: Wording) -> str:
-        """An expression for whether it holds of `entity`, unless it takes arrays."""
+        """For a simple guard that takes no arrays: the source of a test of `entity`."""
         raise NotImplementedError
 
     def _conditions(self) -> Iterator["Guard"]:
@@ -70,9 +70,6 @@ class Not(Guard):
 
     def _select(self, moment: Moment, among: Bits) -> Bits:
         return among ^ self.inner._select(moment, among)
-
-    def _write(self, words: Wording) -> str:
-        return f"(not {self.inner._write(words)})"
 
     def _conditions(self) -> Iterator[Guard]:
         return self.inner._conditions()
@@ -100,9 +97,6 @@ class Both(_Pair):
     def _select(self, moment: Moment, among: Bits) -> Bits:
         return self.second._select(moment, self.first._select(moment, among))
 
-    def _write(self, words: Wording) -> str:
-        return f"({self.first._write(words)} & {self.second._write(words)})"
-
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return self.first._suppose(cases) & self.second._suppose(cases)
 
@@ -114,9 +108,6 @@ class Either(_Pair):
     def _select(self, moment: Moment, among: Bits) -> Bits:
         held = self.first._select(moment, among)
         return held | self.second._select(moment, among ^ held)
-
-    def _write(self, words: Wording) -> str:
-        return f"({self.first._write(words)} | {self.second._write(words)})"
 
     def _suppose(self, cases: Mapping[Guard, Bools]) -> Bools:
         return self.first._suppose(cases) | self.second._suppose(cases)

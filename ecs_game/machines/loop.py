@@ -4,21 +4,27 @@ import hashlib
 import linecache
 from collections.abc import Callable, Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ecs_game import World, compiled
 from ecs_game.components import StateChanged
 from ecs_game.machines.behaviours import Behaviour, ForEach
-from ecs_game.machines.table import Table
+from ecs_game.machines.guards import Guard
+from ecs_game.machines.table import MOST_CONDITIONS, Table, conditions_of, truth_table
 from ecs_game.machines.wording import Wording
 
 
-def takes_arrays(machine: Table) -> bool:
-    """Whether some guard or behaviour is a function of many rows, which a loop cannot call."""
+def fits_a_loop(machine: Table) -> bool:
+    """False if some guard or behaviour is a function of many rows, or its table would be huge."""
     behaviours = [*machine.during.values(), *machine.on_exit.values(), *machine.on_enter.values()]
-    conditions = [each for way in machine.transitions for each in way.guard._conditions()]
-    return any(each._takes_arrays for each in conditions) or not all(
-        isinstance(each, ForEach) for each in behaviours
+    conditions = conditions_of(machine.transitions)
+    return (
+        all(isinstance(each, ForEach) for each in behaviours)
+        and not any(each._takes_arrays for each in conditions)
+        and len(conditions) <= MOST_CONDITIONS
     )
 
 
@@ -68,49 +74,55 @@ class _Writer:
     def _choose(self) -> list[str]:
         """All are chosen before any is taken, so that every guard sees the same world.
 
-        It uses no `and`, `or` or `elif`, as the CPU cannot guess the next entity's state.
+        It looks the choice up, as the CPU could not guess its way through the guards.
         """
-        ways, name = self._machine.transitions, self.words.name
-        holds = [f"(state is {name(way.source)}) & {way.guard._write(self.words)}" for way in ways]
-        turn = [
-            f"state = own.{self._field.name}",
-            *(f"{variable} = {test}" for test, variable in self.words.conditions.items()),
-            *(f"can_{place} = {test}" for place, test in enumerate(holds)),
-            f"if {' | '.join(f'can_{place}' for place in range(len(ways))) or False}:",
-            "    way = 0",
-            *(f"    way = {n} if can_{n} else way" for n in reversed(range(len(ways)))),
-            "    chosen.append((way, entity))",
+        machine, name = self._machine, self.words.name
+        conditions = conditions_of(machine.transitions)
+        turn = [f"state, case = own.{self._field.name}, 0", "place = 0"]
+        for place, state in enumerate(machine.states[1:], 1):
+            turn.append(f"place = {place} if state is {name(state)} else place")
+        for bit, condition in enumerate(conditions):
+            turn.append(f"case |= {1 << bit} if {condition._write(self.words)} else 0")
+        turn += [
+            f"if way := {name(_choices(machine, conditions), 'CHOICES')}[place, case]:",
+            "    chosen[way - 1].append(entity)",
         ]
-        return ["chosen = []", self._for_each, *_indented(turn)]
+        chosen = f"chosen = [[] for _ in range({len(machine.transitions)})]"
+        return [chosen, self._for_each, *_indented(turn)]
 
     def _take(self) -> list[str]:
         machine, name = self._machine, self.words.name
         ends = name(tuple((way.source, way.target) for way in machine.transitions), "ENDS")
-        steps = [
+        lines = [f"old, new = {ends}[way]"]
+        for step in (
             self._dispatch("old", machine.on_exit),
             [f"{self.words.read(self._field)} = new"],
             self._dispatch("new", machine.on_enter),
             [f"world.send({name(StateChanged)}(entity, old, new))"],
-        ]
-        turn = [
-            f"old, new = {ends}[way]",
-            "going = [entity for taken, entity in chosen if taken == way and old is not new]",
-            *(
-                line
-                for step in steps
-                if step
-                for line in ["for entity in going:", *_indented(step)]
-            ),
-        ]
-        return [f"for way in range({len(machine.transitions)} if chosen else 0):", *_indented(turn)]
+        ):
+            lines += ["for entity in going:", *_indented(step)] if step else []
+        return ["for way, going in enumerate(chosen):", *_indented(lines)]
 
     def _dispatch(self, state: str, behaviours: Mapping[Enum, Behaviour]) -> list[str]:
         lines: list[str] = []
-        for member, behaviour in behaviours.items():
-            assert isinstance(behaviour, ForEach)
-            lines.append(f"{'elif' if lines else 'if'} {state} is {self.words.name(member)}:")
-            lines.append(f"    {self.words.name(behaviour.func)}(world, entity)")
+        functions = {member: cast(ForEach, each).func for member, each in behaviours.items()}
+        for function in {id(each): each for each in functions.values()}.values():
+            members = [member for member, each in functions.items() if each is function]
+            test = " | ".join(f"({state} is {self.words.name(each)})" for each in members)
+            lines.append(f"{'elif' if lines else 'if'} {test}:")
+            lines.append(f"    {self.words.name(function)}(world, entity)")
         return lines
+
+
+def _choices(machine: Table, conditions: list[Guard]) -> NDArray[np.uint16]:
+    """By state and case, the number from 1 of the transition to take. 0 is to stay."""
+    cases = truth_table(conditions)
+    choices = np.zeros((len(machine.states), 1 << len(conditions)), np.uint16)
+    for number, (source, guard, target) in reversed(list(enumerate(machine.transitions, 1))):
+        choices[machine.states.index(source), guard._suppose(cases)] = number * (
+            target is not source
+        )
+    return choices
 
 
 def _indented(lines: list[str]) -> list[str]:

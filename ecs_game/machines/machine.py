@@ -13,7 +13,7 @@ from ecs_game.core.schema.component import require_class
 from ecs_game.core.schema.fields import SymbolField
 from ecs_game.core.storage.queries import as_classes
 from ecs_game.machines.behaviours import Behaviour
-from ecs_game.machines.loop import compiled_loop, takes_arrays
+from ecs_game.machines.loop import compiled_loop, fits_a_loop
 from ecs_game.machines.stepper import Stepper
 from ecs_game.machines.table import MachineError, Rule, Table, checked_table, member
 
@@ -51,7 +51,7 @@ class Machine:
 
         behaviours = self.during, self.on_exit, self.on_enter
         table = Table(field, self.states, self.transitions, *behaviours, self.without, self.having)
-        step: Any = Stepper(table) if takes_arrays(table) else compiled_loop(table)
+        step: Any = compiled_loop(table) if fits_a_loop(table) else Stepper(table)
         step.__name__ = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", column.hint.__name__).lower()
         self.system: Callable[[World], None] = step
         """What `add_to` schedules. It is named after the enum, as in "movement.heading"."""

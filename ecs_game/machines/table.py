@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ecs_game import InputError
+from ecs_game import Bools, InputError
 from ecs_game.core.errors import suggestion
 from ecs_game.machines.behaviours import Behaviour
 from ecs_game.machines.guards import Guard
@@ -15,8 +15,8 @@ from ecs_game.machines.notation import Reading
 Rule: TypeAlias = tuple[Enum | Iterable[Enum], Guard, Enum]
 """A row of the table as written: from one state or several, if the guard holds, to another."""
 
-_MOST_CONDITIONS = 16
-"""A state whose guards have more than this between them is spared the truth table."""
+MOST_CONDITIONS = 16
+"""Guards that have more than this between them are spared a truth table."""
 
 
 class MachineError(InputError):
@@ -78,14 +78,22 @@ def _expanded(states: type[Enum], rule: Any) -> list[Transition]:
     return [Transition(state, guard, member(states, target)) for state in states if state in named]
 
 
+def conditions_of(transitions: Iterable[Transition]) -> list[Guard]:
+    return list(dict.fromkeys(each for way in transitions for each in way.guard._conditions()))
+
+
+def truth_table(conditions: Sequence[Guard]) -> dict[Guard, Bools]:
+    """Every case of them. The first is the lowest bit of a case's number."""
+    numbers = np.arange(1 << len(conditions))
+    return {condition: numbers >> bit & 1 == 1 for bit, condition in enumerate(conditions)}
+
+
 def _require_possible(ordered: Sequence[Transition]) -> None:
     """Refuse a transition that no values of the conditions would ever choose."""
-    conditions = dict.fromkeys(each for way in ordered for each in way.guard._conditions())
-    if len(conditions) > _MOST_CONDITIONS:
+    conditions = conditions_of(ordered)
+    if len(conditions) > MOST_CONDITIONS:
         return
-    numbers = np.arange(1 << len(conditions))
-    cases = {condition: numbers >> bit & 1 == 1 for bit, condition in enumerate(conditions)}
-    taken = np.zeros(len(numbers), bool)
+    cases, taken = truth_table(conditions), np.zeros(1 << len(conditions), bool)
     for source, guard, target in ordered:
         holds = guard._suppose(cases)
         if not (holds & ~taken).any():

@@ -8,8 +8,6 @@ from ecs_game.core.schema.fields import Field
 class Wording:
     def __init__(self) -> None:
         self.constants: dict[str, object] = {}
-        self.conditions: dict[str, str] = {}
-        """The variable of each expression that is worked out once for an entity."""
         self.named: dict[type, dict[str, str]] = {}
         """For each field of each event, the variable of the set of ids in it."""
 
@@ -32,7 +30,3 @@ class Wording:
     def ids_in(self, field: Field) -> str:
         count = sum(map(len, self.named.values()))
         return self.named.setdefault(field.owner, {}).setdefault(field.name, f"named_{count}")
-
-    def condition(self, *tests: str) -> str:
-        """The variable that says whether all of these hold."""
-        return self.conditions.setdefault(" and ".join(tests), f"holds_{len(self.conditions)}")

@@ -1,7 +1,9 @@
 """A machine with no function of rows is a compiled loop. It must do what the arrays do."""
 
+import functools
 import inspect
 import itertools
+import operator
 from enum import Enum, Flag
 
 import numpy as np
@@ -121,3 +123,13 @@ def test_it_may_stand_beside_a_function_of_rows():
     world.spawn(Lamp())
     world.tick(2)
     assert lights(world) == [BRIGHT]
+
+
+def test_a_machine_with_too_many_conditions_for_a_table_still_runs():
+    levels = [when(Health.current) == level for level in range(1, 19)]
+    odd, even = (functools.reduce(operator.or_, levels[start::2]) for start in (0, 1))
+    world = world_with([(OFF, odd, DIM), (DIM, even, BRIGHT)])
+    for level in 17, 18:
+        world.spawn(Lamp(), Health(level))
+    world.tick(2)
+    assert lights(world) == [DIM, OFF]
