@@ -92,8 +92,8 @@ def python_calls(work: Callable[[], object]) -> Counter[str]:
 def battle_calls(units: int, most_listed: int) -> None:
     world = melee(units)
     world.warm_up()
-    # The first hundred meet each kind of event and each name for the first time.
-    for start in 0, 100:
+    # The first hundred meet each name for the first time, and the table grows now and then.
+    for start in range(0, 400, 100):
         calls = python_calls(lambda: world.tick(100))
         print(f"melee of {units:,}, tick(100) from tick {start}: {calls.total():,} Python calls")
         for name, count in calls.most_common(most_listed):

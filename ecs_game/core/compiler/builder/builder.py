@@ -15,7 +15,8 @@ from ecs_game.core.compiler.semantics import UNBOUND
 from ecs_game.core.compiler.syntax.steps import Apply, Constant
 from ecs_game.core.compiler.types import FLOAT, Local, Type, Value
 
-TURNS_BETWEEN_POLLS = 1 << 17
+TURNS_BETWEEN_POLLS = 1 << 21
+"""Some milliseconds. A poll has Python catch up with the tick, so it is not free."""
 _MANY = "many"
 """The trait of a site that may make an object while an earlier one of its own is still needed."""
 
