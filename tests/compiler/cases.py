@@ -59,6 +59,11 @@ class Bag:
         return (self.size,)[key]
 
 
+@dataclass(frozen=True)
+class Sealed:
+    size: float
+
+
 @component
 class Even:
     value: int = 0
@@ -89,7 +94,14 @@ SORTS = {
     "dict": [{1: 2, 0: 5}, {}, {1.0: None, "a": 1}, collections.defaultdict(int)],
     "set": [{1, 2}, set(), {0.0, "a"}, frozenset({1})],
     "bag": [Bag(2.0), Bag(None, [1])],
-    "array": [np.arange(3.0), np.zeros(0), np.arange(8.0)[::-2], _frozen(np.ones(2))],
+    "array": [
+        np.arange(3.0) / 10,
+        -np.zeros(2),
+        np.array([0.0, -0.0, math.nan]),
+        np.zeros(0),
+        np.arange(8.0)[::-2],
+        _frozen(np.ones(2)),
+    ],
     "grid": [
         np.arange(6, dtype="u1").reshape(2, 3),
         np.ones((3, 0), "u1"),
@@ -141,6 +153,7 @@ GROUPS = {
         """
         a == b; a < b; a is b and a is None; bool(a); len(a); str(a); a.upper(); a.startswith("a")
         a[:2]; "a" in a; a in "adam"; a.value; a.name; a | b; a & b; a in b; ~a; Tile(b); Mood.CALM
+        list(Mood); len(Way); [each for each in Tile if each == b]
         {a: 1}.get(b); a in {"ada", "a"}; sorted([a, b]); max(a, b); Bag.LIMIT; bool(Bag)
         """,
     ),
@@ -153,6 +166,7 @@ GROUPS = {
         (x := [1, a]).remove(b), x; (x := [1, 2]).insert(b, a), x; (x := [a]).clear(), x
         op.setitem(x := [1, 2], b, a), x; (x := [a, b, 3]).reverse(), x; [a, b].copy()
         (x := [a, 1, b, -0.0]).sort(reverse=b > 0), x; (x := [a, b, -2]).sort(key=abs), x
+        heapq.heappush(x := [(2**53 + 1, 0)], (2.0**53, a)), heapq.heappush(x, (b, a)), x
         (x := [a, 1, 1]).sort(key=lambda n: x.count(n)), x; sorted([a, b, 0], key=lambda n: -n)
         [a, b] == [b, a]; TABLE == [a, b]; [a, b] != TABLE
         [a, b].index(1); [a, a].count(b); b in [a] + [1]
@@ -166,7 +180,8 @@ GROUPS = {
         [n for n in itertools.product((a, 1), range(b))]; next(iter([a] * b))
         [n for n in itertools.combinations([a, 1, 2][b:], 2)]
         Pair(a).left; (x := Bag(a)).items.append(b), x; setattr(x := Bag(), "size", a), x[0]
-        Even(b); bool(Bag(a))
+        Even(b); bool(Bag(a)); op.delitem(x := [a, 1], slice(b, None, None)), x
+        marks.assemble(Sealed, a)
         """,
     ),
     "tables": Group(
@@ -181,6 +196,9 @@ GROUPS = {
         (x := {a: 1}).update(x), x; sorted({a} | {b}); len({a} & {b}); sorted({a, a + 1} - {b})
         sorted({a} ^ {b}); {a, 8} | {b, 0}; {a} <= {b, a + 1}; {a} == {b}; {a}.isdisjoint({b})
         (x := {a}).update({b}), sorted(x); (x := {a}).update([b, b]), x; len({a, b}.copy())
+        len({a: 1}.items()); b in {a: 1}.keys(); b in {1: a}.values(); b in {1, 2, 3}.copy()
+        (x := {1, 2, 9}).add(a), x; op.isub(x := {a, b}, {a}) is x, len(x)
+        len(op.isub(x := {a}, x))
         (x := {a: 1}), [op.setitem(x, b, 2) for _ in x]
         """,
     ),
@@ -200,6 +218,7 @@ GROUPS = {
         a[b]; a[1, b]; a[b:]; a[::b]; a[:, b]; a.shape; a.size; a.ndim; a.dtype; len(a); a.fill(b)
         op.setitem(a, 1, b); op.setitem(a, slice(1, None), b); op.setitem(a, 0, (b, 1, 2))
         op.setitem(a, slice(None), (b, 1, 2)); [n for n in a]; sum(a); b in a; max(a); a[0] / b
+        a.sum(); a[b:].max(); np.min(a); a[0].sum(); a[:, 0].min(); np.tile(a, 5).sum()
         """,
     ),
     "NumPy's numbers": Group(
@@ -210,8 +229,19 @@ GROUPS = {
         abs(a[0]); int(a[0]); float(a[0]); bool(a[0]); a[0].item(); math.sqrt(a[0]); np.sqrt(a[0])
         np.floor(a[0]); np.minimum(a[0], b[0]); np.float32(a[0]); np.uint8(a[0]); np.int64(a[0])
         np.uint64(2**63 + 5) ^ a[0]; min(a[0], b[0]); op.setitem(a, 0, b[0])
+        np.abs(a[0]); np.sign(a[0]); np.clip(a[0], 0, b[0]); np.clip(a[0], -1, 2.5)
+        np.maximum(a[0], 0)
+        np.exp(a[0]); np.log(a[0]); np.sin(a[0]); np.tanh(a[0]); np.arctan2(a[0], b[0])
         """,
         is_plain=True,
+    ),
+    "lanes": Group(
+        "key small",
+        """
+        lanes.nearest_in_runs(points(a), [0, 3, 9] + [], (0, 1, 1, 2), (0.5, a, b), 9.0, 99)
+        lanes.gather_within(x := [7], points(a), (0, 9), (a, 1.0, b * 1.0), (4.0, 9.0)), x
+        lanes.sort_few(x := [3, b, -2, 4]), x
+        """,
     ),
     "draws": Group(
         "float float; small small",
@@ -220,6 +250,9 @@ GROUPS = {
         world.rng.normal(a, b); world.rng.exponential(a); world.rng.poisson(a)
         world.rng.binomial(9, a); world.rng.integers(a, b); world.rng.integers(a, endpoint=True)
         world.rng.shuffle(x := [a, b, a, b]), x; world.rng.choice(a); world.rng.choice([a, b])
+        [*world.rng.normal(a, b, 2)]; [*world.rng.integers(a, b, size=3)]; [*world.rng.random(2)]
+        [*world.rng.uniform(a, b, 2)]; world.rng.choice([1, 2, 3], p=[a, 0.25, 0.75 - a])
+        [world.rng.choice([1, 2, 3], p=(0.2, 0, 0.8)) for _ in range(9)]
         world.rng.choice([a, 1]); world.rng.choice(["ada", "bo"]) == "bo"
         """,
     ),
@@ -233,8 +266,15 @@ GROUPS = {
         setattr(world.get(a, Spot), "x", b); setattr(world.get(2, Beast), "age", b)
         world.spawn(Spot(b)); world.despawn(a); world.despawning(a); world.add(a, Mark(b))
         world.add(a, Mark(), seconds=b); world.remove(a, Mark); world.send(Cry(a, b))
+        world.get(a, Beast).tags == world.get(2, Beast).tags
         world.hz; semantics.is_float(b); world.read(Cry); world.propose(Blow(a, b)).force
         """,
     ),
 }
 TABLE, FEW = [1, 1], frozenset({1, 2.5})
+
+
+def points(x):
+    """Nine, and the padding that the searches need."""
+    places = [n % 3 + 0.0 for n in range(24)]
+    return [x if n == 4 else places[n] for n in range(24)], places, list(range(24))

@@ -1,6 +1,7 @@
 """Functions of arrays call each other, and what is kept on disk is never stale."""
 
 import importlib.util
+import itertools
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -9,8 +10,11 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from ecs_game import compiled
+from ecs_game import World, compiled
+from ecs_game.core.compiler.calling.compiling import optimise, program_for
+from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.llvm import machine_code
+from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.rules import compiled_when_busy
 
 TUNING = """
@@ -172,3 +176,47 @@ def test_it_is_compiled_once_it_has_had_enough_items(mode, is_compiled, monkeypa
         count(totals, np.arange(size) % 2)
         found.append(any(each.programs for each in count.__compiled__.variants.values()))
     assert (totals.tolist(), found) == ([50_005] * 2, is_compiled)
+
+
+def blur(source, target, first, last, shift):
+    carried = 0.5
+    for index in range(first, last):
+        if source[index] > 0.9:
+            carried += 1 / (source[index] - 2)
+        target[index + shift] = source[index - 1] + source[last - index] * carried
+    return carried
+
+
+def scale(source, target, first, last, shift):
+    for index in range(first, last):
+        target[index] += source[index + shift] * 0.3
+
+
+@pytest.mark.parametrize("function", [blur, scale])
+def test_a_loop_without_its_range_checks_does_what_it_would_with_them(function, monkeypatch):
+    def outcome(function, is_aliased, *numbers):
+        source = np.random.default_rng(0).random(40_000 if numbers[1] > 100 else 60)
+        source[50] = 2
+        target = source if is_aliased else np.zeros(len(source))
+        try:
+            with np.errstate(all="ignore"):
+                result = float(function(source, target, *numbers) or 0)
+        except IndexError as error:
+            result = str(error)
+        return result, target.tobytes()
+
+    monkeypatch.setattr(Variant, "learn", lambda *_: None)
+    fast = compiled(function)
+    for given in itertools.product(
+        [False, True], [-20, 0, 1], [-1, 9, 59, 70], [-30, -1, 0, 1, 30]
+    ):
+        assert outcome(fast, *given) == outcome(function, *given), given
+    assert outcome(fast, True, 1, 39_000, 1) == outcome(function, True, 1, 39_000, 1)
+    program = program_for(
+        fast.__compiled__.variants[Dialect.ARRAYS],
+        None,
+        World()._ticker,
+        (np.zeros(1), np.zeros(1), 0, 0, 0),
+    )
+    optimise(program)
+    assert program.functions[0].wants_vectors

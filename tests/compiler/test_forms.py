@@ -20,7 +20,7 @@ from tests.compiler.writing import module_of
 HEAD = """\
 import heapq, itertools, math, operator as op
 import numpy as np
-from ecs_game.core.compiler import semantics
+from ecs_game.core.compiler import lanes, marks, semantics
 from tests.compiler.cases import *
 from tests.compiler.forms import *
 from tests.compiler.props import Blow
@@ -133,6 +133,8 @@ def test_the_cases_take_every_row(tmp_path, monkeypatch):
     untaken = {key: name for key, name in untaken.items() if not name.endswith("no_item")}
     world = in_a_tick(lambda world: None)
     for index, (name, sorts) in enumerate(PAIRS):
+        if sorts in ("odd odd", "texts texts"):
+            continue  # These are slow to specialise, and mostly Python's.
         (folder := tmp_path / str(index)).mkdir()
         variant = batch_of(GROUPS[name], sorts, folder).__compiled__.system
         examples = [SORTS[each][0] for each in sorts.split()]

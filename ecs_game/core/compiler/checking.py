@@ -145,6 +145,24 @@ def explain(world: Any) -> list[SlowLine]:
     ]
 
 
+def not_compiled(world: Any) -> list[str]:
+    """The systems, conditions and interceptors that have no `@compiled` of their own."""
+    return [
+        name + " (it calls compiled functions)" * bool(compiled_parts(function))
+        for name, function, _ in functions_of(world._ticker.setup)  # noqa: SLF001
+        if not marks.is_compiled(function)
+    ]
+
+
+def listings(world: Any) -> Iterator[tuple[str, str]]:
+    """The name and the IR of each compiled function."""
+    for name, function, proposal in functions_of(world._ticker.setup):  # noqa: SLF001
+        is_itself = marks.is_compiled(function)
+        for mark in compiled_parts(function):
+            label = name if is_itself else f"{name}: {mark.function.__name__}"
+            yield label, ir_of(mark, world, proposal if is_itself else None)
+
+
 def ir_of(mark: Compiled, world: Any, proposal: type | None = None) -> str:
     """A function's IR, after every pass."""
     from ecs_game.core.compiler.calling.compiling import optimise

@@ -31,28 +31,30 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
     if not isinstance(function, FunctionType):
         return function
     mark = Compiled(function, strict)
-    system = mark.system
+    system, of_arrays = mark.system, mark.variants[Dialect.ARRAYS]
 
     @functools.wraps(function)
     def call(*arguments: Any, **named: Any) -> Any:
-        if dialect := DIALECTS.get(id(sys._getframe(1).f_code)):
+        if dialect := DIALECTS.get(id(caller := sys._getframe(1).f_code)):
             variant = mark.variants[dialect]
-            if THREAD.is_warming or not variant.has_loop:
+            is_own_call = variant.is_recursive and caller.co_name == function.__name__
+            if THREAD.is_warming or is_own_call or not variant.has_loop:
                 return variant.python(*arguments, **named)
         elif (
             len(arguments) == 1 and not named and hasattr(type(world := arguments[0]), "_compiled")
         ):
             return world._compiled.call(system, world, arguments)
         given = (*arguments, *named.values())
-        world = next((each for each in given if hasattr(type(each), "_compiled")), None)
-        has_component = any(hasattr(type(each), "__schema__") for each in given)
+        world, has_component, has_array = None, False, False
+        for each in given:
+            if (kind := type(each)) is np.ndarray:
+                has_array = True
+            elif kind is not float and kind is not int:
+                world = each if world is None and hasattr(kind, "_compiled") else world
+                has_component |= hasattr(kind, "__schema__")
+                has_array |= issubclass(kind, np.ndarray)
         if not dialect:
-            is_of_arrays = (
-                world is None
-                and not has_component
-                and any(isinstance(each, np.ndarray) for each in given)
-            )
-            variant = mark.variants[Dialect.ARRAYS] if is_of_arrays else system
+            variant = of_arrays if has_array and world is None and not has_component else system
         if named:
             arguments, named = _by_position(function, arguments, named)
         # One component or event, from plain code, is too little work to hand over.
@@ -70,8 +72,10 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
 
 def _may_wrap(function: FunctionType, arguments: tuple[Any, ...]) -> bool:
     """In a function of arrays `np.uint64` wraps round with no warning, as hashes rely on."""
-    kinds = [each.dtype.type if type(each) is np.ndarray else type(each) for each in arguments]
-    return np.uint64 in kinds or "uint64" in function.__code__.co_names
+    for each in arguments:
+        if (each.dtype.type if type(each) is np.ndarray else type(each)) is np.uint64:
+            return True
+    return "uint64" in function.__code__.co_names
 
 
 def _by_position(

@@ -109,6 +109,8 @@ class Function:
         self.entry = Block()
         self.frame = self.entry.param("ptr")
         self.scans: list[Scan] = []
+        self.wants_vectors = False
+        """Whether it has a loop without guards, which LLVM could vectorise."""
 
     def blocks(self) -> list[Block]:
         """Those that can be reached, each before the ones that it dominates."""

@@ -46,6 +46,8 @@ class Builder(Looking):
         """The sets that are about to be gone over in a way that no order affects."""
         self.scan: Any = None
         """The parts of a `Scan`, when the latest step has begun one."""
+        self.has_allocated = False
+        self.steps_taken = 0
         self.budget = self.stack(initial=TURNS_BETWEEN_POLLS)
 
     def apply(self, function: Any, *arguments: Value, **named: Value) -> Value:
@@ -150,6 +152,7 @@ class Builder(Looking):
         site, facts, program = self.key("site", kind), self.facts, self.program
         if facts.has_trait(site, ESCAPED):
             return None
+        self.has_allocated = True
         if facts.root(site) in facts.sites_in(*[each.type for each in self.live_values(False)]):
             facts.give_trait(site, _MANY)
         if facts.has_trait(site, _MANY):

@@ -279,6 +279,8 @@ class General(Guards):
         self.effect()
         self.go_stale()
         self.write(Slot.UNSEEN, 1)
+        if any(call.loops for call in self.calls):  # A call may be long, and never look itself.
+            self.succeeded(self.compare("eq", self.call(api("PyErr_CheckSignals", "i32")), 0))
         return self.call(callee, *arguments)
 
     def call_python(

@@ -3,6 +3,7 @@
 A guess is only ever guarded, so a wrong one costs time and nothing else.
 """
 
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -152,8 +153,10 @@ def hints_of(owner: Any) -> dict[str, Any]:
 
 
 def of_attribute(guess: Guess, kind: type, name: str) -> Guess:
-    found = (getattr(each, name, UNBOUND) for each in guess.examples)
-    examples = tuple(each for each in found if each is not UNBOUND)
+    examples: tuple[Any, ...] = ()
+    for each in guess.examples:
+        with contextlib.suppress(AttributeError):  # Not `getattr`, which may run the user's code.
+            examples += (object.__getattribute__(each, name),)
     return Guess(examples, hints_of(kind).get(name) if _wants_a_hint(examples) else None)
 
 

@@ -42,7 +42,7 @@ from ecs_game.core.compiler.types import (
 )
 
 _FOREIGN_ORDER = ord(">" if sys.byteorder == "little" else "<")
-_VALUE = 2
+VALUE = 2
 """An input's parts start so many words after its slot."""
 
 
@@ -318,7 +318,7 @@ class Looking(General):
         return self.facts.join(kind, assigned) if assigned else kind
 
     def _add(self, source: Input, example: Any) -> None:
-        source.slot = self.program.reserve(_VALUE + len(source.type.parts))
+        source.slot = self.program.reserve(VALUE + len(source.type.parts))
         self.program.inputs[source.key] = source
         if isinstance(source.type, Object) and source.type.path and example is not UNBOUND:
             first = self._by_identity.setdefault(id(example), source)
@@ -326,7 +326,7 @@ class Looking(General):
 
     def _loaded(self, source: Input) -> Value:
         kind = (source.same_as or source).type
-        return self.load_value(kind, FRAME, self.slot(source.slot), _VALUE)
+        return self.load_value(kind, FRAME, self.slot(source.slot), VALUE)
 
     def _checked(self, source: Input, found: Operand, lesson: Hashable) -> Value:
         if source.expected is None:
@@ -346,7 +346,7 @@ class Looking(General):
             return True
         self.effect()
         source.is_assigned = True
-        self.store_value(self.convert(value, kind), FRAME, self.slot(source.slot), _VALUE)
+        self.store_value(self.convert(value, kind), FRAME, self.slot(source.slot), VALUE)
         self.write(source.slot + 1, 1)
         self.write(Slot.PENDING, WRITTEN)
         return True
@@ -434,7 +434,7 @@ class Looking(General):
                 self.write(source.slot, target)
             elif "object" in source.type.parts:
                 self.call(support.HOLD, self.function.frame, self.slot(source.slot), target)
-            self.store_value(value, FRAME, self.slot(source.slot), _VALUE)
+            self.store_value(value, FRAME, self.slot(source.slot), VALUE)
         finally:
             self.failure = failure
 

@@ -106,3 +106,38 @@ def layouts_hold() -> bool:
 
 
 TUPLE_ITEMS = (tuple.__basicsize__ - HEAD) // 8
+
+
+class _Ufunc(ctypes.Structure):
+    _fields_ = (
+        ("head", ctypes.c_char * HEAD),
+        ("counts", ctypes.c_int * 4),
+        ("loops", ctypes.POINTER(ctypes.c_void_p)),
+        ("data", ctypes.POINTER(ctypes.c_void_p)),
+        ("loop_count", ctypes.c_int),
+    )
+
+
+APART = 16
+"""Words between an inner loop's operands. It takes a slower way, with other bits, if they touch."""
+
+
+@functools.cache
+def inner_loop_of(name: str) -> int | None:
+    """The address of a ufunc's loop for doubles, if that needs no data and gives the same bits."""
+    ufunc = getattr(np, name)
+    seen, count = _Ufunc.from_address(id(ufunc)), ufunc.nargs
+    if (seen.counts[:3], seen.loop_count) != ([ufunc.nin, 1, count], ufunc.ntypes):
+        return None
+    index = ufunc.types.index("d" * ufunc.nin + "->d")
+    if not seen.loops[index] or (seen.data and seen.data[index]):
+        return None
+    loop, room = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)(seen.loops[index]), np.zeros(64)
+    places = room.ctypes.data + 8 * APART * np.arange(count)
+    one, strides = np.ones(1, np.int64), np.full(count, 8)
+    for given in np.random.default_rng(0).random((100, ufunc.nin)):
+        room[: APART * ufunc.nin : APART] = given
+        loop(places.ctypes.data, one.ctypes.data, strides.ctypes.data, None)
+        if room[APART * ufunc.nin] != ufunc(*given.tolist()):
+            return None
+    return int(seen.loops[index])

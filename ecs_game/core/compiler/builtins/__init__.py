@@ -12,6 +12,7 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     entities,
     events,
     general,
+    heaps,
     iterators,
     lanes,
     lists,
@@ -19,8 +20,10 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     numbers,
     objects,
     records,
+    reductions,
     scalars,
     sequences,
     symbols,
     tuples,
+    ufuncs,
 )

@@ -1,5 +1,6 @@
 """Fast forms that are made of others: each picks one of the `recipes` to inline."""
 
+import enum
 import itertools
 import operator
 from typing import Any
@@ -7,7 +8,15 @@ from typing import Any
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import operand
-from ecs_game.core.compiler.builtins import containers, dicts, iterators, lists, recipes, sequences
+from ecs_game.core.compiler.builtins import (
+    comparing,
+    containers,
+    dicts,
+    iterators,
+    lists,
+    recipes,
+    sequences,
+)
 from ecs_game.core.compiler.builtins.dicts import DICT, SET
 from ecs_game.core.compiler.builtins.table import anything, constant, either, form, of
 from ecs_game.core.compiler.facts import REORDERED
@@ -87,7 +96,40 @@ def _listed(b: Builder, recipe: Any, given: list[Value]) -> Value | None:
     return b.inline(recipe, given)
 
 
+# Enums, as the tuples of their members
+
+
+def _is_an_enum(kind: Type) -> bool:
+    is_usual = isinstance(kind, Const) and type(kind.value) is enum.EnumType
+    return is_usual and 0 < len(kind.value) <= types.LONGEST_TUPLE  # type: ignore[attr-defined]
+
+
+@form(iter, len, list, tuple, enumerate, reversed, takes=(_is_an_enum,))
+def of_members(b: Builder, function: Any, kind: Value, /) -> Value:
+    return b.apply(function, known(tuple(kind.type.value)))
+
+
 # Dicts
+
+
+def _is_a_view(kind: Type) -> bool:
+    return types.is_virtual(kind, dicts.DictView)
+
+
+@form(len, operator.truth, bool, takes=(_is_a_view,))
+def size_of_view(b: Builder, function: Any, view: Value, /) -> Value:
+    return b.apply(function, types.items_of(view)[1])
+
+
+@form(operator.contains, takes=(_is_a_view, anything))
+def is_in_view(b: Builder, function: Any, view: Value, item: Value) -> Value | None:
+    method, table = types.items_of(view)
+    if method.type.value is dict.values:
+        if not all(map(comparing.is_comparable, (item.type, dicts.value_type(b, table)))):
+            return None
+        b.refuse_nan(item)
+        return b.inline(recipes.is_among, [view, item])
+    return b.apply(function, table, item) if method.type.value is dict.keys else None
 
 
 def _are_pairs(kind: Type) -> bool:
@@ -159,6 +201,24 @@ def update_set(b: Builder, function: Any, items: Value, more: Value, /) -> Value
     if SET(more.type):
         _reordered(b, items)
     return b.inline(recipes.add_all, [items, more, items if function is operator.ior else _NOTHING])
+
+
+@form(set, takes=(of(types.Object, frozenset),))
+def thaw(b: Builder, function: Any, items: Value, /) -> Value | None:
+    """A set display of constants is a copy of a frozen set."""
+    path = items.type.path
+    if not (path and path[0] == "constant" and len(fixed := path[1].value) <= types.LONGEST_TUPLE):
+        return None
+    if not types.is_immutable(fixed):
+        return None
+    given = map(known, sorted(fixed, key=repr))
+    return _reordered(b, dicts.display(b, semantics.make_set, *given))
+
+
+@form(set.difference_update, operator.isub, takes=(SET, SET))
+def discard_all(b: Builder, function: Any, items: Value, others: Value, /) -> Value | None:
+    result = items if function is operator.isub else _NOTHING
+    return b.inline(recipes.discard_all, [items, others, result])
 
 
 _COMBINATIONS: dict[Any, Any] = {

@@ -10,13 +10,14 @@ from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import FALSE, operand
 from ecs_game.core.compiler.builtins import comparing, lists, numbers, scalars, sequences, symbols
 from ecs_game.core.compiler.builtins.scalars import is_index, is_number
-from ecs_game.core.compiler.builtins.table import constant, form
+from ecs_game.core.compiler.builtins.table import constant, form, lower, rows_of
 from ecs_game.core.compiler.ir import Callee, Literal, Operand
 from ecs_game.core.compiler.types import FLOAT, INT, NONE, Numpy, Symbol, Type, Value, known
 from ecs_game.core.running.randomness import Generator as Unfused
 
 Generator = np.random.Generator
 _STREAMS = "streams"
+_FEW = 8
 _BINOMIAL_WORDS = 32
 """Room for what NumPy keeps between two binomial draws. It is only a cache."""
 
@@ -137,6 +138,43 @@ def integers(
     return Value(Numpy(np.int64), (_up_to(b, stream, least, b.sub(end, int(not is_closed))),))
 
 
+_ARGUMENTS_BEFORE_SIZE: dict[Any, int] = {
+    Generator.random: 0,
+    Generator.standard_normal: 0,
+    **dict.fromkeys([Generator.integers, Generator.uniform, Generator.normal], 2),
+    **dict.fromkeys([Unfused.uniform, Unfused.normal], 2),
+}
+
+
+@form(*_ARGUMENTS_BEFORE_SIZE, takes=(STREAM,))
+def several(
+    b: Builder, function: Any, stream: Value, *given: Value, size: Value | None = None
+) -> Value | None:
+    """`dx, dy = rng.normal(0, 1, 2)`. It is an array, but nothing can tell."""
+    if size is None and len(given) == _ARGUMENTS_BEFORE_SIZE[function] + 1:
+        size, given = given[-1], given[:-1]
+    count = constant(size)
+    if (
+        type(count) is not int
+        or not 0 < count <= _FEW
+        or len(given) > _ARGUMENTS_BEFORE_SIZE[function]
+    ):
+        return None
+    if b.consumer() not in (semantics.unpack, semantics.spread):
+        return None
+    if (scales := _reals(b, *given)) is None:
+        return None
+    for each in scales if function is not Generator.integers else ():
+        b.guard(b.compare("olt", b.intrinsic("fabs", each), 1e300))  # An array's overflow warns.
+    drawn, checkpoint = [], b.checkpoint
+    for _ in range(count):
+        b.checkpoint = checkpoint  # After the first, the guards have all held already.
+        if not (made := lower(b, rows_of(function), function, [stream, *given], ())):
+            return None
+        drawn.append(Value(Numpy(np.float64), made.parts) if made.type == FLOAT else made)
+    return types.struct(tuple, *drawn)
+
+
 @form(Generator.shuffle, takes=(STREAM, lists.LIST))
 def shuffle(b: Builder, function: Any, stream: Value, items: Value, /) -> Value:
     def turn(place: Operand) -> list[Operand]:
@@ -156,7 +194,9 @@ def choose_below(b: Builder, function: Any, stream: Value, end: Value, /) -> Val
 
 
 @form(Generator.choice, takes=(STREAM, sequences.is_sequence))
-def choose(b: Builder, function: Any, stream: Value, items: Value, /) -> Value | None:
+def choose(
+    b: Builder, function: Any, stream: Value, items: Value, /, *, p: Value = Value(NONE)
+) -> Value | None:
     """NumPy makes an array of them first, so what it gives is one of its own numbers."""
     b.guard(b.compare("sgt", size := sequences.length(b, items), 0))
     key = b.key()
@@ -165,7 +205,12 @@ def choose(b: Builder, function: Any, stream: Value, items: Value, /) -> Value |
     if isinstance(items.type, types.Object):
         b.count(size, lambda index: sequences.item_at(b, items, index))  # All must be of one type.
     checkpoint = b.checkpoint
-    index = _up_to(b, stream, 0, b.sub(size, 1))
+    if p.type == NONE:
+        index = _up_to(b, stream, 0, b.sub(size, 1))
+    elif (weighted := _weighted(b, stream, p, size)) is None:
+        return None
+    else:
+        index = weighted
     b.checkpoint = checkpoint  # The guards that follow have all held already.
     item = b.held(sequences.item_at(b, items, index))
     b.effect()
@@ -174,6 +219,33 @@ def choose(b: Builder, function: Any, stream: Value, items: Value, /) -> Value |
             b.facts.add("mixed", key)
         return item
     return made
+
+
+def _weighted(b: Builder, stream: Value, chances: Value, size: Operand) -> Operand | None:
+    """The first index whose running total, as a share of the whole, is above a uniform draw."""
+    if not sequences.is_sequence(chances.type) or b.facts.holds("odd chances", b.key()):
+        return None
+
+    def added(index: Operand, total: Operand) -> list[Operand]:
+        chance = sequences.item_at(b, chances, index)
+        if not (numbers.REAL(chance.type) or scalars.DOUBLE(chance.type)):
+            b.facts.add("odd chances", b.key())
+            return [total]
+        b.guard(b.compare("oge", share := numbers.real(b, scalars.plain(b, chance)), 0.0))
+        return [b.binary("fadd", total, share)]
+
+    def counted(index: Operand, total: Operand, below: Operand) -> list[Operand]:
+        (total,) = added(index, total)
+        is_below = b.compare("ole", b.binary("fdiv", total, whole), drawn)
+        return [total, b.add(below, b.op("zext", "i64", is_below))]
+
+    b.guard(b.compare("eq", sequences.length(b, chances), size))
+    b.charge(size)
+    (whole,), checkpoint = b.count(size, added, 0.0), b.checkpoint
+    b.guard(b.compare("olt", b.intrinsic("fabs", b.binary("fsub", whole, 1.0)), 1e-9))
+    drawn = _draw(b, "standard_uniform", "double", stream)
+    b.checkpoint = checkpoint  # The guards that follow have all held already.
+    return b.count(size, counted, 0.0, 0)[1]
 
 
 def _as_numpys(b: Builder, item: Value) -> Value | None:

@@ -16,6 +16,7 @@ from ecs_game.core.compiler.builder.support import harmless
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import draws, iterators, lists, numbers, scalars, sequences
 from ecs_game.core.compiler.builtins.iterators import GoOn, Walk
+from ecs_game.core.compiler.builtins.reading_ahead import read_ahead
 from ecs_game.core.compiler.builtins.table import anything, form, of
 from ecs_game.core.compiler.ir import Block, Literal, Operand
 from ecs_game.core.compiler.program import LENGTH, Slot
@@ -289,6 +290,9 @@ class Listed(Walk):
 
     @staticmethod
     def advance(b: Builder, go_on: GoOn, *items: Value) -> tuple[Value, list[Value]]:
+        rows, index = types.items_of(items[2])
+        if lists.LIST(rows.type) and len([each for call in b.calls for each in call.loops]) == 1:
+            read_ahead(b, rows, index.only, items[1].type.value.given)
         row, cursor = iterators.advance(b, items[2], go_on)
         return _item(b, items[1].type.value, row.only), [*items[:2], cursor]
 

@@ -244,6 +244,16 @@ def _member_at(b: Builder, members: tuple[enum.Enum, ...], code: Operand) -> Ope
     return found
 
 
+def touch(b: Builder, field: Field, row: Operand) -> Operand:
+    """Some bits of a cell, as a whole number."""
+    held = b.load(*_cell(b, field), row)
+    return (
+        held
+        if held.type == "i64"
+        else b.op("bitcast" if held.type == "double" else "zext", "i64", held)
+    )
+
+
 def write(b: Builder, field: Field, row: Operand, value: Value) -> None:
     """The value must have been checked."""
     write_word(b, field, row, to_word(b, field, value))

@@ -35,11 +35,15 @@ _API: dict[Any, str] = {
 }
 _STATEMENTS: dict[Any, str] = {setattr: "PyObject_SetAttr", operator.setitem: "PyObject_SetItem"}
 _DISPLAYS = {semantics.make_list: list, semantics.make_set: set, semantics.make_dict: dict}
+_TEXT_METHODS = "format join lower lstrip replace rstrip strip title upper zfill"
 _GIVES: dict[Any, Any] = {
     **{kind: kind for kind in (bool, int, float, list, dict, set, frozenset, tuple)},
     **dict.fromkeys([operator.not_, operator.contains, isinstance, hasattr, callable], bool),
     **dict.fromkeys([len, hash, id, ord], int),
-    **dict.fromkeys([str, repr, ascii, format, chr], str),
+    **dict.fromkeys([str, repr, ascii, format, chr, bin, hex], str),
+    **{getattr(str, name): str for name in _TEXT_METHODS.split()},
+    **dict.fromkeys([str.split, str.rsplit, str.splitlines], list[str]),
+    **dict.fromkeys([str.find, str.rfind, str.index, str.count], int),
     sorted: list,
     semantics.unpack: tuple,
     semantics.spread: tuple,
@@ -56,6 +60,12 @@ _WORDS = {
     iter: "looping over",
     semantics.unpack: "unpacking",
     semantics.spread: "* of",
+}
+_ADVICE = {
+    **dict.fromkeys(["map", "filter"], "use a comprehension"),
+    **dict.fromkeys(["defaultdict", "Counter"], "use a dict, with get or setdefault"),
+    **dict.fromkeys(["Random", "RandomState"], "use world.rng, which also replays"),
+    "deque": "use a list, and the index of its front",
 }
 _MAKERS = """arange argsort array asarray ascontiguousarray astype bincount clip concatenate copy
     cumsum dot empty empty_like flatnonzero flatten full full_like max mean min nonzero
@@ -163,6 +173,8 @@ def _reason(called: Any, function: Value, arguments: list[Value], caller: Any) -
             return f"{name} calls itself, or cannot be inlined; use a loop and a list"
         if marks.is_worth_inlining(called, caller) and not marks.is_the_engines(called):
             return f"{name} is called as Python; put @compiled on it to see which line needs that"
+    if advice := _ADVICE.get(name) or _ADVICE.get(name.partition(".")[0]):
+        mend = f"; {advice}"
     return f"{name}({given}) has no fast form{mend or '; write it with numbers, tuples and loops'}"
 
 

@@ -33,6 +33,7 @@ GoOn = Callable[[Operand], None]
 """Carries on only if the test holds. Otherwise the iterator has ended."""
 
 _UNROLLED_STEPS = 400
+_BRIEF = 64
 
 
 class Walk(Cursor):
@@ -69,6 +70,10 @@ class Counting(Walk):
             _number(b.add(now, step) if is_unit else b.intrinsic("sadd.sat", now, step)),
             *items[1:],
         ]
+
+
+class CountingBriefly(Counting):
+    is_bounded = True
 
 
 class Forward(Walk):
@@ -269,7 +274,9 @@ def cursor_of(b: Builder, function: Any, items: Value, /) -> Value:
         return items
     if kind.python_class is range:
         start, *rest = items_of(items)
-        return struct(Counting, b.held(start), *rest)
+        ends = [constant(each) for each in (start, *rest)]
+        is_brief = NotImplemented not in ends and not range(*ends)[_BRIEF:]
+        return struct(CountingBriefly if is_brief else Counting, b.held(start), *rest)
     if dicts.EITHER(kind) or types.is_virtual(kind, dicts.DictView):
         if dicts.SET(kind) and items not in b.unordered:
             b.facts.give_trait(kind.site, ESCAPED)

@@ -1,6 +1,5 @@
 """Lists that the function has made, as buffers of their items' parts."""
 
-import heapq
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.builder import Builder
-from ecs_game.core.compiler.builder.emitter import FALSE, ITEMS, LOCALS, operand
+from ecs_game.core.compiler.builder.emitter import FALSE, ITEMS, LOCALS
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import comparing, scalars, sequences
 from ecs_game.core.compiler.builtins.sequences import in_range, is_sequence, item_at, item_type
@@ -17,11 +16,9 @@ from ecs_game.core.compiler.ir import Operand
 from ecs_game.core.compiler.program import LENGTH
 from ecs_game.core.compiler.types import (
     BOOL,
-    INT,
     Local,
     Object,
     Struct,
-    Type,
     Value,
     known,
 )
@@ -34,7 +31,7 @@ _LONGEST = 1 << 40
 
 def new_list(b: Builder, items: list[Value]) -> Value | None:
     if made := b.allocate(list, 3, [0]):
-        kept = [_admitted(b, made, each) for each in items]
+        kept = [admitted(b, made, each) for each in items]
         b.reuse(made)
         resize(b, made, 0)
         for each in kept:
@@ -42,7 +39,7 @@ def new_list(b: Builder, items: list[Value]) -> Value | None:
     return made
 
 
-def _admitted(b: Builder, holder: Value, item: Value) -> Value:
+def admitted(b: Builder, holder: Value, item: Value) -> Value:
     b.refuse_nan(item)
     return b.admit(holder, "item", item)
 
@@ -75,7 +72,7 @@ def _append_all(
 
         def turn(index: Operand) -> None:
             item = item_at(b, source, b.add(b.mul(index, step), start))
-            b.push(made.only, _admitted(b, made, item).parts)
+            b.push(made.only, admitted(b, made, item).parts)
 
         b.count(count, turn)
 
@@ -139,7 +136,7 @@ def repeated(b: Builder, function: Any, one: Value, other: Value) -> Value | Non
 
 @form(list.append, takes=(LIST, anything))
 def append(b: Builder, function: Any, items: Value, item: Value, /) -> Value:
-    item = _admitted(b, items, item)
+    item = admitted(b, items, item)
     b.effect()
     b.push(items.only, item.parts)
     return _NOTHING
@@ -154,7 +151,7 @@ def extend(b: Builder, function: Any, items: Value, more: Value, /) -> Value | N
 
         def turn(index: Operand) -> None:
             # Past the end, where nothing sees it until all are there.
-            item = _admitted(b, items, item_at(b, more, index))
+            item = admitted(b, items, item_at(b, more, index))
             b.make_room(items.only, b.add(size, count), len(item.parts))
             put(b, items, b.add(size, index), item)
 
@@ -167,7 +164,7 @@ def extend(b: Builder, function: Any, items: Value, more: Value, /) -> Value | N
 
 @form(operator.setitem, takes=(LIST, scalars.is_index, anything))
 def assign(b: Builder, function: Any, items: Value, index: Value, item: Value) -> Value:
-    place, item = in_range(b, index, b.length(items.only)), _admitted(b, items, item)
+    place, item = in_range(b, index, b.length(items.only)), admitted(b, items, item)
     b.effect()
     put(b, items, place, item)
     return _NOTHING
@@ -221,7 +218,7 @@ def remove(b: Builder, function: Any, items: Value, item: Value, /) -> Value | N
 
 @form(list.insert, takes=(LIST, scalars.is_index, anything))
 def insert(b: Builder, function: Any, items: Value, index: Value, item: Value, /) -> Value:
-    place, size, item = scalars.index_of(b, index), b.length(items.only), _admitted(b, items, item)
+    place, size, item = scalars.index_of(b, index), b.length(items.only), admitted(b, items, item)
     place = b.select(
         b.compare("slt", place, 0),
         b.intrinsic("smax", b.add(place, size), 0),
@@ -358,72 +355,3 @@ def _merge(
 
     b.count(end, turn, start, middle, start=start)
     return end
-
-
-# Heaps, with the moves that `heapq` makes, so that the list is the same and not only its least.
-
-
-def _is_totally_ordered(kind: Type) -> bool:
-    """Whether comparing needs no guard, which could not come between two moves."""
-    return all(
-        each in (INT, BOOL, types.FLOAT) or comparing.is_tuple(each) for each in types.within(kind)
-    )
-
-
-def _precedes(b: Builder, one: Value, other: Value) -> Operand:
-    if not comparing.is_tuple(one.type):
-        return comparing.less(b, one, other)
-    result: Operand = FALSE
-    for x, y in reversed(list(zip(types.items_of(one), types.items_of(other), strict=True))):
-        result = b.any_of(_precedes(b, x, y), b.all_of(b.negate(_precedes(b, y, x)), result))
-    return result
-
-
-def _rise(b: Builder, heap: Value, place: Operand, item: Value) -> None:
-    def parent_of(place: Operand) -> Operand:
-        return b.binary("lshr", b.sub(place, 1), 1)
-
-    def beats_parent(place: Operand) -> Operand:
-        return b.test(
-            b.compare("sgt", place, 0),
-            lambda: _precedes(b, item, item_at(b, heap, parent_of(place))),
-        )
-
-    def turn(place: Operand) -> list[Operand]:
-        put(b, heap, place, item_at(b, heap, parent := parent_of(place)))
-        return [parent]
-
-    put(b, heap, b.repeat([place], beats_parent, turn)[0], item)
-
-
-@form(heapq.heappush, takes=(LIST, anything))
-def push(b: Builder, function: Any, heap: Value, item: Value, /) -> Value | None:
-    item = _admitted(b, heap, item)
-    if not _is_totally_ordered(item.type):
-        return None
-    b.effect()
-    place = b.length(heap.only)
-    b.push(heap.only, item.parts)
-    _rise(b, heap, place, item)
-    return _NOTHING
-
-
-@form(heapq.heappop, takes=(LIST,))
-def pop_least(b: Builder, function: Any, heap: Value, /) -> Value | None:
-    if not _is_totally_ordered(item_type(b, heap)):
-        return None
-    b.guard(b.compare("sge", size := b.sub(b.length(heap.only), 1), 0))
-    b.effect()
-    least, last = item_at(b, heap, operand(0)), item_at(b, heap, size)
-    resize(b, heap, size)
-
-    def sink(place: Operand, child: Operand) -> list[Operand]:
-        other = b.intrinsic("smin", b.add(child, 1), b.sub(size, 1))
-        child = b.select(
-            _precedes(b, item_at(b, heap, child), item_at(b, heap, other)), child, other
-        )
-        put(b, heap, place, item_at(b, heap, child))
-        return [child, b.add(b.mul(child, 2), 1)]
-
-    _rise(b, heap, b.repeat([0, 1], lambda _, child: b.compare("slt", child, size), sink)[0], last)
-    return least

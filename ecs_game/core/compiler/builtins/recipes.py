@@ -31,6 +31,10 @@ def merge_dicts(made: dict[Any, Any], one: dict[Any, Any], other: dict[Any, Any]
     return update_dict(made, other, made)
 
 
+def is_among(items: Iterable[Any], wanted: Any) -> bool:
+    return any(each == wanted for each in items)
+
+
 def set_default(table: dict[Any, Any], key: Any, default: Any) -> Any:
     if key not in table:
         table[key] = default
@@ -50,6 +54,12 @@ def pop_key_or(table: dict[Any, Any], key: Any, default: Any) -> Any:
 def add_all(items: set[Any], more: Any, result: Any) -> Any:
     for item in in_any_order(more):
         items.add(item)
+    return result
+
+
+def discard_all(items: set[Any], others: set[Any], result: Any) -> Any:
+    for item in list(in_any_order(others)):
+        items.discard(item)
     return result
 
 

@@ -295,24 +295,48 @@ _EXACT_UFUNCS = {
     np.isfinite: math.isfinite,
     np.isinf: math.isinf,
 }
-_DOUBLE = either(numbers.FRACTIONAL, of(Numpy, np.float64))
+DOUBLE = either(numbers.FRACTIONAL, of(Numpy, np.float64))
 
 
-@form(*_EXACT_UFUNCS, takes=(either(_DOUBLE, lambda kind: kind == INT),))
+@form(*_EXACT_UFUNCS, takes=(either(DOUBLE, lambda kind: kind == INT),))
 def exact_ufunc(b: Builder, function: Any, x: Value, /) -> Value:
     """NumPy's other functions of one number may differ from the C library's in the last bit."""
     made = b.held(b.apply(_EXACT_UFUNCS[function], plain(b, x)))
     return Value(Numpy(np.bool_ if made.type == BOOL else np.float64), made.parts)
 
 
-@form(np.floor, np.ceil, np.trunc, np.rint, np.abs, takes=(_DOUBLE,))
+@form(np.floor, np.ceil, np.trunc, np.rint, np.abs, takes=(DOUBLE,))
 def rounding_ufunc(b: Builder, function: Any, x: Value, /) -> Value:
     name = "fabs" if function is np.abs else function.__name__
     return Value(Numpy(np.float64), (b.intrinsic(name, numbers.real(b, plain(b, x))),))
 
 
-@form(np.minimum, np.maximum, takes=(_DOUBLE, _DOUBLE))
+_INTEGER = either(lambda kind: types.variable_type(kind) == INT, of(Numpy, np.int64))
+_WIDE = either(DOUBLE, _INTEGER)
+
+
+@form(np.abs, takes=(_INTEGER,))
+def size_ufunc(b: Builder, function: Any, x: Value, /) -> Value:
+    return Value(Numpy(np.int64), numbers.sign_of_int(b, abs, plain(b, x)).parts)
+
+
+@form(np.sign, takes=(_WIDE,))
+def sign_ufunc(b: Builder, function: Any, x: Value, /) -> Value:
+    b.guard(b.compare("ord", number := numbers.real(b, plain(b, x)), 0.0))
+    signs = [b.op("zext", "i64", b.compare(each, number, 0.0)) for each in ("ogt", "olt")]
+    return cast(b, Value(INT, (b.sub(*signs),)), Numpy(np.float64 if DOUBLE(x.type) else np.int64))
+
+
+@form(np.clip, takes=(_WIDE, _WIDE, _WIDE))
+def clip(b: Builder, function: Any, x: Value, low: Value, high: Value, /) -> Value:
+    return extreme_ufunc(b, np.minimum, extreme_ufunc(b, np.maximum, x, low), high)
+
+
+@form(np.minimum, np.maximum, takes=(_WIDE, _WIDE))
 def extreme_ufunc(b: Builder, function: Any, x: Value, y: Value, /) -> Value:
+    if _INTEGER(x.type) and _INTEGER(y.type):
+        name = "smin" if function is np.minimum else "smax"
+        return Value(Numpy(np.int64), (b.intrinsic(name, index_of(b, x), index_of(b, y)),))
     one, other = (numbers.real(b, plain(b, each)) for each in (x, y))
     # Which of two zeros, or of two nans, it gives depends on the CPU.
     is_same = b.compare("eq", b.op("bitcast", "i64", one), b.op("bitcast", "i64", other))

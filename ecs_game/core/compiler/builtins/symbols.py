@@ -149,12 +149,12 @@ def _applied(function: Any, *others_and_symbol: Any) -> Any:
 
 
 def attribute_of_member(b: Builder, member: Value, name: str) -> Value | None:
-    """`value`, `name`, or what its `__init__` has set, if that can never change."""
+    """`value` or `name`, if that can never change."""
     kind = member.type.python_class
-    examples = tuple(getattr(each, name, Guess) for each in kind.__members__.values())
-    if name not in ("name", "value", "_name_", "_value_") or not all(
-        map(types.is_immutable, examples)
-    ):
+    if name not in ("name", "value", "_name_", "_value_"):
+        return None
+    examples = tuple(getattr(each, name) for each in kind.__members__.values())
+    if not all(map(types.is_immutable, examples)):
         return None
     if issubclass(kind, enum.Flag) and "name" in name:
         examples += (None,)

@@ -6,9 +6,8 @@ That choice goes by a count of work, never by the clock, so even a fault in the 
 import threading
 from typing import Any
 
-import numpy as np
-
 from ecs_game.core.compiler import marks
+from ecs_game.core.compiler.calling.estimating import likely_work
 from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.semantics import MISMATCH, TURNS
 from ecs_game.core.compiler.setting import mode
@@ -154,6 +153,8 @@ class Runtime:
                 return program
         except CannotBindError:
             return None  # Python will say what is wrong with the call.
+        except Warning:
+            raise  # The user has made warnings errors.
         except Exception as fault:
             if mode() == "always":
                 raise
@@ -212,13 +213,7 @@ class Runtime:
 def _pays(variant: Variant, world: Any, arguments: tuple[Any, ...]) -> bool:
     if variant.work >= _WORTH_COMPILING or (world is not None and len(world) >= _MANY_ENTITIES):
         return True
-    # A first call on a large array, or with a large count, may be all the work that there is.
-    sizes = (
-        each.size if isinstance(each, np.ndarray) else abs(each)
-        for each in arguments
-        if isinstance(each, np.ndarray | int)
-    )
-    return world is None and variant.work + sum(sizes) * variant.weight >= _WORTH_COMPILING
+    return world is None and variant.work + likely_work(variant, arguments) >= _WORTH_COMPILING
 
 
 def _interpret(variant: Variant, world: Any, arguments: tuple[Any, ...], is_warming: bool) -> Any:

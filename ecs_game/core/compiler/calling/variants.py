@@ -4,7 +4,7 @@ import ast
 import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any
 
@@ -29,7 +29,9 @@ if hasattr(os, "register_at_fork"):
 class Compiled:
     def __init__(self, function: FunctionType, is_strict: bool) -> None:
         self.function, self.is_strict = function, is_strict
-        self.variants = {each: Variant(function, each) for each in (Dialect.SYSTEM, Dialect.ARRAYS)}
+        self.variants = {
+            each: Variant(function, each, is_strict) for each in (Dialect.SYSTEM, Dialect.ARRAYS)
+        }
         self.system = self.variants[Dialect.SYSTEM]
         self.is_checked = False
         keep_lines(function)
@@ -38,8 +40,8 @@ class Compiled:
 class Variant:
     """The function in one dialect."""
 
-    def __init__(self, function: FunctionType, dialect: Dialect) -> None:
-        self.function, self.dialect = function, dialect
+    def __init__(self, function: FunctionType, dialect: Dialect, is_strict: bool = False) -> None:
+        self.function, self.dialect, self.is_strict = function, dialect, is_strict
         self.programs: list[Any] = []
         """One for each mix of types and constants that it has met, the latest first."""
         self.lessons = Lessons()
@@ -77,7 +79,19 @@ class Variant:
     @functools.cached_property
     def has_loop(self) -> bool:
         loops = (ast.For, ast.While, *scopes.COMPREHENSIONS)
-        return bool(self.tree) and any(isinstance(each, loops) for each in ast.walk(self.tree))  # type: ignore[arg-type]
+        return self.is_recursive or any(isinstance(each, loops) for each in self._nodes())
+
+    @functools.cached_property
+    def is_recursive(self) -> bool:
+        function, name = self.function, self.function.__name__
+        is_its_name = getattr(function.__globals__.get(name), "__wrapped__", None) is function
+        called = (each.func for each in self._nodes() if isinstance(each, ast.Call))
+        return (is_its_name or name in function.__code__.co_freevars) and any(
+            getattr(each, "id", "") == name for each in called
+        )
+
+    def _nodes(self) -> Iterable[ast.AST]:
+        return ast.walk(self.tree) if self.tree else ()
 
     def warn(self, place: Place, message: str) -> None:
         if place not in self.warned:
@@ -86,6 +100,10 @@ class Variant:
 
     def keep(self, program: Any) -> None:
         self.programs, self.work = [program, *self.programs][:_MOST_PROGRAMS], 0
+        # `add_system` could not see what depends on a resource that came later.
+        for place, line in program.python_lines.items() if self.is_strict else ():
+            if line.is_the_users and not line.is_excused:
+                self.warn(place, f"it is strict, and this line needs Python: {line.reason}")
 
     def learn(self, program: Any, exit: Any, witness: Any, culprit: tuple[Any, Any] | None) -> None:
         """Machine code has given way, and Python has then met no error."""

@@ -24,10 +24,13 @@ _MOST_STEPS = 30_000
 
 
 class Calls(Builder):
-    steps_taken = 0
-
     def enter(self, call: Call) -> Value:
         """Follow a function's steps, and give what it returns."""
+        raise NotImplementedError
+
+    def recurse(
+        self, function: Any, arguments: list[Value], keywords: tuple[str, ...]
+    ) -> Value | None:
         raise NotImplementedError
 
     def apply(self, function: Any, *arguments: Value, **named: Value) -> Value:
@@ -81,6 +84,8 @@ class Calls(Builder):
             return None
         if marks.is_a_service(function):
             return self._service(function, arguments, keywords, hints_of(function).get("return"))
+        if marks.is_compiled(function) and function.__compiled__.system.is_recursive:  # type: ignore[attr-defined]
+            return self.recurse(function, arguments, keywords)
         return self._inline(function, arguments, keywords)
 
     def _by_cases(

@@ -22,7 +22,8 @@ from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs, Way
 from ecs_game.core.compiler.builtins import applying, iterators
 from ecs_game.core.compiler.facts import Facts, Lessons
-from ecs_game.core.compiler.frontend.variables import Variables, has_cursor
+from ecs_game.core.compiler.frontend.recursion import Recursion
+from ecs_game.core.compiler.frontend.variables import has_cursor
 from ecs_game.core.compiler.ir import Block, InvalidError, Literal, Operand, Scan
 from ecs_game.core.compiler.program import Program
 from ecs_game.core.compiler.semantics import Dialect
@@ -66,7 +67,7 @@ class _Loop:
     scan: Any = None
 
 
-class Specialiser(Variables):
+class Specialiser(Recursion):
     loops_begun = 0
 
     def write_body(self, scope: Scope) -> None:
@@ -81,6 +82,7 @@ class Specialiser(Variables):
         if (variables := self.bind(scope.function, scope.flat.tree, arguments, ())) is None:
             raise CannotBindError
         call.variables = variables
+        self.begin_depth(arguments)
         self.calls.pop()
         with contextlib.suppress(DeadEnd):
             result = self.enter(call)
@@ -88,6 +90,7 @@ class Specialiser(Variables):
             call.step, call.variables = scope.flat.body[-1], {}
             call.shared = ()
             self.copied.clear()
+            self.end_depth(result)
             boxed = self.box(result, is_last_use=True)
             applying.settle(self)
             self.call(harmless("Py_IncRef", "void"), boxed)
@@ -364,7 +367,7 @@ class Specialiser(Variables):
         left = self.charge(1)
         is_trusted = call.is_the_engines and call.scope.dialect is Dialect.PYTHON
         if not (is_trusted or (is_simple and loop.is_bounded)):
-            self.when(self.compare("slt", left, 0), self._poll, False)
+            self.when(self.compare("slt", left, 0), self.poll, False)
         values = carried()
         if self.references != before[0]:
             call.variables |= dict(zip(names, values, strict=True))
@@ -381,7 +384,7 @@ class Specialiser(Variables):
             self.publish()
             self.go_stale()
 
-    def _poll(self) -> None:
+    def poll(self) -> None:
         """Let Python handle signals, and run its other threads."""
         references, inputs, checkpoint = self.references, self.inputs, self.checkpoint
         self.store(TURNS_BETWEEN_POLLS, BUDGET, self.budget)

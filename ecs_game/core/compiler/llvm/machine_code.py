@@ -16,10 +16,10 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
-from ecs_game.core.compiler.builder import library
+from ecs_game.core.compiler.builder import library, support
 from ecs_game.core.compiler.ir import Function, verify
 from ecs_game.core.compiler.llvm import cache
-from ecs_game.core.compiler.llvm.text import module_text
+from ecs_game.core.compiler.llvm.text import WANTS_VECTORS, module_text
 from ecs_game.core.compiler.waiting import announce_compiling
 
 _FASTCALL = 0x80
@@ -44,7 +44,7 @@ _NEW_FUNCTION = ctypes.PYFUNCTYPE(
 class MachineCode:
     def __init__(self, code: bytes, text: str, machine: Any) -> None:
         for name in set(
-            re.findall(r"^declare .*?@((?:c|numpy|python|own)\.\w+)", text, re.MULTILINE)
+            re.findall(r"^declare .*?@((?:c|numpy|ufunc|python|own)\.\w+)", text, re.MULTILINE)
         ):
             llvm.add_symbol(name, _address_of(*name.split(".")))
         # An engine for each function, so that its memory goes when the function does.
@@ -112,8 +112,9 @@ def _compile(text: str, machine: Any) -> bytes:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=2)
-    # Guards leave nothing for these to do, and they take time to find that out.
-    options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
+    # Guards mostly leave nothing for these to do, and they take time to find that out.
+    options.loop_unrolling = options.loop_vectorization = text.startswith(WANTS_VECTORS)
+    options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     (manager := passes.getModulePassManager()).run(module, passes)
     # llvmlite 0.50 never frees it, since a base class hides this method: 70 KB each time.
@@ -135,6 +136,8 @@ def shared() -> MachineCode:
 def _address_of(owner: str, name: str) -> int:
     if owner == "own":
         return shared().address_of(name)
+    if owner == "ufunc":
+        return support.inner_loop_of(name) or 0
     if owner == "numpy":
         # As NumPy's manual shows, under "Extending" its random generators.
         found: Any = ctypes.CDLL(sys.modules[np.random.Generator.__module__].__file__)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ecs_game.core.compiler.builder.emitter import ARRAYS, FIXED
 from ecs_game.core.compiler.ir import INDIRECT, Block, Callee, Function, Literal, Op, Operand
 
+WANTS_VECTORS = "; vectorise"
 _CASTS = {"zext", "sext", "trunc", "sitofp", "fptosi", "fpext", "fptrunc", "bitcast"}
 _SUFFIXES = {"double": "f64", "float": "f32"}
 _USUALLY, _SELDOM, _EMPTY, _ROOT = range(4)
@@ -50,7 +51,7 @@ class _Module:
         ]
         self._regions: dict[str, int] = {}
         self._names: dict[object, str] = {}
-        lines = []
+        lines = [WANTS_VECTORS] * any(each.wants_vectors for each in functions)
         for function in functions:
             is_exported = function.name in exported
             lines += self._function(function, is_exported, 0 if is_exported else frame_words)

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.passes.dead_code import remove_dead_code
 from ecs_game.core.compiler.passes.parameters import remove_constant_parameters
+from ecs_game.core.compiler.passes.range_checks import hoist_range_checks
 from ecs_game.core.compiler.passes.vectorise import vectorise
 
 PASSES: list[Callable[[Function], None]] = [
     remove_constant_parameters,
     remove_dead_code,
     vectorise,
+    hoist_range_checks,
     remove_dead_code,
 ]

@@ -140,6 +140,7 @@ class _Narrowing(ast.NodeTransformer):
             if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr)
             for target in getattr(node, "targets", None) or [node.target]  # type: ignore[union-attr]
         }
+        assigned |= {id(node) for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
         otherwise = {
             getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)
             for node in ast.walk(tree)
