@@ -58,6 +58,8 @@ class Op:
 
     @property
     def writes(self) -> str | None:
+        if self.opcode == "atomic":
+            return EVERYTHING
         found: str | None = self.detail if self.opcode == "store" else None
         return self.detail.writes if self.opcode == "call" else found
 
@@ -111,6 +113,8 @@ class Function:
         self.scans: list[Scan] = []
         self.wants_vectors = False
         """Whether it has a loop without guards, which LLVM could vectorise."""
+        self.outlined: list[Function] = []
+        """Copies of its loops, for threads."""
 
     def blocks(self) -> list[Block]:
         """Those that can be reached, each before the ones that it dominates."""

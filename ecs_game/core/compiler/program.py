@@ -67,7 +67,8 @@ class Slot(enum.IntEnum):
     """The epoch in which the inputs were loaded."""
     NOBODY = 41
     """The cursor for reading outside any system."""
-    FIRST_FREE = 42
+    THREADS = 42
+    FIRST_FREE = 43
 
 
 WRITTEN, BEHIND = 1, 2

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecs_game.core.compiler.builder import support, ticking
+from ecs_game.core.compiler.builder import support, threads, ticking
 from ecs_game.core.compiler.builder.emitter import FALSE, NULL, TRUE
 from ecs_game.core.compiler.builder.standalone import Writer, written
 from ecs_game.core.compiler.builder.support import api
@@ -244,6 +244,9 @@ def shared_functions() -> list[Function]:
             _old_slot,
             ticking.tick,
             ticking.close_holes,
+            threads.work,
+            threads.help_with,
+            threads.share,
         )
     ]
 

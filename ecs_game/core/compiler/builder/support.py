@@ -8,7 +8,7 @@ import functools
 
 import numpy as np
 
-from ecs_game.core.compiler.builder.emitter import PYTHON
+from ecs_game.core.compiler.builder.emitter import FIXED, PYTHON, TABLE
 from ecs_game.core.compiler.ir import Callee
 
 GIVE_WAY = Callee("own.give_way", "object")
@@ -28,8 +28,11 @@ OLD_ROW = Callee("own.old_row", "i64", "table", None)
 LOAD = Callee("own.load", "i64")
 RELEASE = Callee("own.release", "i64")
 CLOSE_HOLES = Callee("own.close_holes", "i64")
+SHARE = Callee("own.share", "i64")
 COPY = Callee("llvm.memmove.p0.p0.i64", "void")
 FILL = Callee("llvm.memset.p0.i64", "void")
+NEVER_OUTPUT = None, FIXED, TABLE
+"""What a function may read on a thread, whatever the loop writes."""
 
 
 def api(name: str, result: str = "object") -> Callee:

@@ -1,5 +1,6 @@
 """A program at work in one world. Between calls its frame stays, and only what moved is set."""
 
+import contextlib
 import operator
 import weakref
 from typing import Any
@@ -24,10 +25,12 @@ from ecs_game.core.compiler.program import (
     Table,
 )
 from ecs_game.core.compiler.semantics import MISMATCH
+from ecs_game.core.errors import InputError
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.schema.fields import Field, SymbolField
 from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.storage import memory
+from ecs_game.core.threads import thread_count
 
 _HOT_CALLS, _HOT_RATE = 100_000, 100
 _ASSIGNED, _VALUE = 1, 2
@@ -63,6 +66,8 @@ class Binding:
         for (_, value, *_), slot in program.symbols.items():
             ints[slot] = vocabulary.code(value)
         self.entry = program.entry.bound_to(self.frame.address)
+        with contextlib.suppress(InputError):  # A large world is refused for a bad setting.
+            ints[Slot.THREADS] = thread_count()
         self._writer, self._answers = Writer(vocabulary), Writer(vocabulary)
         self._tables: dict[int, Array] = {}
         self._forget_tables()

@@ -32,6 +32,7 @@ def program_for(
 def optimise(program: Program) -> None:
     for each in PASSES:
         each(program.functions[0])
+    program.functions += program.functions[0].outlined
 
 
 def make_machine_code(variant: Variant, program: Program) -> None:

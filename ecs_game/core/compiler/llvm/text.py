@@ -117,6 +117,10 @@ class _Module:
             return f"getelementptr [{op.detail} x i8], {given[0]}, {given[1]}"
         if opcode == "call":
             return self._call(op.detail, op.arguments, given)
+        if opcode == "address":
+            return f"getelementptr i8, ptr @own.{op.detail}, i64 0"
+        if opcode == "atomic":
+            return f"atomicrmw {op.detail} {', '.join(given)} seq_cst"
         if opcode == "alloca":
             return f"alloca [{op.detail} x i64]"
         if opcode in _CASTS:

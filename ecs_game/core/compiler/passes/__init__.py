@@ -6,11 +6,13 @@ from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.passes.dead_code import remove_dead_code
 from ecs_game.core.compiler.passes.parameters import remove_constant_parameters
 from ecs_game.core.compiler.passes.range_checks import hoist_range_checks
+from ecs_game.core.compiler.passes.threads import share_among_threads
 from ecs_game.core.compiler.passes.vectorise import vectorise
 
 PASSES: list[Callable[[Function], None]] = [
     remove_constant_parameters,
     remove_dead_code,
+    share_among_threads,
     vectorise,
     hoist_range_checks,
     remove_dead_code,
