@@ -37,6 +37,9 @@ class _Pushed:
     y: float
     radius: float
     moves: bool
+    reach: float
+    """How near it must stay to an enemy that it could strike."""
+    is_mortal: bool
     shift_x: float = 0.0
     shift_y: float = 0.0
     contacts: int = 0
@@ -73,8 +76,7 @@ def separate(world: World) -> None:
         for index in pair:
             if place_of[index] < 0:
                 place_of[index] = len(pushed)
-                x, y, radius = discs[index]
-                pushed.append(_Pushed(bodies[index], x, y, radius, _moves(world, bodies[index])))
+                pushed.append(_pushed(world, bodies[index], *discs[index]))
         one, other = pushed[place_of[pair[0]]], pushed[place_of[pair[1]]]
         contacts.append(_Contact(one, other, _gap(world, one, other)))
     for _ in range(_ROUNDS):
@@ -90,23 +92,18 @@ def separate(world: World) -> None:
         position.y = _inside(position.y, bounds.height, bounds.edge)
 
 
-def _moves(world: World, entity: int) -> bool:
-    return world.has(entity, Velocity) or (
-        world.has(entity, Body) and not world.has(entity, Neutral)
-    )
+def _pushed(world: World, entity: int, x: float, y: float, radius: float) -> _Pushed:
+    is_loose = world.has(entity, Body) and not world.has(entity, Neutral)
+    reach = _WITHIN_RANGE * range_of(world, entity) if world.has(entity, Fighter) else math.inf
+    moves = is_loose or world.has(entity, Velocity)
+    return _Pushed(entity, x, y, radius, moves, reach, world.has(entity, Health))
 
 
 def _gap(world: World, one: _Pushed, other: _Pushed) -> float:
     """Never so far that a fighter cannot strike its target."""
     gap = one.radius + other.radius
-    reach = min(_reach(world, one.entity, other.entity), _reach(world, other.entity, one.entity))
+    reach = min(one.reach if other.is_mortal else gap, other.reach if one.is_mortal else gap)
     return reach if reach < gap and not allies(world, one.entity, other.entity) else gap
-
-
-def _reach(world: World, striker: int, target: int) -> float:
-    if world.has(striker, Fighter) and world.has(target, Health):
-        return _WITHIN_RANGE * range_of(world, striker)
-    return math.inf
 
 
 def _push_apart(bodies: list[_Pushed], contacts: list[_Contact]) -> None:

@@ -7,7 +7,7 @@ from ecs_game.neighbours.grid import UNSETTLED, grid_of
 from ecs_game.neighbours.points import Point, is_somewhere, share_any
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
-_FEW_POINTS = 64
+_FEW_POINTS = 150
 """Looking at this many costs about as much as choosing which to look at."""
 _MOST_SIDES = 8
 _SAMPLE = 12
@@ -22,35 +22,29 @@ def nearest_points(
 
     The lowest score is best, then the nearest, and then the lowest id. Allies share a faction.
     """
-    found, waiting, sides = [-1] * len(seekers), [], 0
-    for index in range(len(seekers) if candidates else 0):
-        seeker = seekers[index]
-        if is_somewhere(seeker.x, seeker.y) & (seeker.radius >= 0):
-            waiting.append(index)
+    found, sides = [-1] * len(seekers), 0
+    waiting = list(range(len(seekers) if candidates else 0))
     # Each large side searches only those whom it accepts. The rest share one search of everybody.
     while waiting:
         factions, is_large = _commonest_side(seekers, waiting)
         is_mixed, sides = not is_large or sides == _MOST_SIDES, sides + 1
-        ours, left = [], 0
-        for index in waiting:
-            if is_mixed | (seekers[index].factions == factions):
-                ours.append(index)
-            else:
-                waiting[left], left = index, left + 1
-        while len(waiting) > left:
-            waiting.pop()
+        ours, left = [0] * len(waiting), 0
+        for place in range(len(waiting)):
+            waiting[left] = ours[place - left] = index = waiting[place]
+            left += (seekers[index].factions != factions) & (not is_mixed)
+        del ours[len(waiting) - left :], waiting[left:]
         accepted, has_scores, last, is_welcome = [], False, factions, bool(factions) == allied
         for point in candidates:
             if point.factions != last:
                 last, is_welcome = point.factions, share_any(factions, point.factions) == allied
-            if (is_mixed | is_welcome) & is_somewhere(point.x, point.y):
+            if (is_mixed or is_welcome) and is_somewhere(point.x, point.y):
                 accepted.append(point)
                 has_scores |= point.score != 0
         if accepted:
             if not has_scores:
-                ours = _ask_grid(found, seekers, ours, accepted, is_mixed, allied)
+                _ask_grid(found, seekers, ours, accepted, is_mixed, allied)
             if ours:
-                _ask_tree(found, seekers, ours, accepted, allied)
+                _ask_tree(found, seekers, ours, accepted, is_mixed, allied)
     return found
 
 
@@ -76,9 +70,9 @@ def _ask_grid(
     points: list[Point],
     is_mixed: bool,
     allied: bool,
-) -> list[int]:
-    """Fill in `found`, and give the seekers who are left unsettled."""
-    grid, nearest, unsettled = grid_of(points, _FEW_POINTS), [0] * len(ours), []
+) -> None:
+    """Fill in `found`, and leave in `ours` only those who are not settled."""
+    grid, nearest, left = grid_of(points, _FEW_POINTS), [0] * len(ours), 0
     # Most of a large battle's time. Its turns do not meet, so threads can share them.
     for turn in range(len(ours)):
         seeker = seekers[ours[turn]]
@@ -93,43 +87,57 @@ def _ask_grid(
             and other >= 0
             and share_any(seekers[index].factions, factions[other]) != allied
         ):
-            unsettled.append(index)
+            ours[left], left = index, left + 1
         else:
             found[index] = other
-    return unsettled
+    del ours[left:]
 
 
 def _ask_tree(
-    found: list[int], seekers: list[Point], ours: list[int], points: list[Point], allied: bool
+    found: list[int],
+    seekers: list[Point],
+    ours: list[int],
+    points: list[Point],
+    is_mixed: bool,
+    allied: bool,
 ) -> None:
     nodes: list[Node] = []
     tree.grow(nodes, points, len(ours))
     for index in ours:
-        for _, _, other in tree.best(nodes, points, _Nearest(seekers[index], allied), 1):
-            found[index] = -other
+        seeker = seekers[index]
+        if is_somewhere(seeker.x, seeker.y) and seeker.radius >= 0:
+            for _, _, other in tree.best(nodes, points, _Nearest(seeker, is_mixed, allied), 1):
+                found[index] = other
 
 
 class _Nearest(NamedTuple):
     seeker: Point
+    is_mixed: bool
+    """Whether the tree also has points that the seeker does not accept."""
     allied: bool
 
     def rank(self, point: Point) -> Rank:
-        x, y, own, radius, _, factions = self.seeker
+        x, y, own, radius, _, _ = self.seeker
         dx, dy = point.x - x, point.y - y
         squared = dx * dx + dy * dy
         is_near = (squared <= radius * radius) & (point.id != own)
-        if is_near and share_any(factions, point.factions) == self.allied:
+        if is_near and not (self.is_mixed and self._refuses(point.factions)):
             return point.score, squared, point.id
         return NEVER
 
     def at_best(self, node: Node) -> Rank:
-        x, y, _, radius, _, factions = self.seeker
-        gap = node.gap(x, y)
-        if gap > radius * radius:
-            return NEVER
-        if node.is_one_side:
-            if share_any(factions, node.factions) != self.allied:
-                return NEVER
-        elif not self.allied and node.common is not None and node.common in factions:
+        gap = node.gap(self.seeker.x, self.seeker.y)
+        if gap > self.seeker.radius * self.seeker.radius or (
+            self.is_mixed and self._refuses_all(node)
+        ):
             return NEVER
         return node.least_score, gap, node.oldest
+
+    def _refuses(self, factions: tuple[str, ...]) -> bool:
+        return share_any(self.seeker.factions, factions) != self.allied
+
+    def _refuses_all(self, node: Node) -> bool:
+        if node.is_one_side:
+            return self._refuses(node.factions)
+        is_bloc = node.common >= 0 and node.factions[node.common] in self.seeker.factions
+        return is_bloc and not self.allied

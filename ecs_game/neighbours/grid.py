@@ -7,14 +7,20 @@ its edge. So distance costs no memory.
 import math
 from dataclasses import dataclass
 
-from ecs_game.core.compiler.lanes import LANES, NOBODY, gather_within, nearest_in_runs
-from ecs_game.neighbours.points import Point, padded
+from ecs_game.core.compiler.lanes import (
+    LANES,
+    NOBODY,
+    gather_within,
+    nearest_in_lanes,
+    nearest_in_runs,
+)
+from ecs_game.neighbours.points import Point, is_somewhere, padded
 
 UNSETTLED = -2
 
-_POINTS_A_CELL = 1.5
+_POINTS_A_CELL = 1.25
 _SAMPLE = 33
-_PATIENCE = 1200
+_PATIENCE = 600
 """Looking at this many points costs about as much as asking a tree."""
 _VAST = 1e100
 
@@ -65,6 +71,10 @@ class Grid:
         least, patience, reach = radius * radius, _PATIENCE, gap + self.size
         if gap * gap > least:
             return -1
+        if min(self.columns, self.lines) >= 3 and (found := self._glance(x, y, radius, own)) >= 0:
+            return found
+        if not (is_somewhere(x, y) and radius >= 0):
+            return -1
         while True:
             left, bottom = self.column_of(x - reach), self.line_of(y - reach)
             across, up = self.column_of(x + reach) - left + 1, self.line_of(y + reach) - bottom + 1
@@ -74,10 +84,25 @@ class Grid:
             )
             if patience < 0:
                 return UNSETTLED
-            needed = padded(math.sqrt(least))
-            if needed <= reach or (across == self.columns and up == self.lines):
+            is_sure = least < reach * reach * (1 - 1e-9)
+            if is_sure | ((across == self.columns) & (up == self.lines)):
                 return -1 if found == NOBODY else found
-            reach = min(needed, 3 * reach)
+            reach = min(padded(math.sqrt(least)), 3 * reach)
+
+    def _glance(self, x: float, y: float, radius: float, own: int) -> int:
+        """The nearest, if the nine cells around are enough to be sure. It has no branch."""
+        across, up = (x - self.west) * self.scale, (y - self.south) * self.scale
+        left, bottom = _cell(across - 1, self.columns - 2), _cell(up - 1, self.lines - 2)
+        low = bottom * self.columns + left
+        middle, high, starts = low + self.columns, low + 2 * self.columns, self.starts
+        runs = starts[low], starts[middle], starts[high]
+        least, found = nearest_in_lanes((self.xs, self.ys, self.ids), runs, (x, y, own))
+        longest = max(
+            starts[low + 3] - runs[0], starts[middle + 3] - runs[1], starts[high + 3] - runs[2]
+        )
+        off_centre = max(abs(across - left - 1.5), abs(up - bottom - 1.5))
+        seen = max(min(radius, (1.499 - off_centre) * self.size), 0.0)
+        return found if (longest <= LANES) & (least < seen * seen) else UNSETTLED
 
     def within(
         self, x: float, y: float, most: float, width: float, height: float, found: list[int]
@@ -118,7 +143,8 @@ def grid_of(points: list[Point], few: int) -> Grid:
         for point in points
     ]
     starts, order = sort_into_slots(cells, columns * lines)
-    xs, ys, ids = [0.0] * (count + LANES), [0.0] * (count + LANES), [0] * (count + LANES)
+    room = count + LANES
+    xs, ys, ids = [math.inf] * room, [math.inf] * room, [NOBODY] * room
     for place in range(count):
         point = points[order[place]]
         xs[place], ys[place], ids[place] = point.x, point.y, point.id
@@ -127,7 +153,7 @@ def grid_of(points: list[Point], few: int) -> Grid:
 
 
 def _cell(place: float, cells: int) -> int:
-    return int(min(max(place, 0.0), float(cells - 1)))
+    return int(min(float(cells - 1), max(0.0, place)))
 
 
 def _cover(points: list[Point], is_x: bool, low: float, high: float) -> tuple[float, float, float]:

@@ -1,6 +1,5 @@
 """Asking who is near one point at a time, in a plain loop or a compiled one."""
 
-import heapq
 import math
 import sys
 from collections.abc import Iterable
@@ -107,8 +106,8 @@ class Nearby:
         if not is_somewhere(circle.x, circle.y):
             return found
         if index.has_heap:
-            for _, _, other in self._best(circle, len(index.grid.ids)):
-                found.append(-other)
+            for _, _, other in self._best(circle, tree.ALL):
+                found.append(other)
         else:
             index.grid.within(circle.x, circle.y, circle.most, circle.width, circle.height, found)
         if len(index.grid.starts) > 2 or index.has_heap:
@@ -122,10 +121,8 @@ class Nearby:
         circle = self._circle(x, y, radius)
         found: list[int] = []
         if k > 0 and is_somewhere(circle.x, circle.y) and len(self._index.grid.ids) > LANES:
-            ranks = self._best(circle, k)
-            while ranks:
-                found.append(-heapq.heappop(ranks)[2])
-            found.reverse()
+            for _, _, other in self._best(circle, k):
+                found.append(other)
         return found
 
     def offset(self, x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:

@@ -8,12 +8,14 @@ With a limit, the table's order decides which pairs are kept, so saved games dep
 import math
 from typing import NamedTuple
 
+from ecs_game.core.compiler.lanes import LANES, gather_within
 from ecs_game.neighbours import tree
 from ecs_game.neighbours.grid import sort_into_slots
 from ecs_game.neighbours.points import Point, is_somewhere, or_else, padded
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
 _FARTHEST_CELL = 2.0**40
+_UNBOUNDED = math.inf, math.inf
 _SAMPLE = 33
 _FEW_SEEKERS = 64
 _PATIENCE = 12
@@ -64,35 +66,38 @@ def matches(
 
 
 def _median(radii: list[float]) -> float:
-    for radius in radii:
+    for index in range(len(radii)):
         below = above = 0
         for other in radii:
-            below, above = below + (other < radius), above + (other > radius)
+            below, above = below + (other < radii[index]), above + (other > radii[index])
         if max(below, above) <= len(radii) // 2:
-            break
-    return radius
+            return radii[index]
+    raise AssertionError("every list has a median")
 
 
 def _search(
     found: list[tuple[int, int]],
     seekers: list[Point],
-    given: list[Point],
+    points: list[Point],
     typical: float,
     limit: int,
     are_discs: bool,
 ) -> None:
-    stretch, count = 2.0 if are_discs else 1.0, len(given)
+    stretch, count = 2.0 if are_discs else 1.0, len(points)
     scale = 1 / min(typical * stretch if typical > 1e-9 else 1e-3, 1e100)
     slots = max(64, 1 << (2 * count - 1).bit_length())
     stride = int(math.sqrt(slots) * 1.618) | 1
-    slot_of = [(_cell(each.y, scale) * stride + _cell(each.x, scale)) & slots - 1 for each in given]
+    slot_of = [
+        (_cell(each.y, scale) * stride + _cell(each.x, scale)) & slots - 1 for each in points
+    ]
     starts, order = sort_into_slots(slot_of, slots)
-    points: list[Point] = []
-    for index in order:
-        x, y, id, radius, _, _ = given[index]
-        points.append(Point(x, y, id, radius, float(len(points))))
+    xs, ys = [0.0] * (count + LANES), [0.0] * (count + LANES)
+    for place in range(count):
+        xs[place], ys[place] = points[order[place]].x, points[order[place]].y
+    order.extend([0] * LANES)
 
-    crowded, kept = [], [0] * min(limit, count)
+    crowded, most = [], min(limit, count)
+    near: list[int] = []
     for seeker in seekers:
         if not (is_somewhere(seeker.x, seeker.y) and seeker.radius >= 0):
             continue
@@ -103,36 +108,48 @@ def _search(
         # Lines that are far enough apart would share slots, and give a match twice.
         if cells > stride or lines * stride > slots:
             cells, lines = slots, 1
-        corner = bottom * stride + left
-        wish = _Matches(seeker, are_discs, float(starts[corner & slots - 1]), float(count))
-        hits, patience = 0, _PATIENCE * (len(kept) + 4)
+        corner, circle = bottom * stride + left, (seeker.x, seeker.y, reach * reach)
+        patience = _PATIENCE * (most + 4)
+        near.clear()
         for line in range(lines):
-            first = (corner + line * stride) & slots - 1
-            last = first + min(cells, slots)
-            start, end = (
-                starts[first],
-                starts[last] if last <= slots else count + starts[last - slots],
-            )
-            for place in range(start, min(end, start + patience)):
-                if hits == len(kept):
+            first, rest = (corner + line * stride) & slots - 1, cells
+            while rest > 0 and patience >= 0:
+                last = min(first + rest, slots)
+                start, end = starts[first], starts[last]
+                run = start, min(end, start + patience)
+                gather_within(near, (xs, ys, order), run, circle, _UNBOUNDED)
+                first, rest, patience = 0, rest - (last - first), patience - (end - start)
+        wish = _Matches(seeker, are_discs, float(starts[corner & slots - 1]), float(count))
+        full = len(found) + most
+        for index in near:
+            if wish.accepts(points[index]):
+                found.append((seeker.id, points[index].id))
+                if len(found) == full:
                     break
-                point = points[place if place < count else place - count]
-                kept[hits] = point.id
-                hits += wish.accepts(point)
-            patience -= end - start
-            if patience < 0 and hits < len(kept):
-                crowded.append(wish)
-                hits = 0
-                break
-        for place in range(hits):
-            found.append((seeker.id, kept[place]))
-
-    nodes: list[Node] = []
+        if patience < 0 and len(found) < full:
+            crowded.append(wish)
+            del found[full - most :]
     if crowded:
-        tree.grow(nodes, points, len(crowded))
-    for wish in crowded:
-        for _, _, other in tree.best(nodes, points, wish, len(kept)):
-            found.append((wish.seeker.id, -other))
+        _ask_tree(found, crowded, points, order, most)
+
+
+def _ask_tree(
+    found: list[tuple[int, int]],
+    wishes: list["_Matches"],
+    points: list[Point],
+    order: list[int],
+    most: int,
+) -> None:
+    """What the scan would give if it had the patience."""
+    placed = []
+    for place in range(len(points)):
+        x, y, id, radius, _, _ = points[order[place]]
+        placed.append(Point(x, y, id, radius, float(place)))
+    nodes: list[Node] = []
+    tree.grow(nodes, placed, len(wishes))
+    for wish in wishes:
+        for _, _, other in tree.best(nodes, placed, wish, most):
+            found.append((wish.seeker.id, other))
 
 
 def _cell(coordinate: float, scale: float) -> int:

@@ -4,7 +4,6 @@ Each node sums up its points, so a search passes over whole crowds of allies, an
 points on one spot. Node n has the children 2n + 1 and 2n + 2.
 """
 
-import heapq
 import math
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -15,7 +14,10 @@ Rank: TypeAlias = tuple[float, float, int]
 """Less is better. It ends with the point's id."""
 NEVER: Rank = math.inf, math.inf, NOBODY
 
+ALL = -1
+
 _LEAF = 8
+_X, _Y, _ID, _SCORE = range(4)
 
 
 class Node(NamedTuple):
@@ -33,8 +35,8 @@ class Node(NamedTuple):
     is_one_side: bool
     """Whether all its points have the `factions` of the first."""
     factions: tuple[str, ...]
-    common: str | None
-    """A faction that all its points are in."""
+    common: int
+    """The index of one of those that all its points are in, or -1."""
 
     def gap(self, x: float, y: float) -> float:
         """The squared distance to its box, which none of its points can beat."""
@@ -65,33 +67,37 @@ def grow(nodes: list[Node], points: list[Point], searches: int) -> None:
             start, end = (parent.start, middle) if index % 2 else (middle, parent.end)
         node = _summed_up(points, start, end)
         if index < leaves - 1:
-            _halve(points, start, end, node.east - node.west >= node.north - node.south)
+            _halve(points, start, end, _widest(node))
         nodes.append(node)
 
 
 def best(nodes: list[Node], points: list[Point], wish: Wish, most: int) -> list[Rank]:
-    """The best few ranks, as a heap, each negated so that the worst is on top."""
+    """The best few ranks in order, or ALL of them in no order."""
     found: list[Rank] = []
     worst, waiting, first_leaf = NEVER, [(0, (-math.inf, 0.0, 0))], len(nodes) // 2
     while waiting:
         index, hope = waiting.pop()
+        # Down the likelier child each time. The other waits, and by then may be out of the running.
+        while index < first_leaf and _beats(hope, worst):
+            index = 2 * index + 1
+            hope, other = wish.at_best(nodes[index]), wish.at_best(nodes[index + 1])
+            is_second = _beats(other, hope)
+            hope, other = (other, hope) if is_second else (hope, other)
+            if _beats(other, worst):
+                waiting.append((index + 1 - is_second, other))
+            index += is_second
         if not _beats(hope, worst):
-            continue
-        if index < first_leaf:
-            for child in range(2 * index + 1, 2 * index + 3):
-                waiting.append((child, wish.at_best(nodes[child])))
-            last = len(waiting) - 1
-            if _beats(waiting[last - 1][1], waiting[last][1]):
-                waiting[last - 1], waiting[last] = waiting[last], waiting[last - 1]
             continue
         for place in range(nodes[index].start, nodes[index].end):
             rank = wish.rank(points[place])
             if _beats(rank, worst):
-                if len(found) == most:
-                    heapq.heappop(found)
-                heapq.heappush(found, (-rank[0], -rank[1], -rank[2]))
-                if len(found) == most:
-                    worst = -found[0][0], -found[0][1], -found[0][2]
+                if len(found) != most:
+                    found.append(rank)
+                free = len(found) - 1
+                while most != ALL and free > 0 and _beats(rank, found[free - 1]):
+                    found[free], free = found[free - 1], free - 1
+                found[free] = rank
+                worst = found[most - 1] if len(found) == most else NEVER
     return found
 
 
@@ -103,35 +109,48 @@ def _beats(one: Rank, other: Rank) -> bool:
 def _summed_up(points: list[Point], start: int, end: int) -> Node:
     west = south = least_score = least_radius = math.inf
     east = north = most_score = most_radius = -math.inf
-    oldest, is_one_side, factions, common = NOBODY, True, points[start].factions, None
+    oldest, is_one_side, factions, common = NOBODY, True, points[start].factions, -1
     for place in range(start, end):
         x, y, id, radius, score, own = points[place]
         west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
         least_score, most_score = min(least_score, score), max(most_score, score)
         least_radius, most_radius = min(least_radius, radius), max(most_radius, radius)
         oldest, is_one_side = min(oldest, id), is_one_side & (own == factions)
-    for name in factions:
+    for index, name in enumerate(factions):
         place = end if is_one_side else start
         while place < end and name in points[place].factions:
             place += 1
-        common = name if place == end else common
+        common = index if place == end else common
     limits = least_score, most_score, least_radius, most_radius
     return Node(
         start, end, west, east, south, north, oldest, *limits, is_one_side, factions, common
     )
 
 
-def _halve(points: list[Point], start: int, end: int, is_wide: bool) -> None:
-    """Quickselect: move those with the lower x, or else y, to the first half of the range."""
+def _widest(node: Node) -> int:
+    """Which of a point's fields to split a node by. On one spot, the best are kept together."""
+    width, height = node.east - node.west, node.north - node.south
+    if width == height == 0:
+        return _SCORE if node.least_score < node.most_score else _ID
+    return _X if width >= height else _Y
+
+
+def _key(point: Point, field: int) -> float:
+    place = point.x if field == _X else point.y
+    return place if field < _ID else point.score if field == _SCORE else float(point.id)
+
+
+def _halve(points: list[Point], start: int, end: int, field: int) -> None:
+    """Quickselect: move those with less of a field to the first half of the range."""
     middle, low, high = (start + end) // 2, start, end - 1
     while low < high:
         # Scrambled, since points that come in rows and ranks defeat any regular choice.
-        chosen = points[low + (low * 7919 + high * 104729 + 13) * 31337 % (high - low + 1)]
-        pivot, up, down = chosen.x if is_wide else chosen.y, low, high
+        chosen = low + (low * 7919 + high * 104729 + 13) * 31337 % (high - low + 1)
+        pivot, up, down = _key(points[chosen], field), low, high
         while up <= down:
-            while (points[up].x if is_wide else points[up].y) < pivot:
+            while _key(points[up], field) < pivot:
                 up += 1
-            while (points[down].x if is_wide else points[down].y) > pivot:
+            while _key(points[down], field) > pivot:
                 down -= 1
             if up <= down:
                 points[up], points[down] = points[down], points[up]

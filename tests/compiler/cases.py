@@ -238,6 +238,7 @@ GROUPS = {
     "lanes": Group(
         "key small",
         """
+        lanes.nearest_in_lanes(points(a), (0, 3), (0.5, a, b))
         lanes.nearest_in_runs(points(a), [0, 3, 9] + [], (0, 1, 1, 2), (0.5, a, b), 9.0, 99)
         lanes.gather_within(x := [7], points(a), (0, 9), (a, 1.0, b * 1.0), (4.0, 9.0)), x
         lanes.sort_few(x := [3, b, -2, 4]), x

@@ -24,6 +24,8 @@ REORDERED = "reordered"
 """The trait of a site whose sets would have another order if Python were given a copy."""
 _MOST_MEMBERS = 6
 _DEEPEST = 6
+MANY = "many"
+"""The trait of a site that may make an object while an earlier one of its own is still needed."""
 
 
 class Lessons:
@@ -71,11 +73,17 @@ class Facts:
         self._merged: dict[int, int] = {}
         self._held: dict[int, dict[str, Type]] = {}
         self._traits: dict[int, set[str]] = {}
+        self._allocations: list[tuple[int, list[Type]]] = []
 
     def begin_run(self) -> None:
         if self._is_outdated:
             self._types.clear()
             self._held.clear()
+        else:
+            # What was learnt later in the last run may show more of these, and saves another.
+            for site, live in list(self._allocations):
+                self.allocate(site, live)
+        self._allocations.clear()
         self.has_grown = self.has_widened = self._is_outdated = False
         self._asked.clear()
 
@@ -124,6 +132,12 @@ class Facts:
         self.has_grown |= new != old and "ptr" in new.parts  # `sites_in` has given too few.
         self._asked.add((site, name))
         return new
+
+    def allocate(self, site: int, live: list[Type]) -> None:
+        """Note that a site makes an object while values of these types are needed."""
+        self._allocations.append((site, live))
+        if self.root(site) in self.sites_in(*live):
+            self.give_trait(site, MANY)
 
     def has_trait(self, site: int, trait: str) -> bool:
         self._asked.add(((site := self.root(site)), trait))

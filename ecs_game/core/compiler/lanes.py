@@ -4,6 +4,7 @@ A processor cannot predict which point is nearest, so a branch for each is sever
 Points are three lists, of x, y and id, which go on for `LANES` items past the last that is used.
 """
 
+import math
 from typing import TypeAlias
 
 LANES = 8
@@ -11,6 +12,20 @@ NOBODY = 2**63 - 1
 """Stands for an id, and comes after all the real ones."""
 
 Columns: TypeAlias = tuple[list[float], list[float], list[int]]
+
+
+def nearest_in_lanes(
+    points: Columns, starts: tuple[int, ...], seeker: tuple[float, float, int]
+) -> tuple[float, int]:
+    """The least squared distance, and whose it is, among `LANES` points from each start."""
+    (xs, ys, ids), (x, y, own), least, found = points, seeker, math.inf, NOBODY
+    for start in starts:
+        for place in range(start, start + LANES):
+            dx, dy = xs[place] - x, ys[place] - y
+            squared = dx * dx + dy * dy
+            if squared <= least and ids[place] != own and (squared < least or ids[place] < found):
+                least, found = squared, ids[place]
+    return least, found
 
 
 def nearest_in_runs(

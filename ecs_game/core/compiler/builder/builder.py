@@ -8,7 +8,7 @@ from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.emitter import BUDGET, ITEMS, LOCALS, TABLE
 from ecs_game.core.compiler.builder.guessing import Guess, Guesses
 from ecs_game.core.compiler.builder.inputs import Looking
-from ecs_game.core.compiler.facts import ESCAPED, Facts, Lessons
+from ecs_game.core.compiler.facts import ESCAPED, MANY, Facts, Lessons
 from ecs_game.core.compiler.ir import Literal, Operand
 from ecs_game.core.compiler.program import DATA, LENGTH, ROOM, Slot
 from ecs_game.core.compiler.semantics import UNBOUND
@@ -17,8 +17,6 @@ from ecs_game.core.compiler.types import FLOAT, Local, Type, Value
 
 TURNS_BETWEEN_POLLS = 1 << 21
 """Some milliseconds. A poll has Python catch up with the tick, so it is not free."""
-_MANY = "many"
-"""The trait of a site that may make an object while an earlier one of its own is still needed."""
 
 
 class Caller(NamedTuple):
@@ -153,9 +151,8 @@ class Builder(Looking):
         if facts.has_trait(site, ESCAPED):
             return None
         self.has_allocated = True
-        if facts.root(site) in facts.sites_in(*[each.type for each in self.live_values(False)]):
-            facts.give_trait(site, _MANY)
-        if facts.has_trait(site, _MANY):
+        facts.allocate(site, [each.type for each in self.live_values(False)])
+        if facts.has_trait(site, MANY):
             program.pools[slot := program.reserve(3)] = tuple(headers)
             self.at_entry((slot, "reset"), lambda: self._empty_pool(slot))
             address: Operand = self.call(support.TAKE, self.slot(slot), words)

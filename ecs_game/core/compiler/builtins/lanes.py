@@ -1,5 +1,6 @@
 """The inner loops of the spatial searches, in vector instructions. LLVM fits them to the CPU."""
 
+import math
 from typing import Any
 
 from ecs_game.core.compiler import lanes, types
@@ -12,6 +13,10 @@ from ecs_game.core.compiler.lanes import LANES, NOBODY
 from ecs_game.core.compiler.types import FLOAT, INT, Type, Value, known
 
 _REALS, _WHOLES, _FLAGS = (f"<{LANES} x {each}>" for each in ("double", "i64", "i1"))
+_HIDDEN = Literal(_REALS, math.nan)
+"""Stands in a lane that is to be passed over, since no comparison holds for it."""
+_TURNS_A_VECTOR = 2
+"""What it counts for, in deciding whether a loop around it is worth sharing among threads."""
 _MOST_RANKED = 256
 """Beyond so many, comparing all with all is slower than merging."""
 
@@ -75,9 +80,43 @@ def _each_vector(b: Builder, start: Any, end: Operand, turn: Any, *initial: Any)
 
     def whole_turn(_: Operand, place: Operand, *state: Operand) -> list[Operand]:
         following = b.add(place, LANES)
+        b.charge(_TURNS_A_VECTOR)
         return [b.compare("slt", following, end), following, *turn(place, *state)]
 
     return b.repeat([Literal("i1", 1), start, *initial], lambda more, *_: more, whole_turn)[2:]
+
+
+def _winner(b: Builder, squares: list[Operand], ids: list[Operand]) -> list[Value]:
+    """The least of all the lanes that are not nan, and the least id that has it."""
+    low: Operand = Literal(_REALS, math.inf)
+    oldest, nobody = None, Literal(_WHOLES, NOBODY)
+    for each in squares:
+        low = b.select(_test(b, "olt", each, low), each, low)
+    # Floats that are not negative are in the order of their bits.
+    least = b.op("bitcast", "double", _least(b, b.op("bitcast", _WHOLES, low)))
+    for each, own in zip(squares, ids, strict=True):
+        tied = b.select(_test(b, "oeq", each, _spread(b, least)), own, nobody)
+        oldest = b.intrinsic("smin", oldest, tied) if oldest else tied
+    return [Value(FLOAT, (least,)), Value(INT, (_least(b, oldest or nobody),))]
+
+
+@form(lanes.nearest_in_lanes, takes=(sequences.is_display, sequences.is_display))
+def nearest_in_lanes(
+    b: Builder, function: Any, points: Value, starts: Value, seeker: Value
+) -> Value | None:
+    columns, given = types.items_of(points), _numbers(b, seeker, FLOAT, FLOAT, INT)
+    firsts = _numbers(b, starts, *[INT] * len(starts.type.items))
+    if not (given and firsts and _are_lists(b, columns, FLOAT, FLOAT, INT)):
+        return None
+    held, (x, y, own) = _Points(b, columns), [_spread(b, each) for each in given]
+    b.guard(b.all_of(*[held.has_run(each, each) for each in firsts]))
+    b.charge(_TURNS_A_VECTOR * len(firsts))
+    squares, owners = [], []
+    for xs, ys, ids in map(held.at, firsts):
+        squared = _squared(b, b.binary("fsub", xs, x), b.binary("fsub", ys, y))
+        squares.append(b.select(_test(b, "ne", ids, own), squared, _HIDDEN))
+        owners.append(ids)
+    return types.struct(tuple, *_winner(b, squares, owners))
 
 
 @form(lanes.nearest_in_runs, takes=(sequences.is_display,))
@@ -105,13 +144,11 @@ def nearest_in_runs(
         def turn(place: Operand, least: Operand, found: Operand) -> list[Operand]:
             xs, ys, ids = held.at(place)
             squared = _squared(b, b.binary("fsub", xs, x), b.binary("fsub", ys, y))
-            is_older = b.all_of(_test(b, "oeq", squared, least), _test(b, "slt", ids, found))
-            wins = b.all_of(
-                b.any_of(_test(b, "olt", squared, least), is_older),
-                _test(b, "ne", ids, own),
-                _first_lanes(b, b.sub(end, place)),
-            )
-            return [b.select(wins, squared, least), b.select(wins, ids, found)]
+            counts = b.all_of(_test(b, "ne", ids, own), _first_lanes(b, b.sub(end, place)))
+            squared = b.select(counts, squared, _HIDDEN)
+            is_nearer = _test(b, "olt", squared, least)
+            tied = b.select(_test(b, "oeq", squared, least), b.intrinsic("smin", ids, found), found)
+            return [b.select(is_nearer, squared, least), b.select(is_nearer, ids, tied)]
 
         return [b.add(index, 1), b.add(slot, step), left, *_each_vector(b, start, end, turn, *best)]
 
@@ -121,11 +158,8 @@ def nearest_in_runs(
     b.guard(b.compare("sge", patience, 0))
     initial = [0, first, patience, _spread(b, ceiling), nobody]
     _, _, left, squares, ids = b.repeat(initial, goes_on, run)
-    # Floats that are not negative are in the order of their bits.
-    least = _least(b, bits := b.op("bitcast", _WHOLES, squares))
-    found = _least(b, b.select(_test(b, "eq", bits, _spread(b, least)), ids, nobody))
-    parts = (FLOAT, b.op("bitcast", "double", least)), (INT, found), (INT, left)
-    return types.struct(tuple, *[Value(kind, (part,)) for kind, part in parts])
+    winner = _winner(b, [squares], [ids])
+    return types.struct(tuple, *winner, Value(INT, (left,)))
 
 
 @form(lanes.gather_within, takes=(lists.LIST, sequences.is_display))

@@ -7,7 +7,7 @@ from typing import Any
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.builder import Builder
-from ecs_game.core.compiler.builder.emitter import FALSE, ITEMS, LOCALS
+from ecs_game.core.compiler.builder.emitter import FALSE, ITEMS, LOCALS, operand
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import comparing, scalars, sequences
 from ecs_game.core.compiler.builtins.sequences import in_range, is_sequence, item_at, item_type
@@ -27,6 +27,7 @@ LIST = of(Local, list)
 _ANY_LIST = either(LIST, of(Struct, list), of(Object, list))
 _NOTHING = known(None)
 _LONGEST = 1 << 40
+_AT_ONCE = 8
 
 
 def new_list(b: Builder, items: list[Value]) -> Value | None:
@@ -119,19 +120,32 @@ def repeated(b: Builder, function: Any, one: Value, other: Value) -> Value | Non
     if isinstance(times.type, types.Numpy):
         return None
     b.guard(b.compare("slt", count := scalars.index_of(b, times), _LONGEST))
-    if made := _fresh(b):
-        if not _is_never_filled(b, items):
-            kind = b.facts.hold(made.type.site, "item", item_type(b, items))
-            b.make_room(
-                made.only,
-                b.mul(b.intrinsic("smax", count, 0), b.length(items.only)),
-                len(kind.parts),
-            )
-        b.count(
-            b.select(b.compare("eq", b.length(items.only), 0), 0, count),
-            lambda _: _append_all(b, made, items),
-        )
+    if (made := _fresh(b)) and not _is_never_filled(b, items):
+        _repeat_into(b, made, items, b.intrinsic("smax", count, 0))
     return made
+
+
+def _repeat_into(b: Builder, made: Value, items: Value, times: Operand) -> None:
+    kind, size = b.facts.hold(made.type.site, "item", item_type(b, items)), b.length(items.only)
+    b.charge(total := b.mul(times, size))
+    b.make_room(made.only, b.add(total, _AT_ONCE), len(kind.parts))
+
+    def one_item(place: Operand) -> None:
+        item = admitted(b, made, item_at(b, items, place))
+        b.count(times, lambda turn: put(b, made, b.add(b.mul(turn, size), place), item))
+
+    def one_word() -> None:
+        word = admitted(b, made, item_at(b, items, operand(0))).only
+        words, data = b.op("splat", f"<{_AT_ONCE} x {word.type}>", word), b.entry(made.only, 0, 1)
+        b.count(
+            b.binary("udiv", b.add(total, _AT_ONCE - 1), _AT_ONCE),
+            lambda turn: b.store(words, ITEMS, b.offset(data, turn, 8 * _AT_ONCE)),
+        )
+
+    is_number = kind in (types.INT, types.FLOAT)
+    is_single = b.compare("eq", size, 1) if is_number else FALSE
+    b.if_else(is_single, one_word, lambda: b.count(size, one_item))
+    resize(b, made, total)
 
 
 @form(list.append, takes=(LIST, anything))

@@ -2,6 +2,7 @@
 
 import ctypes
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -102,6 +103,22 @@ class Reader:
             _Part(object_at(word), interface | {"typestr": kind.item.dtype.str, "version": 3})
         )
 
+    def _items(self, kind: Any, words: Words, count: int, first: int = 0, width: int = 0) -> Any:
+        """A list's items, or one part of each. Numbers and tuples are read a column at a time."""
+        width = width or len(kind.parts)
+        if kind in (INT, FLOAT):
+            return (words.ints if kind == INT else words.reals)[first::width].tolist()
+        if isinstance(kind, Const):
+            return [self.read(kind, words, 0)] * count
+        if isinstance(kind, Struct) and issubclass(kind.python_class, tuple):
+            columns = []
+            for each in kind.items:
+                columns.append(self._items(each, words, count, first, width))
+                first += len(each.parts)
+            rows = zip(*columns, strict=True) if columns else [()] * count
+            return list(map(functools.partial(tuple.__new__, kind.python_class), rows))
+        return [self.read(kind, words, first + n * width) for n in range(count)]
+
     def _local(self, kind: Local, address: int) -> Any:
         def held(name: str) -> Type:
             return self._binding.program.facts.held(kind.site, name) or NONE
@@ -115,12 +132,7 @@ class Reader:
         width = len(item.parts) + (0 if kind.python_class is list else ENTRY + len(key.parts))
         words = Words.at(header[DATA], header[LENGTH] * width)
         if kind.python_class is list:
-            is_simple = item in (INT, FLOAT)
-            made += (
-                (words.ints if item == INT else words.reals)
-                if is_simple
-                else [self.read(item, words, n * width) for n in range(header[LENGTH])]
-            )
+            made += self._items(item, words, header[LENGTH])
             return made
         for start in range(0, len(words.ints), width):
             if words.ints[start + HASH] >= 0:

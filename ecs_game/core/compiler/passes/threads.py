@@ -60,7 +60,9 @@ def share_among_threads(function: Function) -> None:
         body = _Body(loop, [block for block in blocks if block in members])
         steps = {each.refill.edges[0].block for each in function.scans if each.head is head}
         inner = heads.intersection(body.blocks) - {head, *steps}
-        if body.outputs and any(set(latches[each]) & set(body.blocks) for each in inner):
+        is_nested = any(set(latches[each]) & set(body.blocks) for each in inner)
+        # The loops inside a fast form are not counted, so there would be no telling if it pays.
+        if body.outputs and is_nested and any(op.detail == BUDGET for op in body.ops()):
             taken |= members
             _offer(function, body, [each for each in sources[head] if each not in members])
 
