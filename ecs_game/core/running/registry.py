@@ -1,6 +1,7 @@
 """The classes that a scene or a save may name. A file never causes an import."""
 
 import dataclasses
+import functools
 import importlib
 import typing
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,8 @@ def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> li
         found.update(dict.fromkeys(_defined_in(module, set())))
     pending = list(found)
     for kind in pending:
-        for inner in _in_fields(kind):
+        is_the_engines = kind.__module__.startswith("ecs_game.")
+        for inner in _in_steady_fields(kind) if is_the_engines else _in_fields(kind):
             if inner not in found:
                 found[inner] = None
                 pending.append(inner)
@@ -56,6 +58,12 @@ def _is_part_of(inner: ModuleType, module: ModuleType) -> bool:
             module.__package__ not in (HOST.systems, HOST.demos)
         )
     )
+
+
+@functools.lru_cache(maxsize=1024)
+def _in_steady_fields(kind: type) -> list[type]:
+    """Reading annotations is slow. A user's are read each time, as a name may be defined later."""
+    return list(_in_fields(kind))
 
 
 def _in_fields(kind: type) -> Iterator[type]:
