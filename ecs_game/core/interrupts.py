@@ -1,11 +1,29 @@
 """Ctrl-C, which Python may raise at any call, in the middle of clearing up too."""
 
 import contextlib
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
+_THREAD = threading.local()
+
+
+def pause() -> None:
+    """Machine code calls it now and then, as Python looks for signals on entering a function."""
+    if getattr(_THREAD, "causes", None):
+        raise KeyboardInterrupt
+
+
+@contextlib.contextmanager
+def stopped_by(causes: list[BaseException]) -> Iterator[None]:
+    """Only the main thread gets Ctrl-C. This one's machine code stops once the list has a cause."""
+    earlier, _THREAD.causes = getattr(_THREAD, "causes", None), causes
+    try:
+        yield
+    finally:
+        _THREAD.causes = earlier
 
 
 def surely(action: Callable[[], T], clear_up: Callable[[], None]) -> T:

@@ -68,7 +68,9 @@ class Slot(enum.IntEnum):
     NOBODY = 41
     """The cursor for reading outside any system."""
     THREADS = 42
-    FIRST_FREE = 43
+    UNLOCKED = 43
+    """0, or the address of a word that holds the thread's state for as long as it lacks the GIL."""
+    FIRST_FREE = 44
 
 
 WRITTEN, BEHIND = 1, 2
@@ -98,7 +100,7 @@ class Shared(enum.IntEnum):
     FEW_HOLES = 13
     HAS_HOLES = 14
     STEPS = 15
-    """The address of a row for each system: its frame, and its `step` and `release` functions."""
+    """The address of a row for each system: its frame, and its `step`, `release` and `enter`."""
     STEP_COUNT = 16
     CHANNELS = 17
     """Of a row for each channel: its header, and the bytes of a record."""
@@ -126,7 +128,8 @@ class Shared(enum.IntEnum):
     """0 if Python has to tell them."""
     FORGOTTEN = 31
     """Of the last of those arguments: a count, and room for `MOST_FORGOTTEN` ids."""
-    SIZE = 32
+    UNLOCKED = 32
+    SIZE = 33
 
 
 MOST_FORGOTTEN = 2048
@@ -141,6 +144,18 @@ class Outcome(enum.IntEnum):
     AFTER = 2
     """It has run, and left Python something to do."""
     RAISED = 3
+
+
+class Task(enum.IntEnum):
+    """A world's ticks, or a call: an address, the three functions that take it, and the result."""
+
+    ARGUMENT = 0
+    ENTER = 1
+    GO = 2
+    """It is called without the GIL."""
+    LEAVE = 3
+    OUTCOME = 4
+    SIZE = 5
 
 
 BUCKETS, ALIVE, TABLE_WORDS = 3, 6, 7
@@ -268,6 +283,7 @@ class Program:
     changes_entities: bool = False
     """Whether it may, itself or through Python."""
     has_loop: bool = False
+    keeps_to_its_world: bool = False
     is_retired: bool = False
     """Whether something has been learnt that it does not allow for."""
     entry: Any = None

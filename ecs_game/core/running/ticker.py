@@ -45,6 +45,7 @@ class Ticker:
         self._expiry_tests: list[System] = []
         self._parts: dict[str, str] = {}
         self._native: Any = None
+        self._launched_at = 0
         self._joined_steps = self._single_steps = self.steps
         """The steps with machine code in the place of compiled systems: several at once, or one."""
 
@@ -102,18 +103,52 @@ class Ticker:
                     self._tidy(runtime)
                 self.installing, changes.deferring = installing, False
             except BaseException as error:
-                culprit, self.failure = self.running, "in a tick"
-                end_cut_blocks(error)
-                self.running = self.intercepting = None
-                self.installing, changes.deferring, self.previewing = installing, False, False
-                place = f"in the system {culprit.name} " if culprit else ""
-                self.failure, runtime.has_changed = f"{place}at tick {state.ticks}", True
-                changes.discard()
-                error.add_note(self.failure)
+                self.failure = "in a tick"
+                self._fail(error, installing, runtime)
                 raise
             left -= state.ticks - before
             if listeners:
                 self._tell_listeners()
+
+    def launch(self, world: object, most: int, runtime: Any) -> tuple[int, ...] | None:
+        """Begin some ticks that can run beside other worlds', if there are any. Then `land`."""
+        changes = self.state.entities.changes
+        is_sound = not (self.failure or changes.deferring or changes.interrupted)
+        if not (is_sound and self.is_at_rest) or self.between_ticks:
+            return None
+        if self.setup.schedule.edition is self._planned and runtime.has_changed:
+            self._plan(runtime)
+        if not (self._native and self._native.keeps_to_its_world and self._needs_no_python()):
+            return None
+        changes.deferring, self._launched_at = True, self.state.ticks
+        task: tuple[int, ...] = self._native.launch(world, most)
+        return task
+
+    def land(self, world: object, outcome: int | BaseException, runtime: Any) -> int:
+        """Give how many ticks have been run."""
+        state, before = self.state, self._launched_at
+        try:
+            if not self._native.land(world, outcome):
+                self._end_tick(True)
+            self.running = None
+            if state.ticks // _TIDY_EVERY != before // _TIDY_EVERY:
+                self._tidy(runtime)
+            state.entities.changes.deferring = False
+        except BaseException as error:
+            self.failure = "in a tick"
+            self._fail(error, "", runtime)
+            raise
+        return state.ticks - before
+
+    def _fail(self, error: BaseException, installing: str, runtime: Any) -> None:
+        culprit, changes = self.running, self.state.entities.changes
+        end_cut_blocks(error)
+        self.running = self.intercepting = None
+        self.installing, changes.deferring, self.previewing = installing, False, False
+        place = f"in the system {culprit.name} " if culprit else ""
+        self.failure, runtime.has_changed = f"{place}at tick {self.state.ticks}", True
+        changes.discard()
+        error.add_note(self.failure)
 
     def _needs_no_python(self) -> bool:
         """Whether there is nothing to a tick but its systems, and events that are records."""

@@ -198,7 +198,11 @@ class Builder(Looking):
     def make_room(self, header: Operand, count: Any, width: int) -> None:
         needed = self.mul(count, 8 * width)
         is_short = self.compare("ugt", needed, self.load("i64", LOCALS, header, ROOM))
-        self.when(is_short, lambda: self.succeeded(self.call(support.GROW, header, needed)), False)
+        self.when(
+            is_short,
+            lambda: self.succeeded(self.call(support.GROW, self.function.frame, header, needed)),
+            False,
+        )
 
     def push(self, header: Operand, parts: Sequence[Any]) -> None:
         index = self.length(header)

@@ -26,12 +26,29 @@ from ecs_game.core.compiler.types import INT, OBJECT, Value
 _NOWHERE = Literal("ptr", 0)
 _TAKE, _DROP = api("Py_IncRef", "void"), api("Py_DecRef", "void")
 _FINISH = Callee("own.finish", "object")
+_CONCLUDE, _ENTER = Callee("own.conclude", "i1"), Callee("own.enter", "i64")
 _MOST_BLOCKS = 1 << 22
 """A site that has made more objects in one call is left to Python, which frees them as it goes."""
 
 
+def _is_unlocked(b: Writer) -> Operand:
+    place = b.read(Slot.UNLOCKED, "ptr")
+    return b.test(b.negate(b.is_null(place)), lambda: b.compare("ne", b.get(place, 0), 0))
+
+
+@written(support.LOCK)
+def _lock(b: Writer, frame: Op) -> None:
+    b.when(_is_unlocked(b), lambda: ticking.restore_thread(b, b.read(Slot.UNLOCKED, "ptr")))
+
+
+@written(support.HAND_BACK, "object")
+def _hand_back(b: Writer, frame: Op, result: Op) -> None:
+    b.when(b.negate(_is_unlocked(b)), lambda: b.call(_TAKE, result))
+
+
 @written(support.ASK, "i64")
 def _ask(b: Writer, frame: Op, question: Op) -> None:
+    b.call(support.LOCK, frame)
     b.write(Slot.QUESTION, question)
     b.give(
         b.call(
@@ -62,15 +79,19 @@ def _give_way(b: Writer, frame: Op, exit: Op) -> None:
             b.call(support.OWN, frame, each)
         b.write(Slot.WITNESS, error)
 
+    b.call(support.LOCK, frame)
     b.when(b.negate(b.is_null(b.call(api("PyErr_Occurred")))), catch)
     b.give(b.call(support.ASK, frame, b.binary("xor", exit, -1)))
 
 
-@written(support.GROW, "i64")
-def _grow(b: Writer, header: Op, needed: Op) -> None:
+@written(support.GROW, "ptr", "i64")
+def _grow(b: Writer, frame: Op, header: Op, needed: Op) -> None:
     room = b.intrinsic("umax", b.intrinsic("umax", needed, 128), b.mul(b.get(header, ROOM), 2))
     data = b.call(api("PyMem_RawRealloc", "ptr"), b.get(header, DATA, "ptr"), room)
-    b.when(b.is_null(data), lambda: (b.call(api("PyErr_NoMemory")), b.give(FALSE)))
+    b.when(
+        b.is_null(data),
+        lambda: (b.call(support.LOCK, frame), b.call(api("PyErr_NoMemory")), b.give(FALSE)),
+    )
     b.put(header, DATA, data)
     b.put(header, ROOM, room)
     b.give(TRUE)
@@ -79,7 +100,11 @@ def _grow(b: Writer, header: Op, needed: Op) -> None:
 def _make_room(b: Writer, header: Operand, words: Operand, failure: Any) -> None:
     is_short = b.compare("ugt", needed := b.mul(words, 8), b.get(header, ROOM))
     b.when(
-        is_short, lambda: b.give_if(b.negate(b.call(support.GROW, header, needed)), failure), False
+        is_short,
+        lambda: b.give_if(
+            b.negate(b.call(support.GROW, b.function.frame, header, needed)), failure
+        ),
+        False,
     )
 
 
@@ -124,6 +149,21 @@ def _finish(b: Writer, frame: Op, result: Op) -> None:
     b.give(result)
 
 
+@written(_CONCLUDE, "object")
+def _conclude(b: Writer, frame: Op, result: Op) -> None:
+    """End a call whose result is not wanted, and give whether all went well."""
+
+    def without_the_lock() -> None:
+        b.give_if(b.compare("ne", b.read(Slot.PENDING), WRITTEN), TRUE)
+        b.call(support.LOCK, frame)
+        b.call(_TAKE, result)
+
+    b.when(_is_unlocked(b), without_the_lock)
+    b.give_if(b.is_null(finished := b.call(_FINISH, frame, result)), FALSE)
+    b.call(_DROP, finished)
+    b.give(TRUE)
+
+
 @written(support.TAKE, "i64")
 def _take(b: Writer, pool: Op, words: Op) -> None:
     """A pool has its first block, its latest, and a count. A block starts with the next one."""
@@ -139,8 +179,8 @@ def _take(b: Writer, pool: Op, words: Op) -> None:
     b.give(b.offset(block, 1))
 
 
-@written(support.REHASH, "i64")
-def _rehash(b: Writer, header: Op, width: Op) -> None:
+@written(support.REHASH, "ptr", "i64")
+def _rehash(b: Writer, frame: Op, header: Op, width: Op) -> None:
     """Close up a table's entries, and chain them from at least twice as many buckets."""
     buckets, data, size = (
         b.offset(header, BUCKETS),
@@ -230,6 +270,9 @@ def shared_functions() -> list[Function]:
     return [
         make()
         for make in (
+            _lock,
+            _hand_back,
+            _conclude,
             _ask,
             _tell,
             _give_way,
@@ -243,6 +286,10 @@ def shared_functions() -> list[Function]:
             _symbol_code,
             _old_slot,
             ticking.tick,
+            ticking.enter_ticks,
+            ticking.run_ticks,
+            ticking.leave_ticks,
+            ticking.run_tasks,
             ticking.close_holes,
             threads.work,
             threads.help_with,
@@ -277,6 +324,29 @@ def _run(b: Writer, owner: Op, arguments: Op, count: Op, program: Program) -> No
     b.give(result.only)
 
 
+@written(_ENTER, "i64")
+def _enter(b: Writer, frame: Op, epoch: Op) -> None:
+    """Load the inputs of a function of the world alone, and give whether they are as expected."""
+    b.write(Slot.ARGUMENTS, b.slot(Slot.WORLD))
+    b.give_if(b.compare("ne", b.call(support.LOAD, frame, 1), 0), 0)
+    b.write(Slot.LOADED_AT, epoch)
+    b.give(1)
+
+
+def _run_body(b: Writer, frame: Op) -> None:
+    b.write(Slot.BUSY, 1)
+    b.give_if(b.negate(b.call(_CONCLUDE, frame, b.call(_BODY, frame))), Outcome.RAISED)
+    b.write(Slot.BUSY, 0)
+
+
+@written(Callee("own.alone", "i64"), "ptr")
+def _alone(b: Writer, frame: Op, unlocked: Op) -> None:
+    """The same as a `Task`, outside any tick."""
+    b.give_if(b.compare("eq", b.read(Slot.LOADED_AT), 0), Outcome.BEFORE)
+    b.write(Slot.UNLOCKED, unlocked)
+    _run_body(b, frame)
+
+
 @written(Callee("own.step", "i64"), "ptr")
 def _step(b: Writer, frame: Op, shared: Op) -> None:
     """The same as a system of a tick that is running in machine code. It gives an `Outcome`."""
@@ -286,18 +356,15 @@ def _step(b: Writer, frame: Op, shared: Op) -> None:
         b.write(slot, 0)
     b.write(Slot.STAMP, b.add(b.read(Slot.STAMP), 1))
     b.write(Slot.SHARED, shared)
+    b.write(Slot.UNLOCKED, b.get(shared, Shared.UNLOCKED))
     b.write(Slot.PENDING, BEHIND)
 
     def load() -> None:
-        b.write(Slot.ARGUMENTS, b.slot(Slot.WORLD))
-        b.give_if(b.compare("ne", b.call(support.LOAD, frame, 1), 0), Outcome.BEFORE)
-        b.write(Slot.LOADED_AT, epoch)
+        b.call(support.LOCK, frame)
+        b.give_if(b.compare("eq", b.call(_ENTER, frame, epoch), 0), Outcome.BEFORE)
 
     b.when(b.compare("ne", epoch := b.get(shared, Shared.EPOCH), b.read(Slot.LOADED_AT)), load)
-    b.write(Slot.BUSY, 1)
-    b.give_if(b.is_null(result := b.call(_FINISH, frame, b.call(_BODY, frame))), Outcome.RAISED)
-    b.write(Slot.BUSY, 0)
-    b.call(_DROP, result)
+    _run_body(b, frame)
     b.give(
         b.select(
             b.compare("ne", b.get(shared, Shared.NEEDS_PYTHON), 0), Outcome.AFTER, Outcome.DONE
@@ -314,9 +381,9 @@ def _release(b: Writer, frame: Op, program: Program) -> None:
     is_holding = b.compare("ne", b.read(Slot.OWNED + LENGTH), 0)
     b.when(is_holding, lambda: b.call(support.SWEEP, frame, _NOWHERE, 0))
     b.write(Slot.PENDING, b.binary("and", b.read(Slot.PENDING), WRITTEN))
-    for slot in Slot.SHARED, Slot.BUSY, Slot.LOADED_AT:
+    for slot in Slot.SHARED, Slot.BUSY, Slot.LOADED_AT, Slot.UNLOCKED:
         b.write(slot, 0)
 
 
 def entries_of(program: Program) -> list[Function]:
-    return [_run(program), _step(), _release(program)]
+    return [_run(program), _enter(), _alone(), _step(), _release(program)]

@@ -29,6 +29,9 @@ LOAD = Callee("own.load", "i64")
 RELEASE = Callee("own.release", "i64")
 CLOSE_HOLES = Callee("own.close_holes", "i64")
 SHARE = Callee("own.share", "i64")
+LOCK = Callee("own.lock", "i64")
+HAND_BACK = Callee("own.hand_back", "i64", PYTHON, PYTHON)
+"""Takes a reference to the result, unless that would need the GIL: such a caller only drops it."""
 COPY = Callee("llvm.memmove.p0.p0.i64", "void")
 FILL = Callee("llvm.memset.p0.i64", "void")
 NEVER_OUTPUT = None, FIXED, TABLE

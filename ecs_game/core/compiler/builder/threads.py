@@ -120,6 +120,8 @@ def share(b: Writer, frame: Op, *given: Op) -> None:
         thread = b.call(api("PyThread_start_new_thread", "i32"), entry, job)
         b.when(b.compare("eq", thread, -1), lambda: _atomically(b, "sub", job, _Job.HOLDERS, 1))
 
+    is_among_worlds = b.compare("ne", b.read(Slot.UNLOCKED), 0)  # They have the threads.
+    b.give_if(is_among_worlds, _inverted(b, start))
     size = b.add(each_output(lambda *_: None), 8 * _Job.SIZE)
     b.give_if(b.is_null(job := b.call(api("PyMem_RawMalloc", "ptr"), size)), _inverted(b, start))
     lock, saved = b.call(api("PyThread_allocate_lock", "ptr")), b.offset(job, int(_Job.SIZE))

@@ -13,30 +13,92 @@ from ecs_game.core.compiler.program import (
     LENGTH,
     Outcome,
     Shared,
+    Task,
 )
 from ecs_game.core.running.channels import EXPIRED, OLD
+
+_RUN, _LEAVE = Callee("own.run_ticks", "i64"), Callee("own.leave_ticks", "i64")
+_STEP, _RELEASE, _ENTER = 1, 2, 3
+
+
+def _call(b: Writer, row: Operand, which: int, *given: Any) -> Operand:
+    """Call one of the functions of a row that starts with what they take first."""
+    return b.call(Callee(INDIRECT, "i64"), b.get(row, which, "ptr"), b.get(row, 0, "ptr"), *given)
+
+
+def _system(b: Writer, shared: Operand, position: Operand) -> Operand:
+    return b.offset(b.get(shared, Shared.STEPS, "ptr"), position, 32)
+
+
+def _new_epoch(b: Writer, shared: Operand) -> Operand:
+    b.put(shared, Shared.EPOCH, epoch := b.add(b.get(shared, Shared.EPOCH), 1))
+    return epoch
+
+
+def restore_thread(b: Writer, unlocked: Operand) -> None:
+    b.call(api("PyEval_RestoreThread", "void"), b.get(unlocked, 0, "ptr"))
+    b.put(unlocked, 0, 0)
 
 
 @written(Callee("own.run", "object"), "ptr", "i64")
 def tick(b: Writer, owner: Op, arguments: Op, count: Op) -> None:
-    """Runs systems in turn, and whole ticks. Its `self` is the address of the `Shared` words."""
+    """A built-in function of Python's, whose `self` is the address of the `Shared` words."""
     shared = b.call(api("PyLong_AsVoidPtr", "ptr"), owner)
-    steps, end, first = (
-        b.get(shared, Shared.STEPS, "ptr"),
-        b.get(shared, Shared.END),
-        b.get(shared, Shared.POSITION),
-    )
+    is_whole = b.compare("ne", b.get(shared, Shared.TICKS_LEFT), 0)
+    first = b.select(is_whole, 0, b.get(shared, Shared.POSITION))
+    _new_epoch(b, shared)
+    outcome = b.call(_RUN, shared, Literal("ptr", 0))
+    b.call(_LEAVE, shared, first)
+    b.give_if(b.compare("eq", outcome, Outcome.RAISED), NULL)
+    b.give(b.call(api("PyLong_FromLongLong"), outcome))
+
+
+@written(Callee("own.run_tasks", "i64"), "i64")
+def run_tasks(b: Writer, tasks: Op, count: Op) -> None:
+    """It stops after one that raises."""
+    b.put(unlocked := b.stack(), 0, 0)
+
+    def task(index: Operand) -> Operand:
+        return b.offset(tasks, index, 8 * Task.SIZE)
+
+    def goes_on(index: Operand, outcome: Operand) -> Operand:
+        return b.all_of(b.compare("slt", index, count), b.compare("ne", outcome, Outcome.RAISED))
+
+    def go(index: Operand, _: Operand) -> list[Operand]:
+        is_locked = b.compare("eq", b.get(unlocked, 0), 0)
+        b.when(is_locked, lambda: b.put(unlocked, 0, b.call(api("PyEval_SaveThread", "ptr"))))
+        b.put(task(index), Task.OUTCOME, outcome := _call(b, task(index), Task.GO, unlocked))
+        return [b.add(index, 1), outcome]
+
+    b.count(count, lambda index: _call(b, task(index), Task.ENTER, 1))
+    b.repeat([0, Outcome.DONE], goes_on, go)
+    b.when(b.compare("ne", b.get(unlocked, 0), 0), lambda: restore_thread(b, unlocked))
+    b.count(count, lambda index: _call(b, task(index), Task.LEAVE, 0))
+
+
+@written(Callee("own.enter_ticks", "i64"), "i64")
+def enter_ticks(b: Writer, shared: Op, _: Op) -> None:
+    """Load every system's inputs now, since that needs the GIL."""
+    epoch = _new_epoch(b, shared)
+    b.count(b.get(shared, Shared.END), lambda at: _call(b, _system(b, shared, at), _ENTER, epoch))
+
+
+@written(_LEAVE, "i64")
+def leave_ticks(b: Writer, shared: Op, first: Op) -> None:
+    end = b.get(shared, Shared.END)
+    b.count(end, lambda position: _call(b, _system(b, shared, position), _RELEASE), start=first)
+
+
+@written(_RUN, "ptr")
+def run_ticks(b: Writer, shared: Op, unlocked: Op) -> None:
+    """Runs systems in turn, and whole ticks. It gives an `Outcome`."""
+    b.put(shared, Shared.UNLOCKED, unlocked)
+    end, first = b.get(shared, Shared.END), b.get(shared, Shared.POSITION)
     is_whole = b.compare("ne", b.get(shared, Shared.TICKS_LEFT), 0)
 
     def add(word: Shared, number: Any) -> Operand:
         b.put(shared, word, total := b.add(b.get(shared, word), number))
         return total
-
-    def call(position: Operand, which: int, *given: Operand) -> Operand:
-        step = b.offset(steps, position, 24)
-        return b.call(
-            Callee(INDIRECT, "i64"), b.get(step, which, "ptr"), b.get(step, 0, "ptr"), *given
-        )
 
     def each_channel(turn: Callable[[Operand, Operand], None]) -> None:
         def row(index: Operand) -> None:
@@ -58,7 +120,7 @@ def tick(b: Writer, owner: Op, arguments: Op, count: Op) -> None:
 
     def one_system(position: Operand, outcome: Operand) -> list[Operand]:
         b.put(shared, Shared.POSITION, position)
-        return [b.add(position, 1), call(position, 1, shared)]
+        return [b.add(position, 1), _call(b, _system(b, shared, position), _STEP, shared)]
 
     def one_tick(start: Operand, outcome: Operand, goes_on: Operand) -> list[Any]:
         def is_running(position: Operand, outcome: Operand) -> Operand:
@@ -81,11 +143,7 @@ def tick(b: Writer, owner: Op, arguments: Op, count: Op) -> None:
             b.test(b.all_of(is_whole, b.compare("eq", outcome, Outcome.DONE)), end_tick),
         ]
 
-    add(Shared.EPOCH, 1)
-    outcome = b.repeat([first, Outcome.DONE, TRUE], lambda *state: state[2], one_tick)[1]
-    b.count(end, lambda position: call(position, 2), start=b.select(is_whole, 0, first))
-    b.give_if(b.compare("eq", outcome, Outcome.RAISED), NULL)
-    b.give(b.call(api("PyLong_FromLongLong"), outcome))
+    b.give(b.repeat([first, Outcome.DONE, TRUE], lambda *state: state[2], one_tick)[1])
 
 
 @written(support.CLOSE_HOLES)

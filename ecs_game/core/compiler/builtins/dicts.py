@@ -123,7 +123,10 @@ class Lookup:
 
         has_room = b.compare("slt", index, b.load("i64", LOCALS, header, BUCKETS + LENGTH))
         b.if_else(
-            has_room, link, lambda: b.succeeded(b.call(support.REHASH, header, self._width)), True
+            has_room,
+            link,
+            lambda: b.succeeded(b.call(support.REHASH, b.function.frame, header, self._width)),
+            True,
         )
 
     def delete(self) -> None:

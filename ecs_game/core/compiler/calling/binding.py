@@ -68,6 +68,7 @@ class Binding:
         self.entry = program.entry.bound_to(self.frame.address)
         with contextlib.suppress(InputError):  # A large world is refused for a bad setting.
             ints[Slot.THREADS] = thread_count()
+        self.as_a_task = self.frame.address, *program.entry.as_a_task
         self._writer, self._answers = Writer(vocabulary), Writer(vocabulary)
         self._tables: dict[int, Array] = {}
         self._forget_tables()

@@ -8,6 +8,7 @@ from ecs_game.core.compiler.calling.variants import LOCK, Variant
 from ecs_game.core.compiler.frontend.specialising import specialise
 from ecs_game.core.compiler.llvm.text import module_text
 from ecs_game.core.compiler.passes import PASSES
+from ecs_game.core.compiler.passes.isolation import keeps_to_its_world
 from ecs_game.core.compiler.program import Program
 from ecs_game.core.compiler.syntax.flattening import flat_of
 from ecs_game.core.running.ticker import Ticker
@@ -40,7 +41,10 @@ def make_machine_code(variant: Variant, program: Program) -> None:
         from ecs_game.core.compiler.llvm.machine_code import machine_code
 
         optimise(program)
-        text = module_text(program.functions, ["run", "step", "release"], program.size)
+        program.keeps_to_its_world = keeps_to_its_world(program)
+        text = module_text(
+            program.functions, ["run", "step", "enter", "alone", "release"], program.size
+        )
         file = variant.place.file
         if file.startswith("<"):  # Source that a module has written is cached beside that module.
             file = variant.function.__globals__.get("__file__", file)

@@ -201,6 +201,16 @@ class Runtime:
 
         return NativeTicks(ticker, self, bindings)
 
+    def ready(self, function: Any, world: Any) -> Any:
+        """The binding of a function of the world, ready to be run as a task, if it can be."""
+        binding = self._binding_of(function)
+        if not (binding and binding.program.keeps_to_its_world and self.ticker.is_at_rest):
+            return None
+        if binding.program.changes_entities or binding.ticks or binding.is_busy:
+            return None
+        binding.prepare(world, "", None)
+        return binding
+
     def _binding_of(self, function: Any) -> Any:
         use = self._uses.get(function.__compiled__.system) if marks.is_compiled(function) else None
         binding = use.binding if use else None

@@ -51,10 +51,12 @@ class NativeTicks:
         self._rows: dict[Shared, Ints] = {}
         self._list(
             Shared.STEPS,
-            [(b.frame.address, *b.program.entry.as_a_step) if b else (0, 0, 0) for b in bindings],
+            [(b.frame.address, *b.program.entry.as_a_step) if b else (0,) * 4 for b in bindings],
         )
         with LOCK:
-            self._run = shared().bound_to(address_of(self._words))
+            self._run = shared().bound_to(address := address_of(self._words))
+            entries = map(shared().address_of, ("enter_ticks", "run_ticks", "leave_ticks"))
+            self._task = address, *entries
         self._seen: Any = None
         """What the frames were last pointed at."""
         self._version = -1
@@ -64,6 +66,7 @@ class NativeTicks:
         self._forgetting: Forgetting | None = None
         self.is_running = self._has_despawned = False
         self.covers_all = all(bindings)
+        self.keeps_to_its_world = all(b and b.program.keeps_to_its_world for b in bindings)
 
     def _list(self, word: Shared, rows: list[tuple[int, ...]]) -> None:
         self._rows[word] = listed = np.array(rows, np.int64)
@@ -90,21 +93,46 @@ class NativeTicks:
     def run_ticks(self, world: Any, most: int, can_go_on: Callable[[], bool]) -> bool:
         """Run one whole tick or more. False if it has left the last for the ticker to end."""
         ticker, count, start = self._ticker, len(self._steps), 0
-        ticks = min(
-            most,
-            1 + _ROWS_BETWEEN_PAUSES // (count * (ticker.state.entities.table.size + _LEAST_ROWS)),
-        )
-        last = ticker.state.ticks + ticks
+        last = ticker.state.ticks + (most if most == 1 else self._at_one_go(most))
         while (start := self._go(world, start, count, last - ticker.state.ticks)) >= 0:
             if self._runtime.has_changed or not can_go_on():
                 self._run_some(start, count, world)
                 return False
         return True
 
+    def _at_one_go(self, most: int) -> int:
+        rows = len(self._steps) * (self._ticker.state.entities.table.size + _LEAST_ROWS)
+        return min(most, 1 + _ROWS_BETWEEN_PAUSES // rows)
+
+    def launch(self, world: Any, most: int) -> tuple[int, ...]:
+        """A `Task` that runs one whole tick or more. `land` must follow it."""
+        self._arm(world, 0, len(self._steps), self._at_one_go(most))
+        self.is_running = True
+        return self._task
+
+    def land(self, world: Any, outcome: int | BaseException) -> bool:
+        """False if it has left the last tick for the ticker to end."""
+        self.catch_up()
+        if isinstance(outcome, BaseException):
+            raise outcome
+        if outcome != _DONE:
+            self._run_some(self._take_over(world, outcome), len(self._steps), world)
+        return outcome == _DONE
+
     def _go(self, world: Any, start: int, end: int, ticks: int) -> int:
         """Where to go on from. For whole ticks, -1 when they have all been run."""
-        words, ticker = self._words, self._ticker
-        state = ticker.state
+        self._arm(world, start, end, ticks)
+        try:
+            self.is_running = True
+            outcome = self._run()
+        finally:
+            self.catch_up()
+        if outcome == _DONE:
+            return -1 if ticks else end
+        return self._take_over(world, outcome)
+
+    def _arm(self, world: Any, start: int, end: int, ticks: int) -> None:
+        words, state = self._words, self._ticker.state
         entities, events = state.entities, state.events
         table, changes = entities.table, entities.changes
         if events.has_loose:
@@ -129,13 +157,11 @@ class NativeTicks:
             ticks,
             0,
         )
-        try:
-            self.is_running = True
-            outcome = self._run()
-        finally:
-            self.catch_up()
-        if outcome == _DONE:
-            return -1 if ticks else end
+
+    def _take_over(self, world: Any, outcome: int) -> int:
+        """Finish the system at which machine code has stopped, and give the next one's position."""
+        words, ticker = self._words, self._ticker
+        state, changes = ticker.state, ticker.state.entities.changes
         system, run = self._steps[words[_POSITION]]
         ticker.running = system
         binding = self._bindings[words[_POSITION]]

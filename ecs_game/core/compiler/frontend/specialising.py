@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from ecs_game.core.compiler import semantics, types
-from ecs_game.core.compiler.builder import library
+from ecs_game.core.compiler.builder import library, support
 from ecs_game.core.compiler.builder.builder import TURNS_BETWEEN_POLLS, Caller
 from ecs_game.core.compiler.builder.emitter import BUDGET, NULL
 from ecs_game.core.compiler.builder.general import NeedsPython
@@ -31,6 +31,7 @@ from ecs_game.core.compiler.syntax import resuming, steps
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.syntax.steps import Flat, Step
 from ecs_game.core.compiler.types import NONE, NOTHING, OBJECT, Closure, Struct, Value
+from ecs_game.core.interrupts import pause
 
 _MOST_RUNS = 300
 _LONG_TURN = 200
@@ -93,7 +94,7 @@ class Specialiser(Recursion):
             self.end_depth(result)
             boxed = self.box(result, is_last_use=True)
             applying.settle(self)
-            self.call(harmless("Py_IncRef", "void"), boxed)
+            self.call(support.HAND_BACK, self.function.frame, boxed)
             self.block.operand = boxed
 
     def finish(self) -> Program:
@@ -389,7 +390,7 @@ class Specialiser(Recursion):
         references, inputs, checkpoint = self.references, self.inputs, self.checkpoint
         self.store(TURNS_BETWEEN_POLLS, BUDGET, self.budget)
         nothing = self.run_python(
-            api("PyObject_Vectorcall"), self.constant(_pause), Literal("ptr", 0), 0, NULL
+            api("PyObject_Vectorcall"), self.constant(pause), Literal("ptr", 0), 0, NULL
         )
         self.succeeded(self.compare("ne", nothing, NULL))
         self.call(harmless("Py_DecRef", "void"), nothing)
@@ -397,10 +398,6 @@ class Specialiser(Recursion):
         if inputs is Inputs.FRESH:
             self.refresh()
         self.references, self.checkpoint = references, checkpoint
-
-
-def _pause() -> None:
-    """Python looks for signals whenever it enters a function."""
 
 
 def _call_spread(function: Any, shape: Any, *arguments: Any) -> Any:

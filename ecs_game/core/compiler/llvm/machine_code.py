@@ -52,7 +52,8 @@ class MachineCode:
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self._definition = _MethodDefinition(b"compiled", self.address_of("run"), _FASTCALL, None)
-        self.as_a_step = self.address_of("step"), self.address_of("release")
+        self.as_a_step = tuple(map(self.address_of, ("step", "release", "enter")))
+        self.as_a_task = tuple(map(self.address_of, ("enter", "alone", "release")))
 
     def address_of(self, name: str) -> int:
         address: int = self._engine.get_function_address(f"own.{name}")

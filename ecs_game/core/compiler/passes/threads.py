@@ -23,6 +23,7 @@ from ecs_game.core.compiler.builder.emitter import (
 )
 from ecs_game.core.compiler.builder.threads import CHUNK, FAILED
 from ecs_game.core.compiler.ir import Block, Edge, Function, Literal, Op, Operand, operands_in
+from ecs_game.core.compiler.passes.graph import loops_of, path_of, reached, sources_of
 from ecs_game.core.compiler.program import DATA, LENGTH, Slot
 
 WORTH_IT = 60_000
@@ -50,38 +51,17 @@ class _Output(NamedTuple):
 
 def share_among_threads(function: Function) -> None:
     blocks, taken = function.blocks(), set[Block]()
-    place, sources = {b: n for n, b in enumerate(blocks)}, _sources(blocks)
-    latches = {b: [s for s in sources[b] if place[s] >= place[b]] for b in blocks}
-    heads = {block for block in blocks if latches[block]}
-    for head in sorted(heads, key=place.__getitem__):
-        members = _reached(latches[head], sources.__getitem__, head) | {head}
+    loops, sources = loops_of(blocks), sources_of(blocks)
+    for head, members in loops.items():
         if head in taken or not (loop := _recognise(function, head, members)):
             continue
         body = _Body(loop, [block for block in blocks if block in members])
         steps = {each.refill.edges[0].block for each in function.scans if each.head is head}
-        inner = heads.intersection(body.blocks) - {head, *steps}
-        is_nested = any(set(latches[each]) & set(body.blocks) for each in inner)
+        is_nested = loops_of(body.blocks).keys() - {head, *steps}
         # The loops inside a fast form are not counted, so there would be no telling if it pays.
         if body.outputs and is_nested and any(op.detail == BUDGET for op in body.ops()):
             taken |= members
             _offer(function, body, [each for each in sources[head] if each not in members])
-
-
-def _sources(blocks: list[Block]) -> dict[Block, list[Block]]:
-    found: dict[Block, list[Block]] = {block: [] for block in blocks}
-    for block in blocks:
-        for edge in block.edges:
-            found.get(edge.block, []).append(block)
-    return found
-
-
-def _reached(first: list[Block], onward: Callable[[Block], list[Block]], end: Block) -> set[Block]:
-    found, pending = set(), list(first)
-    for block in pending:
-        if block is not end and block not in found:
-            found.add(block)
-            pending += onward(block)
-    return found
 
 
 def _recognise(function: Function, head: Block, members: set[Block]) -> _Loop | None:
@@ -108,15 +88,6 @@ def _depends(value: Operand, on: Op, block: Block) -> bool:
     return value is on or (is_here and any(_depends(v, on, block) for v in value.arguments))  # type: ignore[union-attr]
 
 
-def _path(address: Operand) -> tuple[Operand, list[Op]]:
-    """What an address is reckoned from, and the offsets, first to last."""
-    offsets: list[Op] = []
-    while isinstance(address, Op) and address.opcode == "offset":
-        offsets.insert(0, address)
-        address = address.arguments[0]
-    return address, offsets
-
-
 class _Body:
     """The blocks of a loop that threads can run, and what those write."""
 
@@ -140,11 +111,11 @@ class _Body:
     def _keep(self, is_fit: Callable[[Op], bool]) -> None:
         """Only blocks that are fit, and on a way round the loop through such blocks."""
         head, fit = self.loop.head, [b for b in self.blocks if all(map(is_fit, b.ops))]
-        sources = _sources(fit)
+        sources = sources_of(fit)
         if head in sources:
             targets = {b: [e.block for e in b.edges if e.block in sources] for b in fit}
-            kept = _reached(targets[head], targets.__getitem__, head)
-            kept &= _reached(sources[head], sources.__getitem__, head)
+            kept = reached(targets[head], targets.__getitem__, head)
+            kept &= reached(sources[head], sources.__getitem__, head)
         self.blocks = [b for b in fit if head in sources and (b in kept or b is head)]
 
     def _is_harmless(self, op: Op) -> bool:
@@ -155,7 +126,7 @@ class _Body:
     def output_of(self, op: Op) -> _Output | None:
         if op.opcode != "store" or "<" in op.arguments[1].type:
             return None
-        root, offsets = _path(op.arguments[0])
+        root, offsets = path_of(op.arguments[0])
         if not offsets or any(isinstance(each.arguments[1], Op) for each in offsets[1:]):
             return None
         is_query = self.loop.turn is not self.loop.position
@@ -174,7 +145,7 @@ class _Body:
             return op.reads == ARRAYS and written == {ITEMS}
         if op.reads not in written:
             return True
-        root, offsets = _path(op.arguments[0])
+        root, offsets = path_of(op.arguments[0])
         if op.reads == ITEMS:
             return _header_of(root) is not None
         return [each.arguments[1] for each in offsets] == [self.loop.turn]
@@ -202,7 +173,7 @@ def _outline(body: _Body, name: str, given: list[Operand], bases: list[Operand])
 
     def keep_apart(op: Op) -> None:
         """A list that is written is used only at the turn's own place, and as it is written."""
-        root, offsets = _path(op.arguments[0])
+        root, offsets = path_of(op.arguments[0])
         for output, base in zip(body.outputs, bases, strict=True):
             is_own: Operand = FALSE
             is_plain = not any(isinstance(each.arguments[1], Op) for each in offsets[1:])
