@@ -17,8 +17,8 @@ import mesa
 
 from benchmarks.models.cases import CASES, MODELS, UNLIKELY, OnEngine, OnMesa, compare, wolves_at
 
-TARGETS = dict(zip(CASES, [15, 23, 40, 45, 100, 165], strict=True))
-"""At the large sizes, Ark.jl's published ratios over Mesa 3.2."""
+TARGETS = dict(zip(CASES, [28, 23, 49, 45, 218, 165], strict=True))
+"""Ark.jl's published ratios over Mesa 3.2."""
 SEEDS = dict(zip(CASES, [40, 5, 40, 5, 15, 5], strict=True))
 """Mesa's runs. The engine makes several for each."""
 RUNS_FOR_EACH = 5
