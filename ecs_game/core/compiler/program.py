@@ -282,7 +282,6 @@ class Program:
     """Whether it changes Python's objects through the C API."""
     changes_entities: bool = False
     """Whether it may, itself or through Python."""
-    has_loop: bool = False
     keeps_to_its_world: bool = False
     is_retired: bool = False
     """Whether something has been learnt that it does not allow for."""

@@ -7,7 +7,7 @@ from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.emitter import BUDGET, ITEMS, LOCALS, TABLE
 from ecs_game.core.compiler.builder.guessing import Guess, Guesses
-from ecs_game.core.compiler.builder.inputs import Looking
+from ecs_game.core.compiler.builder.loader import Loader
 from ecs_game.core.compiler.facts import ESCAPED, MANY, Facts, Lessons
 from ecs_game.core.compiler.ir import Literal, Operand
 from ecs_game.core.compiler.program import DATA, LENGTH, ROOM, Slot
@@ -30,7 +30,7 @@ class Caller(NamedTuple):
     """Whether the result will only be looked at. Others' interceptors are then left out."""
 
 
-class Builder(Looking):
+class Builder(Loader):
     def __init__(self, facts: Facts, lessons: Lessons, guesses: Guesses, caller: Caller) -> None:
         super().__init__(facts, lessons, guesses)
         self.caller = caller

@@ -11,7 +11,7 @@ from typing import Any
 
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.builder import support
-from ecs_game.core.compiler.builder.emitter import FRAME, LOCALS, NULL, PYTHON, STACK, TRUE
+from ecs_game.core.compiler.builder.emitter import FRAME, ITEMS, LOCALS, NULL, PYTHON, STACK, TRUE
 from ecs_game.core.compiler.builder.guards import Guards
 from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import Inputs
@@ -143,6 +143,10 @@ class General(Guards):
         if isinstance(kind, types.View):
             return self.box_view(value)
         self._release(kind, is_last_use)
+        if isinstance(kind, types.Local) and kind.python_class is list:
+            item = self.facts.held(kind.site, "item")
+            if item and not self.facts.sites_in(item):
+                return self.box_items(value, "PyList")
         return self.ask(_itself, value, result=OBJECT).parts[0]
 
     def _box_sequence(self, value: Value, is_last_use: bool) -> Operand:
@@ -154,6 +158,28 @@ class General(Guards):
             self.call(harmless(f"{name}_SetItem", "i32"), made, index, item)
         return made
 
+    def box_items(self, items: Value, name: str) -> Op:
+        """A `PyList` or a `PyTuple` of what a list of ours holds."""
+        size, kind = (
+            self.load("i64", LOCALS, items.only, LENGTH),
+            self.facts.held(items.type.site, "item"),
+        )
+        made = self.checked(self.call(harmless(f"{name}_New"), size))
+
+        def put(index: Operand) -> None:
+            assert kind
+            entry = self.offset(
+                self.load("ptr", LOCALS, items.only, DATA), index, 8 * len(kind.parts)
+            )
+            self.call(
+                harmless("Py_IncRef", "void"), item := self.box(self.load_value(kind, ITEMS, entry))
+            )
+            self.call(harmless(f"{name}_SetItem", "i32"), made, index, item)
+
+        if kind:
+            self.count(size, put)
+        return made
+
     def box_view(self, view: Value) -> Operand:
         return self.ask(_itself, view, result=OBJECT).parts[0]
 
@@ -162,6 +188,8 @@ class General(Guards):
         for each in types.within(kind):
             if isinstance(each, Closure):
                 self.facts.add("object", each.owner, each.step)
+            elif types.is_virtual(each, types.Cursor):
+                self.facts.add("iterator given", self.line())
         sites = self.facts.sites_in(kind)
         for site in sites:
             if self.facts.has_trait(site, REORDERED):

@@ -95,6 +95,10 @@ class Guards(Values):
         call = self.calls[-1]
         return self.lessons.number((call.number, step or call.step, call.turns, *what))
 
+    def line(self) -> Hashable:
+        """Names this line of the source in this call."""
+        return self.calls[-1].number, self.calls[-1].step.node.lineno
+
     def live_values(self, is_under_way: bool) -> Iterator[Value]:
         for call in self.calls:
             yield from call.live(is_under_way or call is not self.calls[-1]).values()

@@ -23,6 +23,7 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     reductions,
     scalars,
     sequences,
+    sorting,
     symbols,
     tuples,
     ufuncs,

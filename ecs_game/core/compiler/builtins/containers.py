@@ -166,14 +166,7 @@ def as_tuple(b: Builder, function: Any, items: Value, /) -> Value:
     if isinstance(items.type, Object):
         made = b.checked(b.call(harmless("PyList_AsTuple"), items.only))
         return Value(b.guesses.object(tuple, b.guesses[items.type.guess]), (made,))
-    made = b.checked(b.call(harmless("PyTuple_New"), size := b.length(items.only)))
-
-    def put(index: Operand) -> None:
-        b.call(harmless("Py_IncRef", "void"), boxed := b.box(sequences.item_at(b, items, index)))
-        b.call(harmless("PyTuple_SetItem", "i32"), made, index, boxed)
-
-    if item := b.facts.held(items.type.site, "item"):
-        b.count(size, put)
+    made, item = b.box_items(items, "PyTuple"), b.facts.held(items.type.site, "item")
     hint = GenericAlias(tuple, (guessing.hint_for(item or types.NONE), ...))
     return Value(b.guesses.object(tuple, Guess(hint=hint)), (made,))
 

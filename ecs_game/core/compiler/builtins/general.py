@@ -110,6 +110,7 @@ def call(b: Builder, function: Value, arguments: list[Value], keywords: tuple[st
             getattr(called, "__module__", "") in ("_operator", semantics.__name__)
             or called in _GIVES
             or inspect.ismethoddescriptor(called)
+            or _never_warns(called)
         )
         b.is_only_shown = called in _SHOWING
         result = b.call_python(
@@ -126,6 +127,12 @@ def call(b: Builder, function: Value, arguments: list[Value], keywords: tuple[st
     ):
         return Value(Object(_GIVES[called]), result.parts)
     return b.conclude(result, _guess(b, called, arguments, keywords))
+
+
+def _never_warns(called: Any) -> bool:
+    """Whether it is one of the C functions that never look at who has called them."""
+    module = getattr(called, "__module__", None) or type(getattr(called, "__self__", 0)).__module__
+    return inspect.isbuiltin(called) and module in ("_bisect", "_heapq", "math", "random", "time")
 
 
 def _is_plain_text(kind: Type) -> bool:
@@ -185,7 +192,9 @@ def _guess(b: Builder, called: Any, arguments: list[Value], keywords: tuple[str,
         ("numpy", semantics.__name__)
     ):
         return Guess(hint=hints_of(called).get("return"))
-    if isinstance(called, type) and dataclasses.is_dataclass(called):
+    if isinstance(called, type) and (
+        dataclasses.is_dataclass(called) or called.__module__ == "collections"
+    ):
         return Guess(hint=called)
     is_operator = getattr(called, "__module__", "") in (
         "_operator",

@@ -288,20 +288,29 @@ def cursor_of(b: Builder, function: Any, items: Value, /) -> Value:
     )
 
 
+def _is_for_python(b: Builder) -> bool:
+    """Python makes an iterator of its own sooner than it is given one of ours."""
+    return b.facts.holds("iterator given", b.line())
+
+
 @form(reversed, takes=(sequences.is_sequence,))
-def backward(b: Builder, function: Any, items: Value, /) -> Value:
+def backward(b: Builder, function: Any, items: Value, /) -> Value | None:
+    if _is_for_python(b):
+        return None
     return struct(Backward, items, _number(b.sub(sequences.length(b, items), 1)))
 
 
 @form(enumerate, takes=(is_walkable,))
 def numbered(b: Builder, function: Any, items: Value, /, start: Value = known(0)) -> Value | None:
-    if not scalars.is_index(start.type):
+    if _is_for_python(b) or not scalars.is_index(start.type):
         return None
     return struct(Numbered, cursor_of(b, iter, items), _number(scalars.index_of(b, start)))
 
 
 @form(zip, takes=(is_walkable,))
 def zipped(b: Builder, function: Any, *given: Value, strict: Value = known(False)) -> Value | None:
+    if _is_for_python(b):
+        return None
     if type(constant(strict)) is not bool or not all(is_walkable(each.type) for each in given):
         return None
     return struct(

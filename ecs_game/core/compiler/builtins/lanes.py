@@ -6,7 +6,7 @@ from typing import Any
 from ecs_game.core.compiler import lanes, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import FIXED, ITEMS
-from ecs_game.core.compiler.builtins import lists, sequences
+from ecs_game.core.compiler.builtins import lists, sequences, sorting
 from ecs_game.core.compiler.builtins.table import form
 from ecs_game.core.compiler.ir import Callee, Literal, Operand
 from ecs_game.core.compiler.lanes import LANES, NOBODY
@@ -201,7 +201,7 @@ def gather_within(
 def sort_few(b: Builder, function: Any, ids: Value) -> Value | None:
     """Each id goes to the place that is the count of those before it."""
     if b.facts.held(ids.type.site, "item") != INT:
-        return lists.sort(b, function, ids)
+        return sorting.sort(b, function, ids)
     size, room = b.length(ids.only), b.slot(b.program.buffer())
 
     def rank() -> None:
@@ -236,5 +236,5 @@ def sort_few(b: Builder, function: Any, ids: Value) -> Value | None:
         _each_vector(b, 0, size, place_all)
 
     is_short = b.compare("sle", size, _MOST_RANKED)
-    b.if_else(is_short, rank, lambda: lists.sort(b, function, ids), True)
+    b.if_else(is_short, rank, lambda: sorting.sort(b, function, ids), True)
     return known(None)

@@ -1,7 +1,6 @@
 """Lists that the function has made, as buffers of their items' parts."""
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from ecs_game.core.compiler import semantics, types
@@ -15,7 +14,6 @@ from ecs_game.core.compiler.builtins.table import anything, either, form, of
 from ecs_game.core.compiler.ir import Operand
 from ecs_game.core.compiler.program import LENGTH
 from ecs_game.core.compiler.types import (
-    BOOL,
     Local,
     Object,
     Struct,
@@ -57,7 +55,7 @@ def put(b: Builder, items: Value, index: Any, item: Value) -> None:
     b.store_value(item, ITEMS, b.entry(items.only, index, len(item.parts)))
 
 
-def _is_never_filled(b: Builder, sequence: Value) -> bool:
+def is_never_filled(b: Builder, sequence: Value) -> bool:
     if isinstance(sequence.type, Local):
         return b.facts.held(sequence.type.site, "item") is None
     return sequences.is_display(sequence.type) and not sequence.type.items
@@ -67,7 +65,7 @@ def _append_all(
     b: Builder, made: Value, source: Value, bounds: tuple[Any, Any, Any] | None = None
 ) -> None:
     """For a list that nothing else has yet, so that a guard may still fail part of the way."""
-    if not _is_never_filled(b, source):
+    if not is_never_filled(b, source):
         start, count, step = bounds or (0, sequences.length(b, source), 1)
         b.charge(count)
 
@@ -120,7 +118,7 @@ def repeated(b: Builder, function: Any, one: Value, other: Value) -> Value | Non
     if isinstance(times.type, types.Numpy):
         return None
     b.guard(b.compare("slt", count := scalars.index_of(b, times), _LONGEST))
-    if (made := _fresh(b)) and not _is_never_filled(b, items):
+    if (made := _fresh(b)) and not is_never_filled(b, items):
         _repeat_into(b, made, items, b.intrinsic("smax", count, 0))
     return made
 
@@ -160,7 +158,7 @@ def append(b: Builder, function: Any, items: Value, item: Value, /) -> Value:
 def extend(b: Builder, function: Any, items: Value, more: Value, /) -> Value | None:
     if function is operator.iadd and sequences.is_array(more.type):
         return None
-    if not _is_never_filled(b, more):
+    if not is_never_filled(b, more):
         size, count = b.length(items.only), sequences.length(b, more)
 
         def turn(index: Operand) -> None:
@@ -260,7 +258,7 @@ def swap(b: Builder, items: Value, one: Operand, other: Operand) -> None:
 
 @form(list.reverse, takes=(LIST,))
 def reverse(b: Builder, function: Any, items: Value, /) -> Value:
-    if not _is_never_filled(b, items):
+    if not is_never_filled(b, items):
         b.effect()
         last = b.sub(size := b.length(items.only), 1)
         b.charge(size)
@@ -283,89 +281,6 @@ def equality(b: Builder, function: Any, one: Value, other: Value) -> Value | Non
 
     if b.facts.holds("incomparable", b.key()):
         return None
-    if not (_is_never_filled(b, one) or _is_never_filled(b, other)):
+    if not (is_never_filled(b, one) or is_never_filled(b, other)):
         (is_same,) = b.count(b.select(is_same, size, 0), turn, is_same)
     return boolean(is_same if function is operator.eq else b.negate(is_same))
-
-
-# Sorting
-
-
-@form(list.sort, takes=(LIST,))
-def sort(
-    b: Builder, function: Any, items: Value, /, *, reverse: Value = known(False)
-) -> Value | None:
-    return sort_by(b, function, items, items, reverse)
-
-
-@form(semantics.sort_by, takes=(LIST, LIST))
-def sort_by(b: Builder, function: Any, items: Value, keys: Value, reverse: Value) -> Value | None:
-    """A stable merge sort of the indexes. The list changes only when the order is known."""
-    if _is_never_filled(b, keys) or _is_never_filled(b, items):
-        return _NOTHING
-    rank, width, size = item_type(b, keys), width_of(b, items), b.length(items.only)
-    if types.variable_type(reverse.type) != BOOL or not comparing.is_ordered(rank, rank):
-        return None
-    falls, room = b.held(reverse).only, b.slot(b.program.buffer())
-    b.make_room(room, size, 2 + width)
-    order = b.entry(room, 0, 1)
-    b.count(size, lambda index: b.store(index, ITEMS, order, index))
-
-    def precedes(late: Operand, early: Operand) -> Operand:
-        low, high = b.select(falls, early, late), b.select(falls, late, early)
-        return comparing.less(b, item_at(b, keys, low), item_at(b, keys, high))
-
-    def merge_all(run: Operand, source: Operand, target: Operand) -> list[Operand]:
-        b.charge(size)
-        b.repeat(
-            [0],
-            lambda start: b.compare("slt", start, size),
-            lambda start: [_merge(b, source, target, start, run, size, precedes)],
-        )
-        return [b.mul(run, 2), target, source]
-
-    order = b.repeat(
-        [1, order, b.offset(order, size)], lambda run, *_: b.compare("slt", run, size), merge_all
-    )[1]
-    copy = b.entry(room, size, 2)
-
-    def gather(index: Operand) -> None:
-        b.store_value(
-            item_at(b, items, b.load("i64", ITEMS, order, index)),
-            ITEMS,
-            b.offset(copy, index, 8 * width),
-        )
-
-    b.count(size, gather)
-    b.effect()
-    b.call(support.COPY, b.entry(items.only, 0, width), copy, b.mul(size, 8 * width), FALSE)
-    return _NOTHING
-
-
-def _merge(
-    b: Builder,
-    source: Operand,
-    target: Operand,
-    start: Operand,
-    run: Operand,
-    size: Operand,
-    precedes: Callable[..., Operand],
-) -> Operand:
-    middle = b.intrinsic("smin", b.add(start, run), size)
-    end = b.intrinsic("smin", b.add(middle, run), size)
-
-    def turn(place: Operand, left: Operand, right: Operand) -> list[Operand]:
-        has_both = b.all_of(b.compare("slt", left, middle), b.compare("slt", right, end))
-
-        def is_earlier() -> Operand:
-            return precedes(*[b.load("i64", ITEMS, source, each) for each in (right, left)])
-
-        from_right = b.test(has_both, is_earlier, b.compare("sge", left, middle))
-        b.store(
-            b.load("i64", ITEMS, source, b.select(from_right, right, left)), ITEMS, target, place
-        )
-        taken = b.op("zext", "i64", from_right)
-        return [b.sub(b.add(left, 1), taken), b.add(right, taken)]
-
-    b.count(end, turn, start, middle, start=start)
-    return end

@@ -188,6 +188,11 @@ def _stored(b: Builder, owner: Value, name: str) -> Value | None:
         hasattr(kind.python_class, "__getattr__") or b.guesses[kind.guess].examples
     ):
         return None
+    if b.facts.holds("new text", kind.python_class, name) and b.guesses.types_of(guess) == [
+        types.TEXT
+    ]:
+        # As a symbol, each new text would stay in the vocabulary.
+        return b.unbox(b.borrow(b.attribute(owner.only, name)), Object(str))
     if _is_cached(b, owner, name):
         return _present(
             b, b.input(owner, "attribute", name, (*guess.examples, UNBOUND)[0], guess=guess)
@@ -238,6 +243,10 @@ def _assign_stored(b: Builder, owner: Value, name: str, value: Value) -> Value |
     b.facts.add("written", owner.type.python_class, name)
     if callable(_in_class(owner.type.python_class, name)):
         return None
+    if value.type == Object(str):
+        b.facts.add("new text", owner.type.python_class, name)
+    if b.facts.holds("new text", owner.type.python_class, name):
+        b.facts.add("reached", owner.type.python_class, name)
     if _is_cached(b, owner, name) and b.inputs is Inputs.FRESH:
         is_input = _stored(b, owner, name) and b.assign(owner, name, value)
         return known(None) if is_input else None

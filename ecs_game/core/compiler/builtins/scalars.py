@@ -10,8 +10,8 @@ from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import TRUE
 from ecs_game.core.compiler.builder.guessing import is_numpy_number
-from ecs_game.core.compiler.builder.inputs import memory_type
 from ecs_game.core.compiler.builder.support import reading
+from ecs_game.core.compiler.builder.unboxing import memory_type
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import numbers
 from ecs_game.core.compiler.builtins.numbers import REAL, WHOLE

@@ -101,7 +101,6 @@ class Specialiser(Recursion):
         self.write_exits()
         loader = self.write_loader()
         self.program.functions = [self.function, loader, *library.entries_of(self.program)]
-        self.program.has_loop = self.loops_begun > 0
         return self.program
 
     def enter(self, call: Call) -> Value:

@@ -220,6 +220,13 @@ class _Narrowing(ast.NodeTransformer):
         made = _call(self._narrow, node)
         return _call(semantics.fit, made) if name in _MAKE_INTS else made
 
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        if isinstance(node.value, ast.Call):
+            self._arguments(node.value)  # Nobody sees what it gives.
+        else:
+            self.generic_visit(node)
+        return node
+
     def visit_Assign(self, node: ast.Assign) -> ast.stmt:
         if all(getattr(target, "id", None) in self._flags for target in node.targets):
             node.value = self._flag(node.value)
