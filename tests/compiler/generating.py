@@ -283,6 +283,21 @@ THEMES = {
         risky="raise ValueError({f}); assert {b}, {t}",
     ),
 }
+# Loops whose turns seldom meet, which passes copy for vectors and threads, or without range checks.
+ROWS = Theme(
+    CORE.expressions.replace("beast.is_old", "beast.is_old; (spot.x > 40)"),
+    """
+    spot.x = {f} / 3; spot.y += min({f}, 5); total += {f} / 9; count = {i} % 9; beast.awake = {b}
+    beast.energy = abs({f}); beast.age = {i} % 8; if {b}: continue; spot.x, spot.y = {p}
+    for n in range({i} % 5): total += n * {f} / 50; for n in range(3): spot.y += n / (spot.x or 1)
+    if entity == 150 + {i}: world.send(Cry(entity, {f})); if entity == 290 and {b}: break
+    if entity % 97 == 0: total += world.get(2, Spot).y; total += line[entity % 40]
+    """,
+    "if {b}:; if {b}: ... else:; for count in range(2):",
+    "weather, line = world[Weather], world[Notes].line",
+    "for i in range(1, 38 + world.ticks // 6): line[i] = (line[i - 1] + line[i + 1] + i) / 3",
+    "total += 1 / (entity - 200); beast.energy -= entity // 250 * 99",
+)
 INTERCEPTOR = Theme(
     statements="blow.force = abs({f}) % 9; if {b}: blow.refusal = {t}; blow.force += 1",
 )
@@ -347,10 +362,17 @@ class Program(NamedTuple):
     systems: list[str]
     plan: list[str]
     """What is done to the world, one thing after another."""
+    crowd: int = 0
+    """How many more entities the world needs."""
 
 
 def program(seed):
     rng = random.Random(seed)
+    if seed % 5 == 4:
+        loop = "for entity, spot, beast in world.query(Spot, Beast):\n        total, count = 0.5, 1"
+        lines = _Writer(rng, [ROWS]).function("system(world)", loop)
+        plan = ["ticks", "meddle", "tick", "ticks"]
+        return Program(HEADER + "\n".join(lines) + "\n", ["system"], plan, 300)
     names = rng.sample(sorted(THEMES), rng.randint(1, 4))
     themes = [CORE, *[THEMES[name] for name in names]]
     systems, lines = [f"system_{n}" for n in range(rng.randint(1, 3))], []

@@ -5,6 +5,8 @@ import functools
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ecs_game import component, event
 from tests.compiler.forms import Beast, Cry, Mark, Mood, Spot, Weather
 
@@ -48,6 +50,7 @@ class Notes:
     stock: dict[str, int] = field(default_factory=lambda: {"ada": 3})
     history: list[float] = field(default_factory=lambda: [0.5])
     kept: list[Any] = field(default_factory=lambda: [[0.0]])
+    line: Any = field(default_factory=lambda: np.arange(40.0) % 7, repr=False)
     inner: Box = field(default_factory=Box)
     mirror: Box = field(default_factory=Box)
 

@@ -15,14 +15,17 @@ import pytest
 
 from ecs_game import compiled
 from ecs_game.core.compiler.calling import compiling
+from ecs_game.core.compiler.passes import threads
 from ecs_game.grids import Grid
 from tests.compiler import generating
-from tests.compiler.forms import Cry, Mark, Weather, meadow
+from tests.compiler.forms import Beast, Cry, Mark, Spot, Weather, meadow
 from tests.compiler.props import Blow, Echo, Notes, meddle
 
 
 def world_for(program, names):
     world = meadow()
+    for n in range(program.crowd):
+        world.spawn(Spot(n % 11 - 3.0, n / 50), *[Beast(n % 7, n % 5, n % 3 == 0)] * (n % 23 > 0))
     world[Notes], world[Grid] = Notes(), Grid(5, 4, wrap=True)
     world[Grid].scatter(world.rng, list(world))
     world.watch(Mark)
@@ -37,7 +40,7 @@ def world_for(program, names):
 def state_of(world):
     """As text, which tells 1 from 1.0 and from True."""
     entities = [(entity, sorted(map(repr, world.components(entity)))) for entity in world]
-    return entities, repr(world[Weather]), repr(world[Notes])
+    return entities, repr(world[Weather]), repr(world[Notes]), world[Notes].line.tolist()
 
 
 def history(program, path, decorator, modes):
@@ -45,6 +48,8 @@ def history(program, path, decorator, modes):
     names, seen = runpy.run_path(str(path), {"compiled": decorator}), []
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
         modes = itertools.cycle(modes)
+        patch.setattr(threads, "WORTH_IT", 1)
+        patch.setenv("ECS_GAME_THREADS", "3")
         patch.setenv("ECS_GAME_COMPILE", next(modes))
         world = world_for(program, names)
         snapshot = world.snapshot()
@@ -109,8 +114,8 @@ def _dropping_stores(function):
 
 @pytest.mark.parametrize(
     "fault",
-    [_mistaking("opcode", "fsub", "fadd"), _mistaking("detail", "olt", "ole"), _dropping_stores],
-    ids=["a sum for a difference", "<= for <", "a lost store"],
+    [_mistaking("opcode", "fsub", "fadd"), _mistaking("detail", "olt", "ogt"), _dropping_stores],
+    ids=["a sum for a difference", "> for <", "a lost store"],
 )
 def test_a_fault_planted_in_a_pass_is_caught(tmp_path, monkeypatch, fault):
     monkeypatch.setattr(compiling, "PASSES", [*compiling.PASSES, fault])
