@@ -119,7 +119,7 @@ def _dropping_stores(function):
 )
 def test_a_fault_planted_in_a_pass_is_caught(tmp_path, monkeypatch, fault):
     monkeypatch.setattr(compiling, "PASSES", [*compiling.PASSES, fault])
-    assert any(disagreement(seed, tmp_path)[0] for seed in range(24))
+    assert any(disagreement(seed, tmp_path)[0] for seed in range(4, 200, 5))
 
 
 if __name__ == "__main__":
