@@ -114,11 +114,18 @@ def _dropping_stores(function):
 
 @pytest.mark.parametrize(
     "fault",
-    [_mistaking("opcode", "fsub", "fadd"), _mistaking("detail", "olt", "ogt"), _dropping_stores],
-    ids=["a sum for a difference", "> for <", "a lost store"],
+    [_mistaking("opcode", "fadd", "fsub"), _mistaking("detail", "olt", "ogt"), _dropping_stores],
+    ids=["- for +", "> for <", "a lost store"],
 )
 def test_a_fault_planted_in_a_pass_is_caught(tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(compiling, "PASSES", [*compiling.PASSES, fault])
+    def faulty(program, optimise=compiling.optimise):
+        """The engine's own functions stay right, as later tests go on using their machine code."""
+        is_generated = any(str(tmp_path) in each.trail[0].file for each in program.exits)
+        with monkeypatch.context() as patch:
+            patch.setattr(compiling, "PASSES", [*compiling.PASSES, *[fault] * is_generated])
+            optimise(program)
+
+    monkeypatch.setattr(compiling, "optimise", faulty)
     assert any(disagreement(seed, tmp_path)[0] for seed in range(4, 200, 5))
 
 
