@@ -57,7 +57,9 @@ def matches(
         if size not in classes:
             classes.append(size)
     for size in classes:
-        alike = [seekers[index] for index in range(len(seekers)) if sizes[index] == size]
+        alike = seekers
+        if len(classes) > 1:
+            alike = [seekers[index] for index in range(len(seekers)) if sizes[index] == size]
         radii = [
             alike[taken * (len(alike) - 1) // (_SAMPLE - 1)].radius for taken in range(_SAMPLE)
         ]
@@ -92,13 +94,16 @@ def _search(
     ]
     starts, order = sort_into_slots(slot_of, slots)
     xs, ys = [0.0] * (count + LANES), [0.0] * (count + LANES)
+    placed, places = [], list(range(count + LANES))
     for place in range(count):
-        xs[place], ys[place] = points[order[place]].x, points[order[place]].y
-    order.extend([0] * LANES)
+        x, y, id, radius, _, _ = points[order[place]]
+        xs[place], ys[place] = x, y
+        placed.append(Point(x, y, id, radius, float(place)))
 
     crowded, most = [], min(limit, count)
     near: list[int] = []
-    for seeker in seekers:
+    # In the table's order, each seeker reads what the last one has brought into the cache.
+    for seeker in placed if seekers is points else seekers:
         if not (is_somewhere(seeker.x, seeker.y) and seeker.radius >= 0):
             continue
         reach = padded(stretch * seeker.radius)
@@ -117,37 +122,23 @@ def _search(
                 last = min(first + rest, slots)
                 start, end = starts[first], starts[last]
                 run = start, min(end, start + patience)
-                gather_within(near, (xs, ys, order), run, circle, _UNBOUNDED)
+                gather_within(near, (xs, ys, places), run, circle, _UNBOUNDED)
                 first, rest, patience = 0, rest - (last - first), patience - (end - start)
         wish = _Matches(seeker, are_discs, float(starts[corner & slots - 1]), float(count))
         full = len(found) + most
-        for index in near:
-            if wish.accepts(points[index]):
-                found.append((seeker.id, points[index].id))
+        for place in near:
+            if wish.accepts(placed[place]):
+                found.append((seeker.id, placed[place].id))
                 if len(found) == full:
                     break
         if patience < 0 and len(found) < full:
             crowded.append(wish)
             del found[full - most :]
-    if crowded:
-        _ask_tree(found, crowded, points, order, most)
 
-
-def _ask_tree(
-    found: list[tuple[int, int]],
-    wishes: list["_Matches"],
-    points: list[Point],
-    order: list[int],
-    most: int,
-) -> None:
-    """What the scan would give if it had the patience."""
-    placed = []
-    for place in range(len(points)):
-        x, y, id, radius, _, _ = points[order[place]]
-        placed.append(Point(x, y, id, radius, float(place)))
     nodes: list[Node] = []
-    tree.grow(nodes, placed, len(wishes))
-    for wish in wishes:
+    if crowded:
+        tree.grow(nodes, placed, len(crowded))
+    for wish in crowded:
         for _, _, other in tree.best(nodes, placed, wish, most):
             found.append((wish.seeker.id, other))
 
