@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ecs_game.neighbours import tree
-from ecs_game.neighbours.grid import UNSETTLED, grid_of
+from ecs_game.neighbours.grid import UNSETTLED, Place, grid_of
 from ecs_game.neighbours.points import Point, is_somewhere, share_any
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
@@ -33,18 +33,26 @@ def nearest_points(
             waiting[left] = ours[place - left] = index = waiting[place]
             left += (seekers[index].factions != factions) & (not is_mixed)
         del ours[len(waiting) - left :], waiting[left:]
-        accepted, has_scores, last, is_welcome = [], False, factions, bool(factions) == allied
-        for point in candidates:
-            if point.factions != last:
-                last, is_welcome = point.factions, share_any(factions, point.factions) == allied
-            if (is_mixed or is_welcome) and is_somewhere(point.x, point.y):
-                accepted.append(point)
-                has_scores |= point.score != 0
-        if accepted:
-            if not has_scores:
-                _ask_grid(found, seekers, ours, accepted, is_mixed, allied)
-            if ours:
-                _ask_tree(found, seekers, ours, accepted, is_mixed, allied)
+        # The grid comes first. The tree takes those whom it leaves, or all if there are scores.
+        places: list[Place] = []
+        points: list[Point] = []
+        for is_for_tree in range(2):
+            has_scores, last, is_welcome = False, factions, bool(factions) == allied
+            for point in candidates:
+                if point.factions != last:
+                    last, is_welcome = point.factions, share_any(factions, point.factions) == allied
+                if (is_mixed or is_welcome) and is_somewhere(point.x, point.y):
+                    has_scores |= point.score != 0
+                    if is_for_tree:
+                        points.append(point)
+                    else:
+                        places.append((point.x, point.y, point.id))
+            if is_for_tree:
+                _ask_tree(found, seekers, ours, points, is_mixed, allied)
+            elif places and not has_scores:
+                _ask_grid(found, seekers, ours, places, candidates if is_mixed else points, allied)
+            if not (places and ours):
+                break
     return found
 
 
@@ -67,19 +75,18 @@ def _ask_grid(
     found: list[int],
     seekers: list[Point],
     ours: list[int],
-    points: list[Point],
-    is_mixed: bool,
+    places: list[Place],
+    unsorted: list[Point],
     allied: bool,
 ) -> None:
     """Fill in `found`, and leave in `ours` only those who are not settled."""
-    grid, nearest, left = grid_of(points, _FEW_POINTS), [0] * len(ours), 0
+    grid, nearest, left, is_mixed = grid_of(places, _FEW_POINTS), [0] * len(ours), 0, bool(unsorted)
+    windows = [grid.window(seekers[n].x, seekers[n].y, seekers[n].radius) for n in ours]
     # Most of a large battle's time. Its turns do not meet, so threads can share them.
     for turn in range(len(ours)):
         seeker = seekers[ours[turn]]
-        nearest[turn] = grid.nearest(seeker.x, seeker.y, seeker.radius, seeker.id)
-    factions = {}
-    for place in range(len(points) if is_mixed else 0):
-        factions[points[place].id] = points[place].factions
+        nearest[turn] = grid.nearest(seeker.x, seeker.y, seeker.radius, seeker.id, windows[turn])
+    factions = {point.id: point.factions for point in unsorted}
     for turn in range(len(ours)):
         index, other = ours[turn], nearest[turn]
         if other == UNSETTLED or (

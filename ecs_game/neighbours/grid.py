@@ -6,6 +6,7 @@ its edge. So distance costs no memory.
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from ecs_game.core.compiler.lanes import (
     LANES,
@@ -14,9 +15,14 @@ from ecs_game.core.compiler.lanes import (
     nearest_in_lanes,
     nearest_in_runs,
 )
-from ecs_game.neighbours.points import Point, is_somewhere, padded
+from ecs_game.neighbours.points import is_somewhere, padded
 
 UNSETTLED = -2
+
+Place: TypeAlias = tuple[float, float, int]
+"""A point's x, y and id."""
+Window: TypeAlias = tuple[tuple[int, int, int], float]
+"""Where three runs of `LANES` points start, and a squared distance within which they are all."""
 
 _POINTS_A_CELL = 1.25
 _SAMPLE = 33
@@ -61,19 +67,36 @@ class Grid:
     def line_of(self, y: float) -> int:
         return _cell((y - self.south) * self.scale, self.lines)
 
-    def nearest(self, x: float, y: float, radius: float, own: int) -> int:
+    def window(self, x: float, y: float, radius: float) -> Window:
+        """The nine cells around a point. Making all of them first lets the CPU fetch many at once."""
+        if min(self.columns, self.lines) < 3:
+            return (0, 0, 0), 0.0
+        across, up = (x - self.west) * self.scale, (y - self.south) * self.scale
+        left, bottom = _cell(across - 1, self.columns - 2), _cell(up - 1, self.lines - 2)
+        low = bottom * self.columns + left
+        middle, high, starts = low + self.columns, low + 2 * self.columns, self.starts
+        runs = starts[low], starts[middle], starts[high]
+        longest = max(
+            starts[low + 3] - runs[0], starts[middle + 3] - runs[1], starts[high + 3] - runs[2]
+        )
+        off_centre = max(abs(across - left - 1.5), abs(up - bottom - 1.5))
+        seen = max(0.0, min(radius, (1.499 - off_centre) * self.size))
+        return runs, seen * seen if longest <= LANES else 0.0
+
+    def nearest(self, x: float, y: float, radius: float, own: int, window: Window) -> int:
         """The id of the nearest other point, -1 if there is none, or UNSETTLED in a crowd.
 
-        It searches ever larger squares, until one holds the circle through the best so far.
+        If the window is not enough, it searches ever larger squares, until one holds the circle
+        through the best so far.
         """
+        if window[1] > 0:
+            least, found = nearest_in_lanes((self.xs, self.ys, self.ids), window[0], (x, y, own))
+            if least < window[1]:
+                return found
         west, east, south, north = self.box
         gap = max(west - x, x - east, south - y, y - north, 0.0)
         least, patience, reach = radius * radius, _PATIENCE, gap + self.size
-        if gap * gap > least:
-            return -1
-        if min(self.columns, self.lines) >= 3 and (found := self._glance(x, y, radius, own)) >= 0:
-            return found
-        if not (is_somewhere(x, y) and radius >= 0):
+        if not (gap * gap <= least and is_somewhere(x, y) and radius >= 0):
             return -1
         while True:
             left, bottom = self.column_of(x - reach), self.line_of(y - reach)
@@ -88,21 +111,6 @@ class Grid:
             if is_sure | ((across == self.columns) & (up == self.lines)):
                 return -1 if found == NOBODY else found
             reach = min(padded(math.sqrt(least)), 3 * reach)
-
-    def _glance(self, x: float, y: float, radius: float, own: int) -> int:
-        """The nearest, if the nine cells around are enough to be sure. It has no branch."""
-        across, up = (x - self.west) * self.scale, (y - self.south) * self.scale
-        left, bottom = _cell(across - 1, self.columns - 2), _cell(up - 1, self.lines - 2)
-        low = bottom * self.columns + left
-        middle, high, starts = low + self.columns, low + 2 * self.columns, self.starts
-        runs = starts[low], starts[middle], starts[high]
-        least, found = nearest_in_lanes((self.xs, self.ys, self.ids), runs, (x, y, own))
-        longest = max(
-            starts[low + 3] - runs[0], starts[middle + 3] - runs[1], starts[high + 3] - runs[2]
-        )
-        off_centre = max(abs(across - left - 1.5), abs(up - bottom - 1.5))
-        seen = max(min(radius, (1.499 - off_centre) * self.size), 0.0)
-        return found if (longest <= LANES) & (least < seen * seen) else UNSETTLED
 
     def within(
         self, x: float, y: float, most: float, width: float, height: float, found: list[int]
@@ -123,12 +131,11 @@ class Grid:
                 column, cells = 0, cells - (end - column)
 
 
-def grid_of(points: list[Point], few: int) -> Grid:
+def grid_of(points: list[Place], few: int) -> Grid:
     """The points must be finite. No more than `few` make one cell, and keep their order."""
     west, east, south, north, count = math.inf, -math.inf, math.inf, -math.inf, len(points)
-    for point in points:
-        west, east = min(west, point.x), max(east, point.x)
-        south, north = min(south, point.y), max(north, point.y)
+    for x, y, _ in points:
+        west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
     left, bottom, size, columns, lines = 0.0, 0.0, 1.0, 1, 1
     if count > few:
         left, width, bulk_x = _cover(points, True, west, east)
@@ -136,18 +143,15 @@ def grid_of(points: list[Point], few: int) -> Grid:
         share = _POINTS_A_CELL / count
         size = max(math.sqrt(bulk_x * bulk_y * share), max(bulk_x, bulk_y) * share, 1e-9)
         columns, lines = int(width / size) + 1, int(height / size) + 1
-    scale = 1 / size
-    cells = [
-        _cell((point.y - bottom) * scale, lines) * columns
-        + _cell((point.x - left) * scale, columns)
-        for point in points
-    ]
+    scale, cells, room = 1 / size, [0] * count, count + LANES
+    for index in range(count):
+        x, y, _ = points[index]
+        line = _cell((y - bottom) * scale, lines)
+        cells[index] = line * columns + _cell((x - left) * scale, columns)
     starts, order = sort_into_slots(cells, columns * lines)
-    room = count + LANES
     xs, ys, ids = [math.inf] * room, [math.inf] * room, [NOBODY] * room
     for place in range(count):
-        point = points[order[place]]
-        xs[place], ys[place], ids[place] = point.x, point.y, point.id
+        xs[place], ys[place], ids[place] = points[order[place]]
     box = west, east, south, north
     return Grid(xs, ys, ids, starts, left, bottom, size, scale, columns, lines, box)
 
@@ -156,13 +160,13 @@ def _cell(place: float, cells: int) -> int:
     return int(min(float(cells - 1), max(0.0, place)))
 
 
-def _cover(points: list[Point], is_x: bool, low: float, high: float) -> tuple[float, float, float]:
+def _cover(points: list[Place], is_x: bool, low: float, high: float) -> tuple[float, float, float]:
     """Along one axis: where the grid begins, how long it is, and how far most points spread."""
     lowest = second = math.inf
     highest = last_but_one = -math.inf
     for taken in range(_SAMPLE):
-        point = points[taken * (len(points) - 1) // (_SAMPLE - 1)]
-        place = point.x if is_x else point.y
+        x, y, _ = points[taken * (len(points) - 1) // (_SAMPLE - 1)]
+        place = x if is_x else y
         lowest, second = min(lowest, place), min(second, max(lowest, place))
         highest, last_but_one = max(highest, place), max(last_but_one, min(highest, place))
     spread = min(last_but_one - second, _VAST)

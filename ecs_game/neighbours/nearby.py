@@ -14,7 +14,7 @@ from ecs_game.core.compiler.marks import assemble, made_by
 from ecs_game.core.storage.queries import as_classes
 from ecs_game.maths.steps import rounded
 from ecs_game.neighbours import tree
-from ecs_game.neighbours.grid import Grid, grid_of
+from ecs_game.neighbours.grid import Grid, Place, grid_of
 from ecs_game.neighbours.points import Point, is_somewhere
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
@@ -51,7 +51,7 @@ def _made(
     for found in world.query(Position, *kinds, without=without, having=having):
         here = found[1]
         if is_somewhere(here.x, here.y):
-            points.append(Point(_inside(here.x, width), _inside(here.y, height), found[0]))
+            points.append((_inside(here.x, width), _inside(here.y, height), found[0]))
     return assemble(Nearby, _index_of(points, width, height, _FEW_COMPILED))
 
 
@@ -159,11 +159,11 @@ def _index_of_arrays(xs: Floats, ys: Floats, ids: Ints, width: float, height: fl
     for place in range(len(ids)):
         x, y = xs[place], ys[place]
         if is_somewhere(x, y):
-            points.append(Point(_inside(x, width), _inside(y, height), ids[place]))
+            points.append((_inside(x, width), _inside(y, height), ids[place]))
     return _index_of(points, width, height, _FEW_IN_PYTHON)
 
 
-def _index_of(points: list[Point], width: float, height: float, few: int) -> _Index:
+def _index_of(points: list[Place], width: float, height: float, few: int) -> _Index:
     grid, fullest = grid_of(points, few), 0
     for cell in range(len(grid.starts) - 1):
         fullest = max(fullest, grid.starts[cell + 1] - grid.starts[cell])
