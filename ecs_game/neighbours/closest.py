@@ -33,26 +33,20 @@ def nearest_points(
             waiting[left] = ours[place - left] = index = waiting[place]
             left += (seekers[index].factions != factions) & (not is_mixed)
         del ours[len(waiting) - left :], waiting[left:]
-        # The grid comes first. The tree takes those whom it leaves, or all if there are scores.
-        places: list[Place] = []
-        points: list[Point] = []
-        for is_for_tree in range(2):
-            has_scores, last, is_welcome = False, factions, bool(factions) == allied
-            for point in candidates:
-                if point.factions != last:
-                    last, is_welcome = point.factions, share_any(factions, point.factions) == allied
-                if (is_mixed or is_welcome) and is_somewhere(point.x, point.y):
-                    has_scores |= point.score != 0
-                    if is_for_tree:
-                        points.append(point)
-                    else:
-                        places.append((point.x, point.y, point.id))
-            if is_for_tree:
-                _ask_tree(found, seekers, ours, points, is_mixed, allied)
-            elif places and not has_scores:
-                _ask_grid(found, seekers, ours, places, candidates if is_mixed else points, allied)
-            if not (places and ours):
-                break
+        accepted, places, has_scores = [], [], False
+        last, is_welcome = factions, bool(factions) == allied
+        for index in range(len(candidates)):
+            x, y, id, _, score, own = candidates[index]
+            if own != last:
+                last, is_welcome = own, share_any(factions, own) == allied
+            if (is_mixed or is_welcome) and is_somewhere(x, y):
+                accepted.append(index)
+                places.append((x, y, id))
+                has_scores |= score != 0
+        if accepted and not has_scores:
+            _ask_grid(found, seekers, candidates, ours, places, is_mixed, allied)
+        if accepted and ours:
+            _ask_tree(found, seekers, ours, [candidates[n] for n in accepted], is_mixed, allied)
     return found
 
 
@@ -74,19 +68,20 @@ def _commonest_side(seekers: list[Point], waiting: list[int]) -> tuple[tuple[str
 def _ask_grid(
     found: list[int],
     seekers: list[Point],
+    candidates: list[Point],
     ours: list[int],
     places: list[Place],
-    unsorted: list[Point],
+    is_mixed: bool,
     allied: bool,
 ) -> None:
     """Fill in `found`, and leave in `ours` only those who are not settled."""
-    grid, nearest, left, is_mixed = grid_of(places, _FEW_POINTS), [0] * len(ours), 0, bool(unsorted)
+    grid, nearest, left = grid_of(places, _FEW_POINTS), [0] * len(ours), 0
     windows = [grid.window(seekers[n].x, seekers[n].y, seekers[n].radius) for n in ours]
     # Most of a large battle's time. Its turns do not meet, so threads can share them.
     for turn in range(len(ours)):
         seeker = seekers[ours[turn]]
         nearest[turn] = grid.nearest(seeker.x, seeker.y, seeker.radius, seeker.id, windows[turn])
-    factions = {point.id: point.factions for point in unsorted}
+    factions = {candidates[n].id: candidates[n].factions for n in range(len(candidates) * is_mixed)}
     for turn in range(len(ours)):
         index, other = ours[turn], nearest[turn]
         if other == UNSETTLED or (

@@ -68,7 +68,7 @@ class Grid:
         return _cell((y - self.south) * self.scale, self.lines)
 
     def window(self, x: float, y: float, radius: float) -> Window:
-        """The nine cells around a point. Making all of them first lets the CPU fetch many at once."""
+        """The nine cells around a point. With all made first, the CPU fetches many at once."""
         if min(self.columns, self.lines) < 3:
             return (0, 0, 0), 0.0
         across, up = (x - self.west) * self.scale, (y - self.south) * self.scale

@@ -7,6 +7,7 @@ import pytest
 
 from ecs_game import compiled
 from ecs_game.core.compiler.lanes import gather_within, nearest_in_lanes, nearest_in_runs, sort_few
+from ecs_game.core.compiler.llvm import machine_code
 
 
 @compiled
@@ -44,3 +45,10 @@ def test_a_run_past_the_end_of_the_points_raises_as_in_python(monkeypatch):
     monkeypatch.setenv("ECS_GAME_COMPILE", "always")
     with pytest.raises(IndexError):
         search(np.zeros((2, 9)), np.arange(9), np.arange(0, 27, 3), 0.0, 0.0, 1.0, 99)
+
+
+@pytest.mark.parametrize("name", ["ECS_GAME_CPU", "NUMBA_CPU_NAME"])
+def test_the_environment_may_name_the_cpu(name, monkeypatch):
+    monkeypatch.delenv("ECS_GAME_CPU", raising=False)
+    monkeypatch.setenv(name, "generic")
+    assert machine_code._cpu.__wrapped__() == ("generic", "")

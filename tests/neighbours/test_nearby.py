@@ -144,3 +144,36 @@ def test_having_narrows_the_index():
     world, (_, hurt) = placed([1.0, 2.0], [1.0, 1.0])
     world.add(hurt, Health(5))
     assert Nearby(world, having=[Health]).within(1, 1, 5) == [hurt]
+
+
+class Sensor(Nearby):
+    def count(self):
+        return len(self.within(0, 0, 9))
+
+
+KEPT = []
+
+
+@compiled
+def keep(world):
+    nearby = Nearby(world)
+    KEPT.append((nearby, nearby.within(0, 0, 1), Sensor(world).count()))
+
+
+@compiled
+def overreach(world):
+    for _, here in world.query(Position):
+        Nearby(world, wrap=here.x > 0).within(here.x, here.y, -here.x)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_compiled_system_may_keep_one_or_subclass_it_and_gets_its_errors():
+    world, ids = placed([0.0, 5.0], [0.0, 0.0])
+    world.add_system(keep)
+    world.tick(2)
+    nearby, near, count = KEPT[-1]
+    assert (type(nearby), near, count) == (Nearby, [ids[0]], 2)
+    assert nearby.nearest(9, 0, 9, k=2) == [ids[1], ids[0]]
+    world.add_system(overreach)
+    with pytest.raises(ValueError, match="radius must be 0 or more"):
+        world.tick()

@@ -51,7 +51,7 @@ def made_by(maker: Callable[..., object]) -> Callable[[F], F]:
 
 
 def assemble(kind: type[T], *fields: Any) -> T:
-    """An instance of a frozen dataclass with these fields, without calling its `__init__`."""
+    """A dataclass with these fields, which must never change, without calling its `__init__`."""
     made = object.__new__(kind)
     for name, value in zip(kind.__dataclass_fields__, fields, strict=True):  # type: ignore[attr-defined]
         object.__setattr__(made, name, value)
