@@ -36,7 +36,8 @@ def armoured(units: int) -> World:
 
 
 def milliseconds_a_tick(tick: Callable[[int], None], ticks: int = TICKS) -> float:
-    return milliseconds(lambda: tick(ticks), time.perf_counter) / ticks
+    """One tick a call, as a game runs them."""
+    return milliseconds(lambda: [tick(1) for _ in range(ticks)], time.perf_counter) / ticks
 
 
 def compare(units: int, rounds: int) -> list[float]:

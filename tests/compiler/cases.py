@@ -268,6 +268,7 @@ GROUPS = {
         world.spawn(Spot(b)); world.despawn(a); world.despawning(a); world.add(a, Mark(b))
         world.add(a, Mark(), seconds=b); world.remove(a, Mark); world.send(Cry(a, b))
         world.get(a, Beast).tags == world.get(2, Beast).tags
+        world.__setitem__(Weather, Weather(b)); world.__delitem__(Weather), Weather in world
         world.hz; semantics.is_float(b); world.read(Cry); world.propose(Blow(a, b)).force
         """,
     ),

@@ -3,8 +3,13 @@
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 
+import numpy as np
 import pytest
+
+from ecs_game import World, compiled
+from ecs_game.components import Outcome, Position
 
 START = """
 from dataclasses import dataclass
@@ -65,3 +70,30 @@ def test_it_compiles_the_loops_of_the_libraries_that_a_world_uses(case, tmp_path
     settings = {**os.environ, "ECS_GAME_COMPILE": "auto"}
     done = subprocess.run([sys.executable, script], env=settings, capture_output=True, text=True)
     assert not done.returncode, done.stderr
+
+
+def test_a_second_world_is_warmed_with_the_first_ones_code_if_that_fits(monkeypatch):
+    @dataclass
+    class Wind:
+        speed: float
+
+    @compiled(strict=True)
+    def blow(world):
+        for _, at in world.query(Position):
+            at.x += world[Wind].speed
+        if world.ticks == 1:
+            world[Outcome] = Outcome(None, "blown")
+
+    def warmed(speed):
+        world = World()
+        world[Wind] = Wind(speed)
+        world.spawn(Position(0, 0))
+        world.add_system(blow)
+        world.warm_up()
+        return world, len(blow.__compiled__.system.programs)
+
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    assert [warmed(speed)[1] for speed in (0.5, 1.5, np.float32(2))] == [1, 1, 2]
+    world, count = warmed(1.5)
+    world.tick(2)
+    assert (world.get(1, Position).x, world[Outcome].reason, count) == (3.0, "blown", 2)

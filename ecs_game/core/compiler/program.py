@@ -4,7 +4,9 @@ The frame is an array of 8-byte words. The code holds no address or name of its 
 the whole key of the cache.
 """
 
+import array
 import enum
+import functools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -249,6 +251,15 @@ class PythonLine(NamedTuple):
     is_the_users: bool
 
 
+class Plan(NamedTuple):
+    """What binding a program to a world needs, and is the same for every world."""
+
+    first_frame: bytes
+    assigned: list[Input]
+    numbers: list[tuple[str, type, int]]
+    """The slots of a pool's `number`, `bits` and count of `rivals`."""
+
+
 @dataclass(eq=False)
 class Program:
     facts: Facts
@@ -282,6 +293,7 @@ class Program:
     """Whether it changes Python's objects through the C API."""
     changes_entities: bool = False
     """Whether it may, itself or through Python."""
+    has_threads: bool = False
     keeps_to_its_world: bool = False
     is_retired: bool = False
     """Whether something has been learnt that it does not allow for."""
@@ -296,6 +308,19 @@ class Program:
         """The attributes that it keeps in the frame, and writes there."""
         written = (each for each in self.inputs.values() if each.is_assigned)
         return [each for each in written if "object" not in each.type.parts]
+
+    @functools.cached_property
+    def plan(self) -> Plan:
+        """Only for a finished program."""
+        words = array.array("q", bytes(8 * self.size))
+        for value, slot in self.objects.values():
+            words[slot] = id(value)
+        numbers = [
+            (what, key[0], slot)
+            for (what, *key), slot in self.addresses.items()
+            if what in ("rivals", "bits", "number") and key
+        ]
+        return Plan(words.tobytes(), self.assigned(), numbers)
 
     def reserve(self, words: int) -> int:
         self.size += words

@@ -16,7 +16,8 @@ from ecs_game.core.storage.family import ChildOf
 def known_types(modules: Iterable[ModuleType], registered: Iterable[type]) -> list[type]:
     """The built-in, registered and plugins' dataclasses and enums, and those in their fields."""
     found: dict[type, None] = dict.fromkeys([*registered, ChildOf])
-    for module in (*map(importlib.import_module, (HOST.components, *HOST.libraries)), *modules):
+    found |= _built_in()
+    for module in modules:
         found.update(dict.fromkeys(_defined_in(module, set())))
     pending = list(found)
     for kind in pending:
@@ -38,6 +39,12 @@ def is_newcomer(kind: type) -> bool:
     if module.startswith(f"{HOST.demos}."):
         name = f"{module.split('.')[2]}.{name}"
     return module.startswith("ecs_game.") and name not in HOST.released_classes
+
+
+@functools.cache
+def _built_in() -> dict[type, None]:
+    modules = map(importlib.import_module, (HOST.components, *HOST.libraries))
+    return {kind: None for module in modules for kind in _defined_in(module, set())}
 
 
 def _defined_in(module: ModuleType, visited: set[ModuleType]) -> Iterator[type]:

@@ -141,6 +141,12 @@ def resource(b: Builder, function: Any, world: Value, kind: Value) -> Value:
     return b.without(found, NOTHING)
 
 
+@form("World.__setitem__", takes=(WORLD, is_class, anything))
+@form("World.__delitem__", takes=(WORLD, is_class))
+def replace_resource(b: Builder, function: Any, *given: Value) -> Value:
+    return b.service(function, *given, hint=type(None))
+
+
 @form("World.__contains__", takes=(WORLD, anything))
 def contains(b: Builder, function: Any, world: Value, item: Value) -> Value | None:
     if is_class(item.type):

@@ -1,6 +1,7 @@
 """A program at work in one world. Between calls its frame stays, and only what moved is set."""
 
 import contextlib
+import ctypes
 import operator
 import weakref
 from typing import Any
@@ -32,6 +33,7 @@ from ecs_game.core.schema.symbols import Symbols
 from ecs_game.core.storage import memory
 from ecs_game.core.threads import thread_count
 
+_ENTRY = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
 _HOT_CALLS, _HOT_RATE = 100_000, 100
 _ASSIGNED, _VALUE = 1, 2
 """The words after an input's slot."""
@@ -61,13 +63,12 @@ class Binding:
         }
         for slot, value in (*fixed.items(), *enumerate(self._kept, Slot.VOCABULARY)):
             ints[slot] = id(value)
-        for value, slot in program.objects.values():
-            ints[slot] = id(value)
         for (_, value, *_), slot in program.symbols.items():
             ints[slot] = vocabulary.code(value)
         self.entry = program.entry.bound_to(self.frame.address)
-        with contextlib.suppress(InputError):  # A large world is refused for a bad setting.
-            ints[Slot.THREADS] = thread_count()
+        if program.has_threads:
+            with contextlib.suppress(InputError):  # A large world is refused for a bad setting.
+                ints[Slot.THREADS] = thread_count()
         self.as_a_task = self.frame.address, *program.entry.as_a_task
         self._writer, self._answers = Writer(vocabulary), Writer(vocabulary)
         self._tables: dict[int, Array] = {}
@@ -75,7 +76,7 @@ class Binding:
         self._channels: Any = None
         self._reader: str | None = None
         self._logs = Logs(program, self.frame, vocabulary)
-        self._assigned = program.assigned()
+        self._assigned = program.plan.assigned
         self._streams: dict[int, Any] = {}
         self._table: Any = None
         self._version = self._queued = -1
@@ -107,6 +108,18 @@ class Binding:
                 self.drop_pending()
             if self.program.python_lines:
                 self.warn_if_hot()
+
+    def fits(self, world: Any) -> bool:
+        """Whether it was made for a world with such inputs. Nothing is run."""
+        frame, enter, _, release = self.as_a_task
+        if not self.program.takes_a_world_alone:
+            return False
+        self._ints[_WORLD] = id(world)
+        self._show_chains()
+        try:
+            return bool(_ENTRY(enter)(frame, 1))
+        finally:
+            _ENTRY(release)(frame, 0)
 
     def warn_if_hot(self) -> None:
         if (now := self.ticker.state.ticks) != self._last_tick or not self.ticker.running:
@@ -146,9 +159,8 @@ class Binding:
                     id(stream),
                     stream.bit_generator.ctypes.bit_generator.value,
                 )
-        for kind, chain in program.chains.items():
-            if ticker.setup.interceptors_of(kind) == chain:
-                ticker.setup.chains[kind] = chain  # Machine code knows it by its address.
+        if program.chains:
+            self._show_chains()
         if program.channels:
             if events.channels is not self._channels or reader != self._reader:
                 self._open_channels(reader)
@@ -159,6 +171,12 @@ class Binding:
             changes = state.entities.changes
             ints[_RESERVED], ints[_FOREIGN] = changes.reserved, changes.pending
             self._queued = changes.count_queued() if changes.pending else 0
+
+    def _show_chains(self) -> None:
+        setup = self.ticker.setup
+        for kind, chain in self.program.chains.items():
+            if setup.interceptors_of(kind) == chain:
+                setup.chains[kind] = chain  # Machine code knows it by its address.
 
     def _open_channels(self, reader: str | None) -> None:
         events, nobody = self.ticker.state.events, self.frame.address + 8 * Slot.NOBODY
@@ -180,14 +198,16 @@ class Binding:
     def _follow(self, table: Any) -> None:
         ints, state = self._ints, self.ticker.state
         layout = table.ids, table.renumberings
-        if len(table.pools) != self._pools or any(map(operator.is_not, layout, self._layout)):
-            self._layout = layout
+        if any(map(operator.is_not, layout, self._layout)):
+            self._layout, self._pools = layout, -1
             self._point_at(table)
             self.frame.reals[Slot.DT] = 1 / state.hz
             ints[Slot.HELD], ints[Slot.CHILDREN] = (
                 id(state.context.entities),
                 id(state.entities.changes.family.children),
             )
+        if len(table.pools) != self._pools:
+            self._number_pools(table)
         if (layout := table.row_index.layout) is not self._row_index:
             slots, shift, last_old, old_ids = self._row_index = layout
             index = (
@@ -223,21 +243,16 @@ class Binding:
             self._ints[slot] = address_of(array)
         if any(map(operator.is_not, [v for _, v in symbols], [v for _, v in self._symbols])):
             self._forget_tables()  # Codes have been given out anew.
-        numbers = {kind: number for number, kind in enumerate(table.pools)}
-        for (what, *key), slot in self.program.addresses.items():
-            if what in ("rivals", "bits", "number") and key:
-                pool = table.pools[key[0]]
-                self._ints[slot] = {
-                    "rivals": len(pool.rivals),
-                    "bits": pool.bits,
-                    "number": numbers[key[0]],
-                }[what]
-        self._marks, self._symbols, self._ints[_STAMP], self._pools = (
-            marks,
-            symbols,
-            0,
-            len(numbers),
-        )
+        self._marks, self._symbols, self._ints[_STAMP] = marks, symbols, 0
+
+    def _number_pools(self, table: Any) -> None:
+        for what, kind, slot in self.program.plan.numbers:
+            pool = table.pools[kind]
+            if what == "number":
+                self._ints[slot] = list(table.pools).index(kind)
+            else:
+                self._ints[slot] = pool.bits if what == "bits" else len(pool.rivals)
+        self._pools = len(table.pools)
 
     # What machine code may ask
 

@@ -33,7 +33,8 @@ def program_for(
 def optimise(program: Program) -> None:
     for each in PASSES:
         each(program.functions[0])
-    program.functions += program.functions[0].outlined
+    program.functions += (outlined := program.functions[0].outlined)
+    program.has_threads = bool(outlined)
 
 
 def make_machine_code(variant: Variant, program: Program) -> None:

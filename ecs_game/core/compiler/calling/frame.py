@@ -11,7 +11,7 @@ from ecs_game.core.compiler.program import DATA, LENGTH, Program, Slot
 
 class Frame(Words):
     def __init__(self, program: Program) -> None:
-        memory = np.zeros(program.size, np.int64)
+        memory = np.frombuffer(bytearray(program.plan.first_frame), np.int64)
         super().__init__(memory)
         self.address = address_of(memory)
         buffers = [Slot.OWNED, *program.buffers]

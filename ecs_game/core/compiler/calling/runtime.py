@@ -167,7 +167,8 @@ class Runtime:
     def warm_up(self, variant: Variant, world: Any) -> None:
         use = self._uses.setdefault(variant, _Use())
         if use.mode != "never" and not variant.obstacle and not use.binding:
-            program = self.compile(variant, world, (world,))
+            fitting = (p for p in variant.programs if self._bind(variant, use, p).fits(world))
+            program = next(fitting, None) or self.compile(variant, world, (world,))
             self._use(use, program and self._bind(variant, use, program))
 
     def rehearse(self, variant: Variant, arguments: tuple[Any, ...]) -> Any:
