@@ -102,8 +102,9 @@ def best(nodes: list[Node], points: list[Point], wish: Wish, most: int) -> list[
 
 
 def _beats(one: Rank, other: Rank) -> bool:
-    is_nearer = (one[1] < other[1]) | ((one[1] == other[1]) & (one[2] < other[2]))
-    return (one[0] < other[0]) | ((one[0] == other[0]) & is_nearer)
+    if one[0] != other[0]:
+        return one[0] < other[0]
+    return one[1] < other[1] if one[1] != other[1] else one[2] < other[2]
 
 
 def _summed_up(points: list[Point], start: int, end: int) -> Node:
