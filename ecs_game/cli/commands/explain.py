@@ -17,7 +17,7 @@ def command(
     plugins: options.Plugins = None,
     ir: Ir = False,
 ) -> None:
-    """Say which of a scene's systems are not compiled, and which lines of the rest need Python."""
+    """Say which of a scene's systems and lines still run as Python."""
     from ecs_game.core.compiler import checking
 
     with redirect_stdout(sys.stderr):
