@@ -58,6 +58,20 @@ INTERNAL = {
     "Terrain.set_barriers",
     "Texts.typeface",
 }
+_IN_A_LOOP = "In a compiled loop, use"
+# Names that keep working, and what new code should use in their place.
+OLDER = {
+    "ecs_game.alliances.allied": f"{_IN_A_LOOP} `allies`",
+    "ecs_game.neighbours.around": "Use `Nearby.within`",
+    "ecs_game.neighbours.nearest": f"{_IN_A_LOOP} `Nearby.nearest` or `nearest_points`",
+    "ecs_game.neighbours.overlapping": f"{_IN_A_LOOP} `overlapping_discs`",
+    "ecs_game.neighbours.within": f"{_IN_A_LOOP} `Nearby.within`",
+    "ecs_game.rules.compiled_when_busy": "Use `compiled`",
+    "ecs_game.rules.living": f"{_IN_A_LOOP} `alive`",
+    "ecs_game.rules.report_refusals": "Send `Refused` from a compiled loop",
+    "ecs_game.rules.values_or": f"{_IN_A_LOOP} `World.has` and `World.get`",
+    "ecs_game.rules.Verdict": "Use `Reason`",
+}
 # Python keeps no docstring for these.
 _CONSTANTS = {
     "always": "The guard that always holds.",
@@ -74,6 +88,7 @@ INTRODUCTION = """# API reference
 
 These names are public, and keep working in later releases. Anything else may change. Each row is
 the start of a docstring: `help()` gives the rest. `python -m docs.reference` writes the page.
+Start with [the essential names](essentials.md). **Older** marks a name that has a newer way.
 """
 
 
@@ -86,10 +101,14 @@ def _section(name: str) -> Iterator[str]:
     yield from (f"## `{name}`", "", _summary(module), "", "| Name | Meaning |", "|---|---|")
     for each in sorted(set(module.__all__) - {"plugin"}, key=lambda name: (name.casefold(), name)):
         value = getattr(module, each)
+        advice = OLDER.get(f"{name}.{each}")
+        older = f" **Older.** {advice}." if advice else ""
         if inspect.isfunction(value):
-            yield _row(each + _parameters(value), _summary(value))
+            yield _row(each + _parameters(value), _summary(value) + older)
         elif inspect.isclass(value) and value.__module__.startswith("ecs_game"):
-            yield from _class(each, value, [getattr(module, other) for other in module.__all__])
+            public = [getattr(module, other) for other in module.__all__]
+            first, *members = _class(each, value, public)
+            yield from (f"{first.removesuffix(' |')}{older} |", *members)
         else:
             yield _row(each, _CONSTANTS[each])
     yield ""

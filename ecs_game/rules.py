@@ -28,7 +28,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled_when_busy(function: F) -> F:
-    """The older name for `@compiled` on a function of arrays."""
+    """`@compiled`, for a function of arrays."""
     return compiled(function)
 
 

@@ -27,6 +27,11 @@ def test_what_is_internal_exists_and_is_left_out(monkeypatch):
         assert len(reference.page()) > len(page), name
 
 
+def test_every_older_name_is_marked():
+    rows = [row for row in reference.page().splitlines() if "**Older.**" in row]
+    assert len(rows) == len(reference.OLDER)
+
+
 def test_the_built_in_systems_import_only_names_that_it_lists():
     """import-linter holds them to its modules, and cannot see names."""
     files = list((reference.PAGE.parents[1] / "systems").rglob("*.py"))
