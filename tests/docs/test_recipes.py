@@ -194,7 +194,7 @@ def test_the_compiled_ones_give_one_result_as_python_and_as_machine_code(book, m
     for mode in "never", "always":
         monkeypatch.setenv("ECS_GAME_COMPILE", mode)
         world = World()
-        book.plugin(world, ["combat", *(n for n in NAMES if n not in ("hunting", "inventory"))])
+        book.plugin(world, ["combat", *NAMES])
         book.scene(world)
         kills = world.record(Killed)
         for _ in range(8):
