@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ecs_game.core.arrays import Bools, Floats, Ints
 from ecs_game.core.compiler.decorator import compiled
+from ecs_game.core.compiler.marks import at_once
 
 STEP_X = (0, 1, -1, 0, 0, 1, -1, 1, -1)
 STEP_Y = (0, 0, 0, 1, -1, 1, 1, -1, -1)
@@ -19,6 +20,7 @@ _LOOKAHEAD = 32
 
 
 @compiled
+@at_once
 def spread(
     cost: Floats, stride: int, cheapest: float, goals: Ints, last: int
 ) -> tuple[Floats, NDArray[np.uint8]]:

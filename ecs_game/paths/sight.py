@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Array, Bools
 from ecs_game.core.compiler.decorator import compiled
-from ecs_game.core.compiler.marks import in_python, rehearsal_of
+from ecs_game.core.compiler.marks import at_once, in_python, rehearsal_of
 
 
 def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> bool:
@@ -65,6 +65,7 @@ def _rehearse(_: object) -> None:
 
 
 @compiled
+@at_once
 def _cast_shadows(cost: Array, seen: Bools, x: int, y: int, limit: float) -> None:
     """Albert Ford's symmetric shadowcasting. Slopes are fractions, so that ties are exact."""
     height, width = cost.shape

@@ -97,3 +97,19 @@ def test_a_second_world_is_warmed_with_the_first_ones_code_if_that_fits(monkeypa
     world, count = warmed(1.5)
     world.tick(2)
     assert (world.get(1, Position).x, world[Outcome].reason, count) == (3.0, "blown", 2)
+
+
+def test_no_later_turn_of_a_small_roguelike_compiles():
+    turns = """
+def turn():
+    paths.FlowField(cave := np.ones((30, 48)), [(20, 15)])
+    paths.field_of_view(cave, (20, 15), 8)
+    assert all(paths.line_of_sight(cave, (20, 15), (x, 8)) for x in range(48))
+
+turn()
+compiling.program_for = lambda *given: print(given[0].place)
+for _ in range(300):
+    turn()
+"""
+    unset = {name: value for name, value in os.environ.items() if name != "ECS_GAME_COMPILE"}
+    assert not subprocess.check_output([sys.executable, "-c", START + turns], env=unset)

@@ -11,6 +11,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 IN_PYTHON: set[object] = set()
 REHEARSALS: dict[object, Callable[[Any], object]] = {}
+AT_ONCE: set[object] = set()
 MAKERS: dict[object, Any] = {}
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
@@ -21,6 +22,12 @@ def in_python(function: F) -> F:
     It is for work that is rare, or done on whole arrays. Its annotation suggests the result's type.
     """
     IN_PYTHON.add(function)
+    return function
+
+
+def at_once(function: F) -> F:
+    """For a loop that a game calls in each turn: the first call compiles it, not a later one."""
+    AT_ONCE.add(function)
     return function
 
 

@@ -222,7 +222,9 @@ class Runtime:
 
 
 def _pays(variant: Variant, world: Any, arguments: tuple[Any, ...]) -> bool:
-    if variant.work >= _WORTH_COMPILING or (world is not None and len(world) >= _MANY_ENTITIES):
+    if variant.work >= _WORTH_COMPILING or variant.function in marks.AT_ONCE:
+        return True
+    if world is not None and len(world) >= _MANY_ENTITIES:
         return True
     return world is None and variant.work + likely_work(variant, arguments) >= _WORTH_COMPILING
 
