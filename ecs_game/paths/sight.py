@@ -1,12 +1,16 @@
 """What can be seen from a cell."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from ecs_game.core.arrays import Array, Bools
 from ecs_game.core.compiler.decorator import compiled
 from ecs_game.core.compiler.marks import at_once, in_python, rehearsal_of
+
+# With its two dimensions, which a strict system must know to index it.
+Mask: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
 
 
 def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> bool:
@@ -40,7 +44,7 @@ def line_of_sight(cost: Array, start: tuple[int, int], end: tuple[int, int]) -> 
 
 
 @in_python
-def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Bools:
+def field_of_view(cost: Array, origin: tuple[int, int], radius: float) -> Mask:
     """Which cells can be seen from `origin`, as an array `[y, x]`, if nearer than `radius`.
 
     Walls that can be seen are lit, and between open cells sight is mutual.

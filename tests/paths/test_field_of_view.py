@@ -90,3 +90,21 @@ def test_a_compiled_system_can_use_a_field_of_view(monkeypatch):
     world.add_system(look)
     world.tick()
     assert [at.y for _, at in world.query(Position)] == [1, 0]
+
+
+def test_a_strict_system_can_look_into_the_field():
+    cost = np.array([[1, math.inf, 1]])
+
+    @compiled(strict=True)
+    def hide(world):
+        seen = field_of_view(cost, (0, 0), 9)
+        for entity, at in world.query(Position):
+            if not seen[0, int(at.x)]:
+                world.despawn(entity)
+
+    world = World()
+    world.add_system(hide)
+    near, far = world.spawn(Position(0, 0)), world.spawn(Position(2, 0))
+    world.warm_up()
+    world.tick()
+    assert near in world and far not in world
