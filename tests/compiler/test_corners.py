@@ -247,6 +247,18 @@ for i in range(n * 5):
     x.add(i * 37 % 64)
 return list(x), x.pop(), min(x, key=lambda each: each % 2)
 --
+x = {0, 8, 16, 24}
+x.discard(0)
+x.add(n * 8 + 32)
+try:
+    n = 1 // n
+except ZeroDivisionError:
+    return list(x)
+--
+x = {n + 8, 16, 0, 24}
+x.discard(16)
+raise ValueError(x | {1})
+--
 x = [(n, "b"), (n, None), (0, "a")]
 return sorted(x[::2]), sorted(x)
 --

@@ -21,7 +21,7 @@ from ecs_game.core.compiler.builder.guessing import Blank, Guess, Guesses
 from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs, Way
 from ecs_game.core.compiler.builtins import applying, iterators
-from ecs_game.core.compiler.facts import Facts, Lessons
+from ecs_game.core.compiler.facts import ESCAPED, REORDERED, Facts, Lessons
 from ecs_game.core.compiler.frontend.recursion import Recursion
 from ecs_game.core.compiler.frontend.variables import has_cursor
 from ecs_game.core.compiler.ir import Block, InvalidError, Literal, Operand, Scan
@@ -29,6 +29,7 @@ from ecs_game.core.compiler.program import Program
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax import resuming, steps
 from ecs_game.core.compiler.syntax.resuming import Scope
+from ecs_game.core.compiler.syntax.scopes import mentioned_in
 from ecs_game.core.compiler.syntax.steps import Flat, Step
 from ecs_game.core.compiler.types import NONE, NOTHING, OBJECT, Closure, Struct, Value
 from ecs_game.core.interrupts import pause
@@ -184,7 +185,15 @@ class Specialiser(Recursion):
         self.calls[-1].returns.append(self.way([value]))
         raise DeadEnd
 
+    def _show_to_python(self, *nodes: ast.AST) -> None:
+        """Only Python runs these, on copies of what they name. A set's copy must have its order."""
+        names, variables = set().union(*map(mentioned_in, nodes)), self.calls[-1].variables
+        for site in self.facts.sites_in(*[v.type for k, v in variables.items() if k in names]):
+            if self.facts.has_trait(site, REORDERED):
+                self.facts.give_trait(site, ESCAPED)
+
     def _do_Raise(self, step: steps.Raise) -> None:
+        self._show_to_python(step.node)
         self.leave()
 
     def _do_Try(self, step: steps.Try) -> None:
@@ -197,8 +206,10 @@ class Specialiser(Recursion):
         self.checkpoint = None  # From an earlier one, an exception would pass the handlers by.
         call.tries.append(step)
         try:
+            self._show_to_python(*step.node.handlers)
             self._block(step.body)
         finally:
+            self._show_to_python(*step.node.handlers)
             call.tries.pop()
         self._block(step.otherwise)
 
