@@ -174,7 +174,10 @@ def _index_of(points: list[Place], width: float, height: float, few: int) -> _In
 
 @compiled
 def _tree_of(grid: Grid, count: int) -> tuple[list[Node], list[Point]]:
-    points = [Point(grid.xs[place], grid.ys[place], grid.ids[place]) for place in range(count)]
+    points = []
+    for place in range(count):  # Its turns count towards compiling, as a comprehension's do not.
+        x, y = grid.xs[place], grid.ys[place]
+        points.append(Point(x, y, grid.ids[place]))
     nodes: list[Node] = []
     tree.grow(nodes, points, count)
     return nodes, points

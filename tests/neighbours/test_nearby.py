@@ -1,4 +1,8 @@
 import math
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -177,3 +181,16 @@ def test_a_compiled_system_may_keep_one_or_subclass_it_and_gets_its_errors():
     world.add_system(overreach)
     with pytest.raises(ValueError, match="radius must be 0 or more"):
         world.tick()
+
+
+def test_a_plain_system_that_keeps_asking_soon_has_its_tree_grown_in_machine_code():
+    code = """if True:
+        from benchmarks.scenes import melee
+        from ecs_game.neighbours import nearby
+        world = melee(10_000)
+        for _ in range(3):
+            nearby.Nearby(world).nearest(0, 0, 9)
+        print(len(nearby._tree_of.__compiled__.system.programs))
+    """
+    env, root = os.environ | {"ECS_GAME_COMPILE": "auto"}, Path(__file__).parents[2]
+    assert int(subprocess.check_output([sys.executable, "-c", code], env=env, cwd=root)) == 1
