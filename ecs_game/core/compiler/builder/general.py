@@ -145,7 +145,9 @@ class General(Guards):
         self._release(kind, is_last_use)
         if isinstance(kind, types.Local) and kind.python_class is list:
             item = self.facts.held(kind.site, "item")
-            if item and not self.facts.sites_in(item):
+            # Python would be asked for each record, and reads a whole list of them faster.
+            is_record = isinstance(item, Struct) and item.python_class is not tuple
+            if item and not is_record and not self.facts.sites_in(item):
                 return self.box_items(value, "PyList")
         return self.ask(_itself, value, result=OBJECT).parts[0]
 
