@@ -259,6 +259,16 @@ x = {n + 8, 16, 0, 24}
 x.discard(16)
 raise ValueError(x | {1})
 --
+x = y = n
+try:
+    if n > 1:
+        x += 1
+    else:
+        x, y = opaque(same)(n), opaque(same)(0.5)
+except KeyError:
+    pass
+return x, y
+--
 x = [(n, "b"), (n, None), (0, "a")]
 return sorted(x[::2]), sorted(x)
 --

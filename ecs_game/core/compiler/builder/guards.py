@@ -134,7 +134,7 @@ class Guards(Values):
 
     def succeeded(self, test: Operand) -> None:
         """Go on only if a call into Python has left no exception."""
-        if any(call.tries for call in self.calls):
+        if any(call.tries for call in self.calls) and not self.is_meeting:
             edge = self._edge(self.state(is_under_way=True), True, None, NULL)
         else:
             edge = Edge(self._raise, self._number(None, True, None))

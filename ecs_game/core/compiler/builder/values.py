@@ -57,6 +57,8 @@ class Values(Emitter):
         self.checkpoint: Checkpoint | None = None
         """None from when something has been changed until the next step begins."""
         self.inputs = Inputs.FRESH
+        self.is_meeting = False
+        """While ways are being joined, the variables are of one of them, and fit no checkpoint."""
 
     def box(self, value: Value, is_last_use: bool = False) -> Operand:
         raise NotImplementedError
@@ -188,7 +190,9 @@ class Values(Emitter):
         ends, met = [], Block()
         for way in ways:
             self.take(way)
+            was_meeting, self.is_meeting = self.is_meeting, True
             converted = list(map(self.convert, way.values, kinds))
+            self.is_meeting = was_meeting
             self.jump(met)
             ends.append(self.way([part for each in converted for part in each.parts]))
         parts = []
