@@ -93,6 +93,15 @@ def results(batch, count, values, mode, patch):
         return found, in_a_tick(work).digest()
 
 
+def _in_words(value):
+    """A nan's place in a set goes by its address, in Python too."""
+    if type(value) is set and any(each != each for each in value):
+        return str(sorted(map(repr, value)))
+    if type(value) in (list, tuple):
+        return f"{type(value).__name__}({', '.join(map(_in_words, value))})"
+    return repr(value)
+
+
 @pytest.mark.parametrize(("name", "sorts"), PAIRS)
 def test_a_fast_form_agrees_with_python(tmp_path, monkeypatch, name, sorts):
     # Or a form whose guard fails a few times would not be tried on the remaining values.
@@ -106,7 +115,7 @@ def test_a_fast_form_agrees_with_python(tmp_path, monkeypatch, name, sorts):
     wrong = {
         expression: f"{pair}: {one}, not {other}"
         for (pair, expression), one, other in zip(cases, found, right, strict=True)
-        if repr(one) != repr(other)
+        if _in_words(one) != _in_words(other)
     }
     if wrong:
         pytest.fail("\n".join(f"{k} of {v}" for k, v in wrong.items()))

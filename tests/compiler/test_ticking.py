@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from ecs_game import ChildOf, MissingError, StaleViewError, World, compiled
+from ecs_game import ChildOf, MissingError, StaleViewError, World, compiled, explain
 from ecs_game.grids import Grid
 from tests.compiler.forms import Beast, Cry, Mark, Mood, Spot
 
@@ -171,3 +171,21 @@ def test_a_world_that_has_run_in_machine_code_is_freed_at_once():
         assert state() is None
     finally:
         gc.enable()
+
+
+def test_a_resource_that_a_system_replaces_keeps_its_fast_forms(monkeypatch):
+    @compiled(strict=True)
+    def renew(world):
+        earlier = world[Tally]
+        if world.ticks % 2:
+            world[Tally] = Tally(earlier.cries * 2)
+        earlier.cries += 1
+        world[Tally].cries += 10
+
+    def ending(mode):
+        monkeypatch.setenv("ECS_GAME_COMPILE", mode)
+        (world := herd()).add_system(renew)
+        world.tick(20)
+        return world[Tally], explain(world)
+
+    assert ending("always") == (ending("never")[0], [])

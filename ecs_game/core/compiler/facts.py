@@ -35,6 +35,8 @@ class Lessons:
         self.seen: dict[Hashable, list[Type]] = {}
         self.general: set[Hashable] = set()
         """The steps and inputs whose fast form keeps failing."""
+        self.replaced: set[Hashable] = set()
+        """The inputs that Python has given another object of the same class, during a call."""
         self.failures: Counter[Hashable] = Counter()
         self.edition = 0
         self._numbers: dict[Hashable, int] = {}
@@ -46,6 +48,12 @@ class Lessons:
     def see(self, key: Hashable, kind: Type) -> bool:
         if is_new := kind not in self.seen.setdefault(key, []):
             self.seen[key].append(kind)
+            self.edition += 1
+        return is_new
+
+    def see_replaced(self, key: Hashable) -> bool:
+        if is_new := key not in self.replaced:
+            self.replaced.add(key)
             self.edition += 1
         return is_new
 

@@ -137,7 +137,7 @@ class Paths(Unboxing):
         if key in self.lessons.general:
             return Union((OBJECT, NOTHING))
         if isinstance(kind, Object) and kind.python_class:
-            return dataclasses.replace(kind, path=key)
+            return kind if key in self.lessons.replaced else dataclasses.replace(kind, path=key)
         assigned = self.facts.type_at(("assigned", key))
         return self.facts.join(kind, assigned) if assigned else kind
 

@@ -109,15 +109,20 @@ class Variant:
         """Machine code has given way, and Python has then met no error."""
         edition = self.lessons.edition
         if culprit:
-            self.learn_of_input(*culprit, patience=_PATIENCE)
+            self._learn_in_a_call(*culprit)
         elif exit.lesson is None:
             self.lessons.fail(exit.blame, _PATIENCE)
         elif exit.lesson in program.inputs:
-            self.learn_of_input(program.inputs[exit.lesson], witness, patience=_PATIENCE)
+            self._learn_in_a_call(program.inputs[exit.lesson], witness)
         elif not self.lessons.see(exit.lesson, type_met(witness)):
             self.lessons.fail(exit.lesson, _PATIENCE)
         if self.lessons.edition != edition:
             self.retire(program)
+
+    def _learn_in_a_call(self, source: Any, found: Any) -> None:
+        is_alike = getattr(source.type, "path", None) and type(found) is source.type.python_class
+        if not (is_alike and source.how != "argument" and self.lessons.see_replaced(source.key)):
+            self.learn_of_input(source, found, patience=_PATIENCE)
 
     def learn_of_input(self, source: Any, found: Any, patience: int) -> None:
         """Data of another type gets a wider one. Other functions and classes get a program."""
