@@ -14,7 +14,7 @@ from ecs_game.core.running.holders import UNTIED
 from ecs_game.core.threads import thread_count
 from ecs_game.core.world import World
 
-_MOST_AT_A_TIME = 16
+_MOST_AT_A_TIME = 32
 
 
 def tick_all(

@@ -33,6 +33,27 @@ world.tick(4)
 assert not compiled, compiled
 """
 CASES = {
+    "a resource that comes later": """
+from ecs_game import compiled as compile_it
+
+@dataclass
+class Way:
+    flow: paths.FlowField
+
+@compile_it
+def march(world):
+    if world.ticks:
+        flow = world[Way].flow
+        for _, at in world.query(Position):
+            at.y = flow.distance(int(at.x), 0)
+
+def find(world):
+    world[Way] = Way(paths.FlowField(cost, [(1, 1)]))
+
+world.spawn_many(3000, Position(5, 5))
+world.add_system(march)
+world.add_system(find)
+""",
     "searches": """
 def search(world):
     assert paths.FlowField(cost, [(1, 1)]).path(299, 0)

@@ -56,7 +56,9 @@ def program_of(
 
     arguments = (world,) if proposal is None else (world, _example_of(proposal))
     try:
-        return mark.system.obstacle or program_for(mark.system, world, ticker, arguments, is_trial)
+        return mark.system.obstacle or program_for(
+            mark.system, world, ticker, arguments, is_trial=is_trial
+        )
     except CannotBindError:
         return "it does not take the arguments that it is given"
 
@@ -64,7 +66,7 @@ def program_of(
 def _slow_lines(
     mark: Compiled, world: Any, ticker: Ticker, proposal: type | None, is_trial: bool = False
 ) -> list[tuple[Place, str]]:
-    program = program_of(mark, world, ticker, proposal, is_trial)
+    program = program_of(mark, world, ticker, proposal, is_trial=is_trial)
     if isinstance(program, str):
         return [(mark.system.place, f"it runs as Python, since {program}")]
     return [

@@ -293,6 +293,7 @@ class Program:
     """Whether it changes Python's objects through the C API."""
     changes_entities: bool = False
     """Whether it may, itself or through Python."""
+    lacks_a_resource: bool = False
     has_threads: bool = False
     keeps_to_its_world: bool = False
     is_retired: bool = False

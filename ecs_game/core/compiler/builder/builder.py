@@ -28,6 +28,8 @@ class Caller(NamedTuple):
     arguments: tuple[Any, ...]
     is_trial: bool = False
     """Whether the result will only be looked at. Others' interceptors are then left out."""
+    looks_ahead: bool = False
+    """Whether it is for the time when the resources that it reads have come."""
 
 
 class Builder(Loader):

@@ -136,6 +136,11 @@ def _resource(b: Builder, kind: Value) -> Value:
 
 @form("World.__getitem__", takes=(WORLD, is_class))
 def resource(b: Builder, function: Any, world: Value, kind: Value) -> Value:
+    if kind.type.value not in b.caller.state.resources:
+        b.program.lacks_a_resource = True
+        if b.caller.looks_ahead:
+            guess = Guess((), kind.type.value)
+            b.input(state_attribute(b, "resources"), "item", kind.type, UNBOUND, guess=guess)
     found = _resource(b, kind)
     b.guard(b.is_member(found, lambda each: each != NOTHING))
     return b.without(found, NOTHING)

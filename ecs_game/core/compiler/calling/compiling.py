@@ -16,7 +16,7 @@ from ecs_game.core.values.collector import collector_paused
 
 
 def program_for(
-    variant: Variant, world: Any, ticker: Ticker, arguments: tuple[Any, ...], is_trial: bool = False
+    variant: Variant, world: Any, ticker: Ticker, arguments: tuple[Any, ...], **purpose: bool
 ) -> Program | str:
     """The IR for arguments like these, or why the function can only run as Python."""
     with LOCK, collector_paused():
@@ -24,7 +24,7 @@ def program_for(
             return flat
         if not layouts_hold():
             return "the compiler does not know how this Python, or this NumPy, lays out its objects"
-        caller = Caller(world, ticker.state, ticker.setup, arguments, is_trial)
+        caller = Caller(world, ticker.state, ticker.setup, arguments, **purpose)
         if flat.tree.args.kwarg:
             return "it takes **; name each parameter"
         return specialise(variant.function, flat, variant.dialect, variant.lessons, caller)

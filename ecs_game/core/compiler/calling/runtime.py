@@ -142,12 +142,14 @@ class Runtime:
             use.earlier[program] = Binding(variant, program, self.ticker)
         return use.earlier[program]
 
-    def compile(self, variant: Variant, world: Any, arguments: tuple[Any, ...]) -> Any:
+    def compile(
+        self, variant: Variant, world: Any, arguments: tuple[Any, ...], **purpose: bool
+    ) -> Any:
         from ecs_game.core.compiler.calling import compiling
         from ecs_game.core.compiler.frontend.specialising import CannotBindError
 
         try:
-            program = compiling.program_for(variant, world, self.ticker, arguments)
+            program = compiling.program_for(variant, world, self.ticker, arguments, **purpose)
             if not isinstance(program, str):
                 compiling.make_machine_code(variant, program)
                 return program
@@ -168,7 +170,10 @@ class Runtime:
         use = self._uses.setdefault(variant, _Use())
         if use.mode != "never" and not variant.obstacle and not use.binding:
             fitting = (p for p in variant.programs if self._bind(variant, use, p).fits(world))
-            program = next(fitting, None) or self.compile(variant, world, (world,))
+            if not (program := next(fitting, None)):
+                program = self.compile(variant, world, (world,))
+                if program and program.lacks_a_resource:
+                    self.compile(variant, world, (world,), looks_ahead=True)
             self._use(use, program and self._bind(variant, use, program))
 
     def rehearse(self, variant: Variant, arguments: tuple[Any, ...]) -> Any:

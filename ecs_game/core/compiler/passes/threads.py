@@ -28,6 +28,8 @@ from ecs_game.core.compiler.program import DATA, LENGTH, Slot
 
 WORTH_IT = 60_000
 """Turns, of inner loops too, that take longer than starting a thread does."""
+_OPS_A_TURN = 64
+"""A long body counts as one more turn for so many operations, of which it runs a few."""
 _MOST_TURNS = 1 << 17
 _NEVER = 1 << 62
 
@@ -240,6 +242,7 @@ def _offer(function: Function, body: _Body, entries: list[Block]) -> None:
     go_on_if(b.all_of(b.compare("sge", turns, CHUNK), *bits))
     spent: Operand = b.sub(b.load("i64", STACK, last, 1), b.load("i64", BUDGET, budget))
     spent = b.select(b.compare("slt", spent, 0), b.add(spent, TURNS_BETWEEN_POLLS), spent)
+    spent = b.add(spent, b.mul(turns, len(list(body.ops())) // _OPS_A_TURN))
     mark(position)
     limit, bases = at_head(loop.test.arguments[1]), []
     for region, source, _ in body.outputs:
