@@ -46,6 +46,7 @@ def _fork(world: World, seed: int | None, memo: dict[int, Any]) -> World:
     for step in recipe:
         for owner in _owners_of_code(step):
             carry.put(owner, _copied(owner, memo))
+    tooling.state(other).roster.note_fork(list(memo.values()))
     recipe = [s._replace(arguments=carry(s.arguments), keywords=carry(s.keywords)) for s in recipe]
     with pinned():
         set_up(other, recipe, setup_of(world), state)

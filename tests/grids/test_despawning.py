@@ -164,3 +164,105 @@ def test_a_copy_of_a_grid_takes_no_part_of_its_world():
     kept = copy.deepcopy(world[Grid])
     world.despawn(ant)
     assert (kept.at(0, 0), world[Grid].at(0, 0)) == ([ant], [])
+
+
+# Outside the world's state
+
+
+GLOBAL = {}
+
+
+def count_global():
+    return len(GLOBAL["grid"].at(0, 0))
+
+
+def in_a_global(grid, seen):
+    GLOBAL["grid"] = grid
+    return lambda world: seen.append(count_global())
+
+
+def in_a_closure(grid, seen):
+    return lambda world: seen.append(len(grid.at(0, 0)))
+
+
+def in_a_compiled_closure(grid, seen):
+    @compiled
+    def count(world):
+        seen.append(len(grid.at(0, 0)))
+
+    return count
+
+
+@dataclass
+class Watcher:
+    grid: Grid
+    seen: list
+
+    def look(self, world):
+        self.seen.append(len(self.grid.at(0, 0)))
+
+
+def in_an_object(grid, seen):
+    return Watcher(grid, seen).look
+
+
+@compiled
+def cull(world):
+    for entity, _ in world.query(Ant):
+        world.despawn(entity)
+        break
+
+
+@pytest.fixture
+def no_global():
+    yield
+    GLOBAL.clear()
+
+
+@pytest.mark.parametrize("mode", ["never", "always"])
+@pytest.mark.parametrize("keep", [in_a_global, in_a_closure, in_a_compiled_closure, in_an_object])
+def test_one_that_a_system_names_is_followed_in_world_after_world(
+    keep, mode, monkeypatch, no_global
+):
+    monkeypatch.setenv("ECS_GAME_COMPILE", mode)
+    grid, worlds = Grid(2, 2), []
+    for _ in range(2):
+        worlds.append(world := World())
+        grid.move_many(ants := world.spawn_many(4, Ant()), 0, 0)
+        world.add_system(cull)
+        world.add_system(keep(grid, seen := []), after=cull)
+        world.despawn(ants[0])
+        assert len(grid.entities()) == 3
+        world.tick(3)
+        assert seen == [2, 1, 0]
+
+
+def test_a_system_does_not_place_the_gone_on_a_grid_in_its_closure():
+    world, grid = World(), Grid(2, 2)
+    world.despawn(gone := world.spawn())
+    world.add_system(lambda world: grid.move(gone, 0, 0))
+    world.tick(2)
+    assert grid.at(0, 0) == []
+
+
+def test_other_worlds_that_name_it_leave_it_alone():
+    world, grid = World(), Grid(2, 2)
+    world.add_system(look := in_a_closure(grid, []))
+    grid.move(first := world.spawn(Ant()), 0, 0)
+    (later := World()).add_system(look)
+    later.despawn(later.spawn())
+    fork = world.fork()
+    grid.move(second := world.spawn(), 0, 0)
+    fork.despawn(first)
+    fork.tick()
+    assert grid.at(0, 0) == [second, first]
+
+
+def test_a_fork_follows_its_own_copy():
+    world, watcher = World(), Watcher(Grid(2, 2), [])
+    world.add_system(watcher.look)
+    watcher.grid.move(ant := world.spawn(), 0, 0)
+    fork = world.fork()
+    fork.despawn(ant)
+    (copied,) = [each.function.__self__ for each in fork.systems]
+    assert (copied.grid.at(0, 0), watcher.grid.at(0, 0)) == ([], [ant])

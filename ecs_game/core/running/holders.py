@@ -3,19 +3,34 @@
 A resource is tied to its world when it is set. One inside another object gets there by a plain
 assignment, which no world sees. So it waits among the untied, and a world looks through its state
 for it: before a tick, and when an entity that it holds is despawned.
+
+One in a global or a closure is no part of any world, and may serve one world after another. So it
+stays untied, and is borrowed by the world whose systems can name it.
 """
 
+import itertools
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from ecs_game.core.arrays import Bools, Ints
+from ecs_game.core.running.reach import reachable
 from ecs_game.core.values.walk import Purpose, Walk
 
-UNTIED: dict[int, "weakref.ref[HoldsEntities]"] = {}
-"""By `id`, the holders that no world has found yet."""
+_CLOCK = itertools.count(1)
+
+
+class _Entry(weakref.ref["HoldsEntities"]):
+    made_at = 0
+    filled_at = 0
+    """When it was last given an entity, other than by its borrower's systems."""
+    borrower: "Roster | None" = None
+
+
+UNTIED: dict[int, _Entry] = {}
+"""By `id`, the holders that no world has found in its state."""
 
 
 class Roster:
@@ -28,9 +43,12 @@ class Roster:
         # Weakly, so that a world which is dropped is freed at once.
         self._find_state = weakref.ref(state) if state else lambda: None
         self.newest_gone = 0 if state else 2**62
+        self.find_ticker: Callable[[], Any] = lambda: None
+        self._is_of_a_fork = False
+        self._made_at = next(_CLOCK)
         self.edition = 0
         """Grows with each holder that is tied."""
-        self._tied: dict[int, weakref.ref[HoldsEntities]] = {}
+        self._tied: dict[int, _Entry] = {}
         self._sought: list[tuple[weakref.ref[HoldsEntities], list[int]]] = []
         """The untied before the last tick, each with those of its ids that are gone from here."""
         self._missed: list[weakref.ref[HoldsEntities]] = []
@@ -58,8 +76,10 @@ class Roster:
                 holder.forget(despawned)
         for holder in _living(UNTIED) if UNTIED else ():
             is_new = id(holder) in UNTIED and not any(each() is holder for each in self._missed)
-            if is_new and np.isin(despawned, holder.entities()).any():
-                self._search(self._everything())
+            if _borrower_of(holder) is self:
+                holder.forget(despawned)
+            elif is_new and np.isin(despawned, holder.entities()).any():
+                self._search_everywhere()
                 self._missed += [weakref.ref(holder)] if id(holder) in UNTIED else []
 
     def before_ticking(self) -> None:
@@ -71,7 +91,7 @@ class Roster:
             self._sought.append((weakref.ref(holder), gone))
             is_due |= known.get(id(holder)) != gone
         if is_due:
-            self._search(self._everything())
+            self._search_everywhere()
 
     def tied(self) -> list["HoldsEntities"]:
         return _living(self._tied)
@@ -80,6 +100,12 @@ class Roster:
         self.tie([resource])
         if UNTIED:
             self._search([resource])
+
+    def note_fork(self, copies: Iterable[object]) -> None:
+        """Its world is a fork, with these copies of what its original's code holds."""
+        self._is_of_a_fork = True
+        for holder in [each for each in copies if isinstance(each, HoldsEntities)]:
+            _enter(UNTIED, holder)
 
     def tie(self, objects: Iterable[object]) -> None:
         """Take charge of the holders among these, and rid them of the entities that are gone."""
@@ -130,6 +156,26 @@ class Roster:
         components = [each[kind] for each in held for kind in plain.intersection(each)]
         return [*self._state.resources.values(), *components]
 
+    @property
+    def is_running(self) -> bool:
+        return bool((ticker := self.find_ticker()) and ticker.running)
+
+    def _search_everywhere(self) -> None:
+        self._search(self._everything())
+        # What was filled before this world began has another's ids. A fork leaves alone what it
+        # shares with its original.
+        ours = {
+            key: entry
+            for key, entry in list(UNTIED.items())
+            if (entry.made_at if self._is_of_a_fork else entry.filled_at) > self._made_at
+        }
+        if ours and (ticker := self.find_ticker()):
+            for holder in reachable(ticker.setup.code()):
+                if id(holder) in ours and isinstance(holder, HoldsEntities):
+                    ours[id(holder)].borrower = self
+                    if len(gone := self._gone_from(holder)):
+                        holder.forget(gone)
+
     def _search(self, roots: list[object]) -> None:
         (walk := Walk(Purpose.COMPARE)).add(roots)
         self.tie(node.value for node in walk.nodes)
@@ -158,15 +204,27 @@ class HoldsEntities:
         """The same for one, in the language of compiled systems."""
         raise NotImplementedError
 
-    def _seek_world(self) -> None:
-        if not self._world_roster.has_world and id(self) not in UNTIED:
-            _enter(UNTIED, self)
+    def _seek_world(self) -> Roster:
+        """The roster to ask about an entity that it is being given."""
+        if self._world_roster.has_world:
+            return self._world_roster
+        entry = UNTIED.get(id(self)) or _enter(UNTIED, self)
+        if entry.borrower is not None and entry.borrower.is_running:
+            return entry.borrower
+        entry.filled_at = next(_CLOCK)
+        return _NO_WORLD
 
 
-def _enter(holders: dict[int, "weakref.ref[HoldsEntities]"], holder: HoldsEntities) -> None:
+def _borrower_of(holder: HoldsEntities) -> Roster | None:
+    return entry.borrower if (entry := UNTIED.get(id(holder))) else None
+
+
+def _enter(holders: dict[int, _Entry], holder: HoldsEntities) -> _Entry:
     key = id(holder)
-    holders[key] = weakref.ref(holder, lambda _: holders.pop(key, None))
+    entry = holders[key] = _Entry(holder, lambda _: holders.pop(key, None))
+    entry.made_at = next(_CLOCK)
+    return entry
 
 
-def _living(holders: dict[int, "weakref.ref[HoldsEntities]"]) -> list[HoldsEntities]:
+def _living(holders: dict[int, _Entry]) -> list[HoldsEntities]:
     return [holder for each in list(holders.values()) if (holder := each()) is not None]

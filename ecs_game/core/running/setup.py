@@ -60,6 +60,13 @@ class Setup:
         """Those that only `esper.process` runs."""
         self._declared: list[tuple[str, object]] = []
 
+    def code(self) -> list[object]:
+        """The functions and processors that a tick may call."""
+        schedules = [self.schedule, *self.interceptors.values()]
+        systems = [system for each in schedules for system in each.systems.values()]
+        tests = [each.when for each in systems] + [each.test for each in self.schedule.conditions]
+        return [*(each.function for each in systems), *tests, *self.processors.values()]
+
     def mark(self) -> dict[str, Any]:
         """What `rewind` takes. It covers every attribute, each of which `copy.copy` must detach."""
         return {name: copy.copy(value) for name, value in vars(self).items()}

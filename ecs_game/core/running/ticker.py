@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -26,6 +27,7 @@ Step: TypeAlias = tuple[System, Callable[[Any], object]]
 class Ticker:
     def __init__(self, state: LiveState, setup: Setup) -> None:
         self.state, self.setup = state, setup
+        state.roster.find_ticker = weakref.ref(self)
         self.installing = ""
         """The plugin that is being set up."""
         self.running: System | None = None
