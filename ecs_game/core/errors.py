@@ -54,7 +54,7 @@ def plain(text: object) -> str:
 def warn(message: str) -> None:
     """Warn at the line of the user's that led here."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("ecs_game."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("ecs_game.", "numpy.")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
 

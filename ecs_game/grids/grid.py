@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ecs_game.core.arrays import Array, Ints, is_whole
 from ecs_game.core.compiler.marks import in_python, rehearsal_of
 from ecs_game.core.errors import MissingError, warn
+from ecs_game.core.layers import as_layer, first_loss
 from ecs_game.core.running.holders import HoldsEntities
 from ecs_game.core.storage.table import as_ids
 from ecs_game.grids.occupants import CELL, NEXT, Occupants
@@ -55,7 +56,7 @@ class Grid(HoldsEntities):
             )
         if given.dtype.kind not in "biuf":
             raise TypeError(f"the layer {name} must hold numbers or bools, not {given.dtype}")
-        self.layers[name] = np.full(shape, given)
+        self.layers[name] = as_layer(np.full(shape, given))
         _warn_of_loss(name, given, values)
         return self.layers[name]
 
@@ -69,7 +70,7 @@ class Grid(HoldsEntities):
         """Write over a layer's values, so that `grid["grass"] -= 1` works."""
         layer = self[name]
         _warn_of_loss(name, layer, values)
-        layer[...] = values
+        np.asarray(layer)[...] = values
 
     # One entity
 
@@ -251,12 +252,10 @@ class Grid(HoldsEntities):
 
     @in_python
     def _is_gone(self, entity: int) -> bool:
-        self._seek_world()
-        return self._world_roster.is_gone(int(entity))
+        return self._seek_world().is_gone(int(entity))
 
     def _present(self, ids: Ints, cells: Ints) -> tuple[Ints, Ints]:
-        self._seek_world()
-        gone = self._world_roster.are_gone(ids)
+        gone = self._seek_world().are_gone(ids)
         return ids[~gone], cells[~gone]
 
     def _place(self, ids: Ints, cells: Ints) -> None:
@@ -327,18 +326,9 @@ def _folded(place: int, size: int) -> int:
 
 
 def _warn_of_loss(name: str, layer: Array, values: ArrayLike) -> None:
-    if layer.dtype.kind == "f" or values is layer:
-        return
-    given = np.asarray(values)
-    if given.dtype.kind not in "iuf" or np.can_cast(given.dtype, layer.dtype):
-        return
-    with np.errstate(invalid="ignore"):
-        kept = given.astype(layer.dtype)
-    # Whole numbers written to bools mean what they do in an `if`.
-    lost = given % 1 != 0 if layer.dtype == bool else kept != given
-    if lost.any():
+    if values is not layer and (loss := first_loss(layer.dtype, values)):
         warn(
-            f"the layer {name} holds {layer.dtype}, so {given[lost][0]} becomes {kept[lost][0]}; "
+            f"the layer {name} holds {layer.dtype}, so {loss[0]} becomes {loss[1]}; "
             f'round the values first, or make it with add_layer("{name}", 0.0)'
         )
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.layers import Layer, as_layer
 from ecs_game.core.schema.component import schema_of
 from ecs_game.core.values.building import build
 from ecs_game.core.values.forms import (
@@ -21,7 +22,8 @@ from ecs_game.core.values.forms import (
     is_record,
     slot_names,
 )
-from ecs_game.core.values.walk import Node, Part, place_of
+from ecs_game.core.values.walk import UNMADE, Node, Part, place_of
+from ecs_game.grids import Grid
 from ecs_game.saves.arrays import ArrayReader
 from ecs_game.saves.classes import Classes
 from ecs_game.saves.documents import Value
@@ -67,6 +69,9 @@ class Decoder:
             while len(self._referred) > known:
                 self._referred.popitem()
             raise refusal.inside(place_of(node, root)) from None
+        for node in self._queue:
+            if node.form is Form.RECORD and issubclass(node.kind, Grid):
+                _mark_layers(node)
         build(self._queue)
         return root.made if type(root) is Node else root
 
@@ -115,6 +120,8 @@ class Decoder:
                 return _member(self.classes[key], name)
             case {"text": str(text)}:
                 return text
+            case {"array": str(), "layer": True}:
+                return self._array(written).view(Layer)
             case {"array": str()}:
                 return self._array(written)
             case {"scalar": {"shape": []} as array}:
@@ -160,6 +167,14 @@ class Decoder:
         self._hold(node, Form.TUPLE, kind, fields.values())
         held = dict(zip(fields, node.parts, strict=True))
         node.parts = [held[n] if n in held else default_of(kind, n) for n in kind._fields]
+
+
+def _mark_layers(grid: Node) -> None:
+    """Older saves hold them as plain arrays."""
+    layers = dict(zip(grid.names, grid.parts, strict=True)).get("layers")
+    for node in layers.links if type(layers) is Node else ():
+        if node.kind is np.ndarray and node.form is Form.CONSTANT and node.made is UNMADE:
+            node.stand_for(as_layer(node.value))
 
 
 def require_dataclass(kind: type) -> None:

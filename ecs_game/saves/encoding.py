@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
+from ecs_game.core.layers import Layer
 from ecs_game.core.schema.views import is_live_view_class
 from ecs_game.core.values.forms import Form, field_names, is_record
 from ecs_game.core.values.walk import LONG_TEXT, Node, Part, Purpose, Walk, place_of
@@ -127,6 +128,8 @@ class Encoder:
             return {"range": self._each([value.start, value.stop, value.step])}
         if kind is np.ndarray:
             return self._array(value)
+        if kind is Layer:
+            return {**self._array(value), "layer": True}
         if isinstance(value, np.generic):
             return {"scalar": self._array(np.array(value))}
         if isinstance(value, type):

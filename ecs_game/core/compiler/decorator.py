@@ -12,6 +12,7 @@ from ecs_game.core.compiler.calling.runtime import THREAD, runtime_without_a_wor
 from ecs_game.core.compiler.calling.variants import Compiled
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax.narrowing import DIALECTS
+from ecs_game.core.layers import Layer
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -73,7 +74,7 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
 def _may_wrap(function: FunctionType, arguments: tuple[Any, ...]) -> bool:
     """In a function of arrays `np.uint64` wraps round with no warning, as hashes rely on."""
     for each in arguments:
-        if (each.dtype.type if type(each) is np.ndarray else type(each)) is np.uint64:
+        if (each.dtype.type if type(each) in (np.ndarray, Layer) else type(each)) is np.uint64:
             return True
     return "uint64" in function.__code__.co_names
 

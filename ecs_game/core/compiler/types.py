@@ -168,7 +168,10 @@ class Local(Type):
 
 @dataclass(frozen=True)
 class Array(Type):
-    """The object, its data, whether that can be written, its shape, and its strides."""
+    """The object, its data, whether that can be written, its shape, and its strides.
+
+    The object may be a grid's `Layer`.
+    """
 
     item: Numpy
     dimensions: int

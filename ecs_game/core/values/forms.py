@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from ecs_game.core.layers import Layer
 from ecs_game.core.schema.views import is_view_class
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,6 +56,7 @@ _BUILT_IN = {
     dict: Form.DICT,
     bytearray: Form.BYTEARRAY,
     np.ndarray: Form.ARRAY,
+    Layer: Form.ARRAY,
     collections.deque: Form.DEQUE,
     collections.OrderedDict: Form.DICT,
     collections.Counter: Form.DICT,

@@ -12,7 +12,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ecs_game.core.errors import StaleViewError
+from ecs_game.core.layers import Layer
 from ecs_game.core.schema.views import is_view_class
 from ecs_game.core.values.forms import (
     ATOMS,
@@ -127,7 +130,7 @@ class Walk:
 
     def _take_apart(self, node: Node) -> None:
         value = node.value
-        node.kind = kind = type(value)
+        node.kind = kind = np.ndarray if type(value) is Layer else type(value)
         node.form = form = form_of(kind, self._copying)
         if form is _RECORD:
             self._attributes(node)

@@ -28,6 +28,7 @@ from ecs_game.core.compiler.types import (
     Struct,
     Type,
 )
+from ecs_game.core.layers import Layer
 
 _MOST_EXAMPLES = 24
 _LONGEST_TUPLE = 8
@@ -76,7 +77,7 @@ class Guesses(list[Guess]):
             return held
         if is_numpy_number(kind):
             return Numpy(kind)
-        if kind is np.ndarray and value.ndim and value.dtype.isnative:
+        if kind in (np.ndarray, Layer) and value.ndim and value.dtype.isnative:
             if is_numpy_number(value.dtype.type):
                 return Array(
                     Numpy(value.dtype.type), value.ndim, value.strides[-1] == value.itemsize

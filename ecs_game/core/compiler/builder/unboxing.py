@@ -30,6 +30,7 @@ from ecs_game.core.compiler.types import (
     Value,
     World,
 )
+from ecs_game.core.layers import Layer
 
 _FOREIGN_ORDER = ord(">" if sys.byteorder == "little" else "<")
 
@@ -121,6 +122,8 @@ class Unboxing(General):
         is_it = self.is_a(target, kind.python_class)
         if not isinstance(kind, Struct | Array):
             return is_it
+        if isinstance(kind, Array):
+            is_it = self.any_of(is_it, self.is_a(target, Layer))
 
         def has_the_shape() -> Value:
             if isinstance(kind, Struct):

@@ -10,12 +10,13 @@ import numpy as np
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import ARRAYS, operand
-from ecs_game.core.compiler.builtins import scalars, sequences
+from ecs_game.core.compiler.builtins import numbers, scalars, sequences
 from ecs_game.core.compiler.builtins.comparing import is_tuple
 from ecs_game.core.compiler.builtins.sequences import advanced, stride_of
 from ecs_game.core.compiler.builtins.table import anything, form, of
 from ecs_game.core.compiler.ir import Operand
-from ecs_game.core.compiler.types import INT, Array, Const, Type, Value, known
+from ecs_game.core.compiler.types import FLOAT, INT, Array, Const, Type, Value, known
+from ecs_game.core.layers import Layer
 
 ARRAY = of(Array)
 
@@ -86,10 +87,25 @@ def _size(b: Builder, array: Value) -> Operand:
 
 
 def _as_stored(b: Builder, array: Value, value: Value) -> Operand:
-    return scalars.stored(b, scalars.cast(b, value, array.type.item))
+    """A layer warns of a fraction that it drops. Once it has, this line need not give way again."""
+    item, lesson = array.type.item, b.key("fraction")
+    is_fractional = any(
+        each.python_class is float or getattr(each, "scalar", None) == FLOAT
+        for each in types.members_of(value.type)
+    )
+    if is_fractional and item.scalar != FLOAT and lesson not in b.lessons.seen:
+        number, owner = numbers.real(b, scalars.plain(b, value)), array.parts[0]
+        is_whole = b.compare("oeq", b.intrinsic("trunc", number), number)
+        b.guard(b.any_of(is_whole, b.negate(b.is_a(owner, Layer))), lesson, owner)
+    return scalars.stored(b, scalars.cast(b, value, item))
 
 
-@form(np.ndarray.fill, takes=(ARRAY, scalars.is_number))
+def own_fill(array: Any, /, *arguments: Any, **named: Any) -> Any:
+    """Stands for the method, which a layer overrides."""
+    return array.fill(*arguments, **named)
+
+
+@form(np.ndarray.fill, own_fill, takes=(ARRAY, scalars.is_number))
 def fill(b: Builder, function: Any, array: Value, value: Value, /) -> Value:
     b.guard(array.parts[2])
     number = _as_stored(b, array, value)
@@ -112,9 +128,9 @@ def assign_row(b: Builder, function: Any, array: Value, key: Value, row: Value) 
     if not (part := _selected(b, array, key)) or part.type.dimensions != 1:
         return None
     b.guard(b.all_of(part.parts[2], b.compare("eq", part.parts[3], len(items))))
-    numbers = [_as_stored(b, array, each) for each in items]
+    stored = [_as_stored(b, array, each) for each in items]
     b.effect()
-    for index, number in enumerate(numbers):
+    for index, number in enumerate(stored):
         b.store(number, ARRAYS, advanced(b, part.parts[1], index, stride_of(part, 0)))
     return known(None)
 

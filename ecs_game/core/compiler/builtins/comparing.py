@@ -270,4 +270,6 @@ def union_of_classes(b: Builder, function: Any, one: Value, other: Value) -> Val
 
 @form(type, takes=(lambda kind: not isinstance(kind, View | Union) and class_of(kind) is not None,))
 def type_of(b: Builder, function: Any, value: Value, /) -> Value:
+    if isinstance(value.type, Array):
+        return Value(Object(type), (b.field(value.parts[0], -1, "object"),))
     return types.known(class_of(value.type))

@@ -13,7 +13,7 @@ from ecs_game.core.compiler.builder import guessing
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.support import harmless
 from ecs_game.core.compiler.builder.values import Inputs
-from ecs_game.core.compiler.builtins import comparing, fields, records, symbols, table
+from ecs_game.core.compiler.builtins import arrays, comparing, fields, records, symbols, table
 from ecs_game.core.compiler.builtins.table import TEXT_CONSTANT, anything, form, of, one_type
 from ecs_game.core.compiler.ir import Literal
 from ecs_game.core.compiler.program import Slot
@@ -33,6 +33,7 @@ from ecs_game.core.compiler.types import (
     known,
 )
 from ecs_game.core.errors import suggestion
+from ecs_game.core.layers import Layer
 
 _IMMUTABLE_CLASS = 1 << 8
 _METHODS = (
@@ -147,6 +148,8 @@ def attribute(b: Builder, function: Any, owner: Value, name: Value) -> Value | N
         return found
     if kind is range and label in ("start", "stop", "step"):
         return types.items_of(owner)[("start", "stop", "step").index(label)]
+    if kind is np.ndarray and label in vars(Layer):
+        return types.struct(Method, known(arrays.own_fill), owner) if label == "fill" else None
     held = _in_class(kind, label)
     if type(held) is property and held.fget and _descriptor(b, kind, label) is held:
         return b.apply(held.fget, owner)

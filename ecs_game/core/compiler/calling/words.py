@@ -23,6 +23,7 @@ from ecs_game.core.compiler.types import (
     Type,
     Union,
 )
+from ecs_game.core.layers import Layer
 
 
 class Words:
@@ -99,9 +100,9 @@ class Reader:
         data, is_writable, *sizes = words.ints[index + 1 : index + len(kind.parts)]
         shape, strides = tuple(sizes[: kind.dimensions]), tuple(sizes[kind.dimensions :])
         interface = {"data": (data, not is_writable), "shape": shape, "strides": strides}
-        return np.asarray(
-            _Part(object_at(word), interface | {"typestr": kind.item.dtype.str, "version": 3})
-        )
+        whole = object_at(word)
+        part = np.asarray(_Part(whole, interface | {"typestr": kind.item.dtype.str, "version": 3}))
+        return part.view(Layer) if type(whole) is Layer else part
 
     def _items(self, kind: Any, words: Words, count: int, first: int = 0, width: int = 0) -> Any:
         """A list's items, or one part of each. Numbers and tuples are read a column at a time."""
