@@ -96,7 +96,7 @@ def _as_stored(b: Builder, array: Value, value: Value) -> Operand:
     if is_fractional and item.scalar != FLOAT and lesson not in b.lessons.seen:
         number, owner = numbers.real(b, scalars.plain(b, value)), array.parts[0]
         is_whole = b.compare("oeq", b.intrinsic("trunc", number), number)
-        b.guard(b.any_of(is_whole, b.negate(b.is_a(owner, Layer))), lesson, owner)
+        b.when(b.is_a(owner, Layer), lambda: b.guard(is_whole, lesson, owner))
     return scalars.stored(b, scalars.cast(b, value, item))
 
 
