@@ -161,6 +161,35 @@ def test_a_sound_keeps_its_length_pitch_loudness_and_sides(tmp_path, name, optio
     assert (left.std(), right.std()) == pytest.approx((0.35, 0), abs=0.04)
 
 
+@pytest.mark.parametrize(
+    ("options", "start", "end"),
+    [
+        ("-metadata title=Zoë", b"", b""),
+        ("-id3v2_version 0", bytes(300), b"TAG" + bytes(125)),
+        ("-ar 22050 -id3v2_version 0", b"", b""),
+    ],
+    ids=["tagged", "padded", "low rate"],
+)
+@pytest.mark.parametrize("step", [1, -1], ids=["loud first", "silent first"])
+def test_a_variable_rate_mp3_with_no_length_is_read_whole(
+    tmp_path, capfd, monkeypatch, options, start, end, step
+):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 44100)
+    soundfile.write(tmp_path / "in.wav", np.append(noise, np.zeros(3 * 44100))[::step], 44100)
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-i", "in.wav", "-q:a", "0", "-write_xing", "0"]
+    subprocess.run(
+        [*command, *options.split(), "a.mp3"], cwd=tmp_path, check=True, capture_output=True
+    )
+    (path := tmp_path / "b.mp3").write_bytes(start + (tmp_path / "a.mp3").read_bytes() + end)
+    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 5 * 44100)
+    clip = Library().cue(path).clip
+    assert len(clip.samples) / clip.rate == pytest.approx(4, abs=0.1)
+    assert capfd.readouterr().err == ""
+    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 44100)
+    with pytest.raises(InputError, match="is longer than"):
+        Library().cue(tmp_path / "a.mp3")
+
+
 def test_surround_sound_is_mixed_down_and_what_is_too_loud_does_not_wrap(tmp_path):
     soundfile.write(tmp_path / "a.wav", [[0, 0, 1.5, 0, 0, 0], [2] * 6, [-2] * 6], 8000, "FLOAT")
     assert Library().cue(tmp_path / "a.wav").clip.samples.tolist() == [[8192], [32767], [-32768]]
