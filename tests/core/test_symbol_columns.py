@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from ecs_game import SymbolColumn, World, batch, component
+from ecs_game import SymbolColumn, World, batch, compiled, component
 
 NAMES = ["ok", "poison", "burn", "ok"]
 
@@ -180,3 +180,38 @@ def test_a_copy_keeps_its_values_when_the_column_is_renumbered(world):
     assert tail.tolist() == NAMES[1:]
     live[:2] = picked
     assert live.tolist() == NAMES
+
+
+def test_an_enum_column_can_be_shuffled():
+    world, lights = World(), [*Light] * 4
+    world.spawn_many(12, batch(Status, name="ok", light=lights))
+    np.random.default_rng(1).shuffle(column := world.column(Status.light))
+    np.random.default_rng(1).shuffle(lights)
+    assert column.tolist() == lights != [*Light] * 4
+
+
+def test_only_an_index_gives_a_text_columns_codes(world):
+    column, table = world.column(Status.name), np.zeros(9, object)
+    with pytest.raises(TypeError):
+        NAMES[column]
+    assert np.asarray(column).tolist() == NAMES
+    table[column] = column
+    assert table[column].tolist() == np.asarray(column).tolist() == NAMES
+
+
+def test_a_function_of_arrays_warns_unless_the_codes_are_the_values(world, recwarn):
+    class Rank(IntEnum):
+        LOW = 1
+
+    @component
+    class Soldier:
+        rank: Rank = Rank.LOW
+
+    @compiled
+    def first(column):
+        return column[0]
+
+    world.add(int(world.ids[0]), Soldier())
+    assert first(world.column(Soldier.rank)) == 1 and not recwarn
+    with pytest.warns(UserWarning, match="sees the codes"):
+        assert first(world.column(Status.side)) == 2

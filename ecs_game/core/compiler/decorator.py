@@ -12,7 +12,10 @@ from ecs_game.core.compiler.calling.runtime import THREAD, runtime_without_a_wor
 from ecs_game.core.compiler.calling.variants import Compiled
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax.narrowing import DIALECTS
+from ecs_game.core.errors import warn
 from ecs_game.core.layers import Layer
+from ecs_game.core.schema.symbol_column import SymbolColumn
+from ecs_game.core.schema.text_column import TextColumn
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,16 +49,20 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
         ):
             return world._compiled.call(system, world, arguments)
         given = (*arguments, *named.values())
-        world, has_component, has_array = None, False, False
+        world, has_component, has_array, has_column = None, False, False, False
         for each in given:
             if (kind := type(each)) is np.ndarray:
                 has_array = True
             elif kind is not float and kind is not int:
                 world = each if world is None and hasattr(kind, "_compiled") else world
                 has_component |= hasattr(kind, "__schema__")
-                has_array |= issubclass(kind, np.ndarray)
+                has_column |= kind is SymbolColumn or kind is TextColumn
+                has_array |= has_column or issubclass(kind, np.ndarray)
         if not dialect:
             variant = of_arrays if has_array and world is None and not has_component else system
+            if has_column and variant is of_arrays:
+                arguments = tuple(map(_as_numbers, arguments))
+                named = {name: _as_numbers(each) for name, each in named.items()}
         if named:
             arguments, named = _by_position(function, arguments, named)
         # One component or event, from plain code, is too little work to hand over.
@@ -69,6 +76,15 @@ def compiled(function: F | None = None, *, strict: bool = False) -> F | Callable
 
     call.__compiled__ = mark  # type: ignore[attr-defined]
     return cast(F, call)
+
+
+def _as_numbers(value: Any) -> Any:
+    """A function of arrays sees the codes in a column of text or enums."""
+    if not isinstance(value, SymbolColumn):
+        return value
+    if any(each != code for code, each in enumerate(value.values) if code):
+        warn("a function of arrays sees the codes of a text or enum column; say so with .codes")
+    return value.codes
 
 
 def _may_wrap(function: FunctionType, arguments: tuple[Any, ...]) -> bool:

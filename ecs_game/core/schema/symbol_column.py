@@ -15,6 +15,7 @@ from ecs_game.core.schema.symbols import Symbols
 _ON_CODES = {
     *(np.shape, np.ndim, np.size, np.may_share_memory, np.shares_memory, np.bincount),
     *(np.take, np.take_along_axis, np.compress, np.repeat, np.flip, np.ravel, np.reshape),
+    np.swapaxes,
 }
 """These only pick items, or take the codes for the places that they are."""
 _ORDERING = {np.sort, np.argsort, np.unique, np.min, np.max, np.argmin, np.argmax}

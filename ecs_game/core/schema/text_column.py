@@ -5,6 +5,8 @@ nothing outside the world. So the array is kept inside an object that NumPy has 
 """
 
 import copy
+import operator
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,12 +19,20 @@ from ecs_game.core.schema.symbol_column import SymbolColumn
 class TextColumn(np.lib.mixins.NDArrayOperatorsMixin):
     """Does all that the `SymbolColumn` inside it does, and counts as one."""
 
-    __slots__ = ("_coded",)
+    _indexing_at: tuple[int, int] | None = None
 
     def __init__(self, coded: SymbolColumn) -> None:
         self._coded = coded
 
+    def __index__(self) -> int:
+        """NumPy tries this before `__array__` only in `table[column]`, where it wants the codes."""
+        self._indexing_at = _callers_place()
+        return operator.index(self.codes)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        place, self._indexing_at = self._indexing_at, None
+        if place and place == _callers_place():
+            return self.codes
         if copy is False:
             raise ValueError("a text column's values are always a copy; its integers are .codes")
         return np.asarray(self._coded.decode() if dtype is None else self._coded.astype(dtype))
@@ -47,6 +57,10 @@ class TextColumn(np.lib.mixins.NDArrayOperatorsMixin):
         if callable(found := getattr(self._coded, name)):
             return lambda *given, **named: _call(found, given, named)
         return _wrapped(found)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        owner = self._coded if hasattr(np.ndarray, name) else self
+        object.__setattr__(owner, name, value)
 
     def __getitem__(self, index: Any) -> Any:
         return _wrapped(self._coded[index])
@@ -85,8 +99,14 @@ class TextColumn(np.lib.mixins.NDArrayOperatorsMixin):
         return self._coded.__reduce_ex__(protocol)
 
 
+TextColumn.__name__ = SymbolColumn.__name__  # Digests and errors go by it.
 SymbolColumn.register(TextColumn)
 Sequence.register(TextColumn)
+
+
+def _callers_place() -> tuple[int, int]:
+    frame = sys._getframe(2)
+    return id(frame), frame.f_lasti
 
 
 def _call(function: Any, given: Any, named: Any) -> Any:

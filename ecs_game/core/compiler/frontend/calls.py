@@ -18,6 +18,7 @@ from ecs_game.core.compiler.syntax.flattening import flat_of, outer_assignment
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.syntax.source import Place, read, refusal
 from ecs_game.core.compiler.types import NONE, Closure, Const, Object, Union, Value, known
+from ecs_game.core.schema.symbol_column import SymbolColumn
 
 _MOST_STEPS = 30_000
 """Beyond so many, a call is left to Python: LLVM would take too long."""
@@ -187,6 +188,8 @@ class Calls(Builder):
         if None in classes or any(
             isinstance(each.type, Union) for each in arguments if np.ndarray in classes
         ):
+            return None
+        if any(issubclass(kind, SymbolColumn) for kind in classes):
             return None
         return (
             Dialect.ARRAYS
