@@ -211,7 +211,7 @@ def test_a_function_of_arrays_warns_unless_the_codes_are_the_values(world, recwa
     def first(column):
         return column[0]
 
-    world.add(int(world.ids[0]), Soldier())
+    world.add(1, Soldier())
     assert first(world.column(Soldier.rank)) == 1 and not recwarn
     with pytest.warns(UserWarning, match="sees the codes"):
         assert first(world.column(Status.side)) == 2
