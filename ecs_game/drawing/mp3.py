@@ -1,40 +1,63 @@
-"""MP3 files that do not say how long they are.
+"""MP3 files that do not say rightly how long they are.
 
-libsndfile guesses the length from the size of the file and the bit rate of its first frame, and
-reads no further. With a variable rate that can be a fraction of the sound.
+libsndfile reads no further than the length in the first frame. With none, it guesses from that
+frame's bit rate, and at a variable rate may stop early. So the frames are counted here.
 """
 
 import io
-import os
-from typing import Any
+import re
 
-_GREATEST_RATIO = 21
-"""Between the bit rates of two frames, 160 and 8 kbit/s, and some to spare."""
-
-
-class _Overstated(io.BytesIO):
-    """Claims such a size that the guess is too long. The decoder stops at the real end."""
-
-    def __init__(self, frames: bytes) -> None:
-        super().__init__(frames)
-        self._size = len(frames)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        if whence == os.SEEK_END:
-            return super().seek(self._size * _GREATEST_RATIO + offset)
-        return super().seek(offset, whence)
-
-    def readinto(self, buffer: Any, /) -> int:
-        # The decoder looks for a tag at the claimed end, and must find something there.
-        return len(buffer) if self.tell() > self._size else super().readinto(buffer)
+_HEADER = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef].", re.DOTALL)
+"""Of a frame of layer III."""
+_KILOBITS = (
+    (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160),
+    (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320),
+)
+_LENGTH = re.compile(rb"(?:Xing|Info)...(.)(....)", re.DOTALL)
 
 
-def without_a_length(data: bytes) -> io.BytesIO | None:
+def with_its_length(data: bytes) -> io.BytesIO | None:
     """What to decode in the file's place, if it is such an MP3."""
+    frames = _frames(data) if _HEADER.match(data := _without_tags(data)) else []
+    if frames and (stated := _LENGTH.search(frames[0], 0, 50)):
+        if stated[1][0] & 1 and int.from_bytes(stated[2]) >= len(frames) - 1:
+            return None
+        del frames[0]  # Several files have been joined.
+    if not frames:
+        return None
+    _, version, rates, mode = frames[0][:4]
+    header = bytes([0xFF, version | 1, 0xE0 | rates & 0x0C, mode])  # No checksum, the most room.
+    is_mpeg_1, is_mono = bool(version & 8), mode >= 0xC0
+    side_information = bytes(((17, 9), (32, 17))[is_mpeg_1][is_mono])
+    first = header + side_information + b"Xing" + (1).to_bytes(4) + len(frames).to_bytes(4)
+    return io.BytesIO(b"".join([first.ljust(_size(header), b"\0"), *frames]))
+
+
+def _without_tags(data: bytes) -> bytes:
     while data.startswith(b"ID3"):
         size = sum(byte << 7 * place for place, byte in enumerate(reversed(data[6:10])))
         data = data[10 + size :]
-    data = data.lstrip(b"\0")
-    is_mp3 = data[:2] >= b"\xff\xe0"
-    has_length = b"Xing" in data[:42] or b"Info" in data[:42]
-    return _Overstated(data) if is_mp3 and not has_length else None
+    return data.lstrip(b"\0")
+
+
+def _frames(data: bytes) -> list[bytes]:
+    """The whole ones. After tags or damage, a header counts only if another follows its frame."""
+    frames, end, at = [], 0, 0
+    while found := _HEADER.search(data, at):
+        start, size = found.start(), _size(found[0])
+        is_alike = found[0][1] | 1 == data[1] | 1 and found[0][2] & 0x0C == data[2] & 0x0C
+        is_whole = is_alike and size and start + size <= len(data)
+        if is_whole and (start == end or _HEADER.match(data, start + size)):
+            frames.append(data[start : start + size])
+            at = end = start + size
+        else:
+            at = start + 1
+    return frames
+
+
+def _size(header: bytes) -> int:
+    version, rates = header[1] >> 3 & 3, header[2]
+    if not (rate := (44100, 48000, 32000, 0)[rates >> 2 & 3] // (4, 0, 2, 1)[version]):
+        return 0
+    kilobits = _KILOBITS[version == 3][rates >> 4]
+    return (144_000 if version == 3 else 72_000) * kilobits // rate + (rates >> 1 & 1)

@@ -19,6 +19,7 @@ LONGEST_SIDE = 8192
 """Pixels, or cells of a grid. Every graphics card of OpenGL 3.3's time takes this much."""
 MOST_FRAMES = 65536
 _FORMATS = "PNG JPEG BMP GIF WEBP TIFF PPM XPM XBM QOI DDS PSD PCX ICO TGA"
+_PNG = b"\x89PNG\r\n\x1a\n"
 _GREY_STEPS = {"L;2": 85, "L;4": 17}
 
 
@@ -71,7 +72,7 @@ def decode(data: bytes, path: Path, longest_side: int | None = LONGEST_SIDE) -> 
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=_FORMATS.split())
+            image = Image.open(io.BytesIO(_without_notes(data)), formats=_FORMATS.split())
         if not longest_side or max(image.size) <= longest_side:
             return _as_rgba(image)
     except Image.DecompressionBombError:
@@ -82,6 +83,19 @@ def decode(data: bytes, path: Path, longest_side: int | None = LONGEST_SIDE) -> 
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{path}: the image is damaged ({error})") from None
     raise InputError(f"{path}: is more than {longest_side} pixels wide or high")
+
+
+def _without_notes(data: bytes) -> bytes:
+    """Pillow refuses a PNG for a long or damaged profile or text, which changes no pixel."""
+    if not data.startswith(_PNG):
+        return data
+    kept, at = [_PNG], len(_PNG)
+    while at < len(data):
+        end = at + 12 + int.from_bytes(data[at : at + 4])
+        if data[at + 4 : at + 8] not in (b"iCCP", b"tEXt", b"zTXt", b"iTXt"):
+            kept.append(data[at:end])
+        at = end
+    return b"".join(kept)
 
 
 def _as_rgba(image: Any) -> Rgba:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ecs_game import InputError, World
 from ecs_game.core.schema.component import schema_of
 from ecs_game.drawing.assets import File, Folders, Reader, find, kept
-from ecs_game.drawing.mp3 import without_a_length
+from ecs_game.drawing.mp3 import with_its_length
 
 MOST_VOICES = 16
 """How many sounds can play at once, of all files together."""
@@ -103,14 +103,11 @@ def _read(name: str, folders: Folders, reader: Reader) -> Clip:
         return Clip(path)
     try:
         # By its name, which is how an MP3 is known if it starts with padding.
-        with soundfile.SoundFile((stream := without_a_length(data)) or path) as sound:
+        with soundfile.SoundFile(with_its_length(data) or path) as sound:
             most, rate = _MOST_SAMPLES // sound.channels, sound.samplerate
-            too_long = InputError(f"{path}: is longer than {most // rate // 60} minutes")
-            if sound.frames > most and not stream:
-                raise too_long
-            samples = sound.read(min(sound.frames, most + 1), "float32", always_2d=True)
-            if len(samples) > most:
-                raise too_long
+            if sound.frames > most:
+                raise InputError(f"{path}: is longer than {most // rate // 60} minutes")
+            samples = sound.read(sound.frames, "float32", always_2d=True)
     except soundfile.LibsndfileError:  # Its own words blame a missing file for a damaged MP3.
         cause = "it is damaged, or in another format" if data else "it is cut short"
         raise InputError(

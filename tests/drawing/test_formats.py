@@ -9,10 +9,12 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 import soundfile
+from PIL import Image
 
 from ecs_game import InputError
 from ecs_game.drawing import Canvas, Images
 from ecs_game.drawing.library import Library
+from ecs_game.drawing.pictures import decode
 from tests.drawing.art import aseprite
 
 EMPTY = None
@@ -166,9 +168,11 @@ def test_a_sound_keeps_its_length_pitch_loudness_and_sides(tmp_path, name, optio
     [
         ("-metadata title=Zoë", b"", b""),
         ("-id3v2_version 0", bytes(300), b"TAG" + bytes(125)),
-        ("-ar 22050 -id3v2_version 0", b"", b""),
+        ("-ar 22050 -ac 2 -id3v2_version 0", b"", b""),
+        ("-ar 8000", b"", bytes(3000)),
+        ("-ac 2", b"", b"\xff\xfb\x90\x00 and no more"),
     ],
-    ids=["tagged", "padded", "low rate"],
+    ids=["tagged", "padded", "low rate", "padded at the end", "cut short"],
 )
 @pytest.mark.parametrize("step", [1, -1], ids=["loud first", "silent first"])
 def test_a_variable_rate_mp3_with_no_length_is_read_whole(
@@ -181,13 +185,29 @@ def test_a_variable_rate_mp3_with_no_length_is_read_whole(
         [*command, *options.split(), "a.mp3"], cwd=tmp_path, check=True, capture_output=True
     )
     (path := tmp_path / "b.mp3").write_bytes(start + (tmp_path / "a.mp3").read_bytes() + end)
-    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 5 * 44100)
+    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 9 * 44100)
     clip = Library().cue(path).clip
-    assert len(clip.samples) / clip.rate == pytest.approx(4, abs=0.1)
+    assert len(clip.samples) / clip.rate == pytest.approx(4.1, abs=0.13)
     assert capfd.readouterr().err == ""
-    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 44100)
+    monkeypatch.setattr("ecs_game.drawing.sounds._MOST_SAMPLES", 30000)
     with pytest.raises(InputError, match="is longer than"):
         Library().cue(tmp_path / "a.mp3")
+
+
+def test_mp3_files_that_were_joined_are_both_read(tmp_path):
+    soundfile.write(path := tmp_path / "a.mp3", np.sin(np.arange(44100) / 9) / 2, 44100)
+    assert len(Library().cue(path).clip.samples) == 44100
+    (joined := tmp_path / "b.mp3").write_bytes(path.read_bytes() * 2)
+    assert len(Library().cue(joined).clip.samples) / 44100 == pytest.approx(2.1, abs=0.1)
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_long_or_damaged_profile_does_not_spoil_a_png(tmp_path, is_damaged):
+    profile = b"profile" if is_damaged else bytes(3_000_000)
+    Image.new("RGBA", (1, 1), (1, 2, 3, 4)).save(path := tmp_path / "a.png", icc_profile=profile)
+    data = path.read_bytes()
+    data = data.replace(b"ICC Profile", b"icc profile") if is_damaged else data
+    assert decode(data, path).tolist() == [[[1, 2, 3, 4]]]
 
 
 def test_surround_sound_is_mixed_down_and_what_is_too_loud_does_not_wrap(tmp_path):
