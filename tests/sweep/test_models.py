@@ -51,6 +51,15 @@ def test_a_model_is_tabulated_by_its_measures_and_not_in_draws(growth):
     ]
 
 
+def test_a_plot_counts_the_values_that_a_mean_leaves_out():
+    def ratio(world):
+        world.declare(Measure("ratio", lambda world: [1, math.inf, None, 3][world.seed]))
+
+    tallies = Sweep(empty, ratio, seeds=4, ticks=1).run(processes=0).tallies
+    (axes,) = figure_of("", Grid({}), tallies, None, ["ratio"]).axes
+    assert axes.get_title() == "mean ratio\n2 left out: infinite or missing"
+
+
 def test_a_models_plot_has_its_means_and_intervals(growth):
     results = sweep_of(growth).run(processes=0)
     drawn = figure_of("", Grid({"rate": [2, 1]}), results.tallies, None, ["size", "word"])

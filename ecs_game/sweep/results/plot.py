@@ -128,7 +128,9 @@ def _draw_measures(
             for number, (heading, group) in enumerate(groups.items())
         ]
         _draw(axes := figure.add_subplot(*_shape(len(names)), place + 1), across, lines)
-        axes.set_title(label(f"mean {name}"), fontsize="medium")
+        left_out = sum(sum(t.left_out(name).values()) for group in groups.values() for t in group)
+        note = f"\n{left_out:,} left out: infinite or missing" if left_out else ""
+        axes.set_title(label(f"mean {name}") + note, fontsize="medium")
     if len(lines) > 1:
         _add_legend(figure, axes, lines)
 
