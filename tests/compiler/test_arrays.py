@@ -10,10 +10,11 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from ecs_game import World, compiled
+from ecs_game import compiled
 from ecs_game.core.compiler.calling.compiling import optimise, program_for
 from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.llvm import machine_code
+from ecs_game.core.compiler.program import Caller
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.rules import compiled_when_busy
 
@@ -212,11 +213,7 @@ def test_a_loop_without_its_range_checks_does_what_it_would_with_them(function, 
     ):
         assert outcome(fast, *given) == outcome(function, *given), given
     assert outcome(fast, True, 1, 39_000, 1) == outcome(function, True, 1, 39_000, 1)
-    program = program_for(
-        fast.__compiled__.variants[Dialect.ARRAYS],
-        None,
-        World()._ticker,
-        (np.zeros(1), np.zeros(1), 0, 0, 0),
-    )
+    caller = Caller(None, None, None, (np.zeros(1), np.zeros(1), 0, 0, 0))
+    program = program_for(fast.__compiled__.variants[Dialect.ARRAYS], caller)
     optimise(program)
     assert program.functions[0].wants_vectors

@@ -74,7 +74,7 @@ def test_a_small_world_runs_without_any_compiler(folder, monkeypatch):
 def test_the_cache_is_shared_and_survives_a_move_damage_and_edits_elsewhere(folder):
     both = [start(folder), start(folder)]
     assert [each.communicate()[0].split() for each in both] == [["2.0", "llvmlite"]] * 2
-    assert len(list((folder / "__pycache__").iterdir())) == 1
+    assert sorted(f.suffix for f in (folder / "__pycache__").iterdir()) == [".compiled", ".program"]
 
     (file,) = kept(folder := shutil.move(folder, folder.with_name("moved")))
     code, written = file.read_bytes(), file.stat().st_mtime_ns

@@ -12,6 +12,7 @@ from ecs_game import compiled
 from ecs_game.core.compiler.builtins import table
 from ecs_game.core.compiler.calling import compiling
 from ecs_game.core.compiler.calling.variants import Variant, type_met
+from ecs_game.core.compiler.program import Caller
 from tests.compiler.cases import GROUPS, SORTS
 from tests.compiler.forms import meadow
 from tests.compiler.props import Blow
@@ -147,5 +148,6 @@ def test_the_cases_take_every_row(tmp_path, monkeypatch):
         (folder := tmp_path / str(index)).mkdir()
         variant = batch_of(GROUPS[name], sorts, folder).__compiled__.system
         examples = [SORTS[each][0] for each in sorts.split()]
-        compiling.program_for(variant, world, world._ticker, (world, 0, *examples))
+        caller = Caller(world, world._state, world._setup, (world, 0, *examples))
+        compiling.program_for(variant, caller)
     assert not untaken, f"no case takes {sorted(untaken.values())}"

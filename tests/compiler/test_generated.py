@@ -14,12 +14,15 @@ from pathlib import Path
 import pytest
 
 from ecs_game import compiled
-from ecs_game.core.compiler.calling import compiling
+from ecs_game.core.compiler.calling import compiling, recalling
+from ecs_game.core.compiler.llvm import cache
 from ecs_game.core.compiler.passes import threads
 from ecs_game.grids import Grid
 from tests.compiler import generating
 from tests.compiler.forms import Beast, Cry, Mark, Spot, Weather, meadow
 from tests.compiler.props import Blow, Echo, Notes, meddle
+
+ALTERED = f"{cache.engine_stamp()}, with threads for every loop"
 
 
 def world_for(program, names):
@@ -49,6 +52,9 @@ def history(program, path, decorator, modes):
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
         modes = itertools.cycle(modes)
         patch.setattr(threads, "WORTH_IT", 1)
+        patch.setattr(cache, "engine_stamp", lambda: ALTERED)
+        # So that a later history of this program takes it from disk.
+        patch.setattr(recalling, "_may_do_better", lambda program: False)
         patch.setenv("ECS_GAME_THREADS", "3")
         patch.setenv("ECS_GAME_COMPILE", next(modes))
         world = world_for(program, names)

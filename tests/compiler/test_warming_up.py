@@ -18,7 +18,7 @@ import numpy as np
 
 from ecs_game import World, paths
 from ecs_game.components import Position
-from ecs_game.core.compiler.calling import compiling
+from ecs_game.core.compiler.calling import recalling
 from ecs_game.grids import Grid
 from ecs_game.networks import Network
 
@@ -27,8 +27,8 @@ cost[:200, 150] = np.inf
 """
 END = """
 world.warm_up()
-compiled, make = [], compiling.make_machine_code
-compiling.make_machine_code = lambda *given: compiled.append(given[0].place) or make(*given)
+compiled, make = [], recalling.recalled_or_compiled
+recalling.recalled_or_compiled = lambda *given: compiled.append(given[0].place) or make(*given)
 world.tick(4)
 assert not compiled, compiled
 """
@@ -128,7 +128,7 @@ def turn():
     assert all(paths.line_of_sight(cave, (20, 15), (x, 8)) for x in range(48))
 
 turn()
-compiling.program_for = lambda *given: print(given[0].place)
+recalling.recalled_or_compiled = lambda *given: print(given[0].place)
 for _ in range(300):
     turn()
 """

@@ -9,7 +9,7 @@ import pytest
 
 from ecs_game import InputError, StaleViewError, World, Worlds, compiled, load_scene
 from ecs_game.components import Died, Position, Terrain, Velocity
-from ecs_game.core.compiler.calling import binding, compiling
+from ecs_game.core.compiler.calling import binding, recalling
 
 
 def alone(scene, *plugins, seed, ticks=0, **options):
@@ -169,7 +169,7 @@ def test_a_reset_keeps_machine_code_and_its_bindings(monkeypatch):
     monkeypatch.setenv("ECS_GAME_COMPILE", "always")
     worlds = Worlds(dot, lambda world: world.add_system(creep), seeds=[1])
     worlds.tick(2)
-    monkeypatch.setattr(compiling, "program_for", None)
+    monkeypatch.setattr(recalling, "recalled_or_compiled", None)
     monkeypatch.setattr(binding.Binding, "__init__", None)
     worlds.reset(0, 2)
     start = worlds[0].get(1, Position).x

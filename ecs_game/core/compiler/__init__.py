@@ -7,5 +7,6 @@ builder/    what those two write with: values, guards, the general path, and inp
 ir.py       typed operations in blocks. It can be printed and verified
 passes/     one file each, listed in order
 llvm/       IR -> machine code, and its one cache
+storing/    whole programs on disk, with all that they were made from
 calling/    running as Python until compiling pays, and going back to it where a guard fails
 """

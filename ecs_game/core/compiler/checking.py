@@ -9,6 +9,7 @@ from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.runtime import THREAD
 from ecs_game.core.compiler.calling.variants import Compiled
 from ecs_game.core.compiler.ir import show
+from ecs_game.core.compiler.semantics import CannotBindError
 from ecs_game.core.compiler.setting import mode
 from ecs_game.core.compiler.syntax.source import Place, nested_code, refusal
 from ecs_game.core.running.setup import Setup
@@ -52,13 +53,12 @@ def program_of(
     mark: Compiled, world: Any, ticker: Ticker, proposal: type | None, is_trial: bool = False
 ) -> Any:
     from ecs_game.core.compiler.calling.compiling import program_for
-    from ecs_game.core.compiler.frontend.specialising import CannotBindError
+    from ecs_game.core.compiler.program import Caller
 
     arguments = (world,) if proposal is None else (world, _example_of(proposal))
+    caller = Caller(world, ticker.state, ticker.setup, arguments, is_trial)
     try:
-        return mark.system.obstacle or program_for(
-            mark.system, world, ticker, arguments, is_trial=is_trial
-        )
+        return mark.system.obstacle or program_for(mark.system, caller)
     except CannotBindError:
         return "it does not take the arguments that it is given"
 

@@ -95,6 +95,12 @@ class Facts:
         self.has_grown = self.has_widened = self._is_outdated = False
         self._asked.clear()
 
+    def of_sites(self) -> "Facts":
+        """Only what its lists and the like hold, which is all that a finished program needs."""
+        kept = Facts()
+        kept._merged, kept._held = self._merged, self._held
+        return kept
+
     def holds(self, *key: Hashable) -> bool:
         self._asked.add(key)
         return key in self._flags

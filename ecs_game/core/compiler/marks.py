@@ -72,7 +72,7 @@ def is_compiled(function: Any) -> bool:
 
 
 def module_of(function: FunctionType) -> str:
-    return str(function.__globals__.get("__name__"))
+    return str(getattr(function, "__globals__", {}).get("__name__"))
 
 
 def is_the_engines(function: Any) -> bool:

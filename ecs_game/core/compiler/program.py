@@ -16,7 +16,7 @@ from ecs_game.core.compiler.facts import Facts
 from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.syntax.source import Place
-from ecs_game.core.compiler.syntax.steps import Step
+from ecs_game.core.compiler.syntax.steps import Flat, Step
 from ecs_game.core.compiler.types import Type, World
 
 
@@ -166,6 +166,19 @@ HASH, CHAIN, ENTRY = range(3)
 """The words of an entry. The hash of one that has been deleted is -1."""
 
 
+class Caller(NamedTuple):
+    """The call that a function is specialised for. It serves only as an example."""
+
+    world: Any
+    state: Any
+    setup: Any
+    arguments: tuple[Any, ...]
+    is_trial: bool = False
+    """Whether the result will only be looked at. Others' interceptors are then left out."""
+    looks_ahead: bool = False
+    """Whether it is for the time when the resources that it reads have come."""
+
+
 class Binding:
     """Stands, among the constants of a question, for the binding that answers it."""
 
@@ -266,7 +279,7 @@ class Program:
     size: int = int(Slot.FIRST_FREE)
     functions: list[Function] = field(default_factory=list)
     objects: dict[int, tuple[Any, int]] = field(default_factory=dict)
-    """The constants that the code refers to, by address, each with its slot."""
+    """The constants that the code refers to, each with its slot."""
     symbols: dict[Any, int] = field(default_factory=dict)
     addresses: dict[tuple[Any, ...], int] = field(default_factory=dict)
     """The slots of columns, masks and marks."""
@@ -296,6 +309,14 @@ class Program:
     lacks_a_resource: bool = False
     has_threads: bool = False
     keeps_to_its_world: bool = False
+    inlined: dict[tuple[Any, Any], Flat] = field(default_factory=dict)
+    """The steps of each function, in each dialect, that it is made of."""
+    callers: dict[Any, tuple[Any, Any]] = field(default_factory=dict)
+    """The functions by which it calls Python from a line, each with that line's own and dialect."""
+    is_storable: bool = True
+    """False if a constant in it has come of something that another process cannot check."""
+    is_recalled: bool = False
+    """Whether it was read from disk."""
     is_retired: bool = False
     """Whether something has been learnt that it does not allow for."""
     entry: Any = None

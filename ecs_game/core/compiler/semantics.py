@@ -12,6 +12,10 @@ import numpy as np
 LEAST_INT, GREATEST_INT = -(2**63), 2**63 - 1
 
 
+class CannotBindError(Exception):
+    """The function takes `**`, or other arguments than those given."""
+
+
 class Marker(enum.Enum):
     UNBOUND = "unbound"
     """The value of a variable, an attribute or a key that has none."""

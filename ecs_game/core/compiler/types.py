@@ -306,6 +306,18 @@ NAMED = (
 """Objects that matter by which one they are, and so are constants wherever they are found."""
 
 
+_IMMUTABLE_CLASS = 1 << 8
+
+
+def is_built_in(kind: type) -> bool:
+    """Whether it is a class in C, which nothing can alter."""
+    return bool(kind.__flags__ & _IMMUTABLE_CLASS)
+
+
+def in_class(kind: type, name: str) -> Any:
+    return next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), UNBOUND)
+
+
 def is_immutable(value: Any) -> bool:
     if isinstance(value, tuple | frozenset):
         return type(value) in (tuple, frozenset) and all(map(is_immutable, value))

@@ -1,7 +1,7 @@
 """What a fast form is given to write with."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import support
@@ -10,26 +10,13 @@ from ecs_game.core.compiler.builder.guessing import Guess, Guesses
 from ecs_game.core.compiler.builder.loader import Loader
 from ecs_game.core.compiler.facts import ESCAPED, MANY, Facts, Lessons
 from ecs_game.core.compiler.ir import Literal, Operand
-from ecs_game.core.compiler.program import DATA, LENGTH, ROOM, Slot
+from ecs_game.core.compiler.program import DATA, LENGTH, ROOM, Caller, Slot
 from ecs_game.core.compiler.semantics import UNBOUND
 from ecs_game.core.compiler.syntax.steps import Apply, Constant
 from ecs_game.core.compiler.types import FLOAT, Local, Type, Value
 
 TURNS_BETWEEN_POLLS = 1 << 21
 """Some milliseconds. A poll has Python catch up with the tick, so it is not free."""
-
-
-class Caller(NamedTuple):
-    """The call that a function is specialised for. It serves only as an example."""
-
-    world: Any
-    state: Any
-    setup: Any
-    arguments: tuple[Any, ...]
-    is_trial: bool = False
-    """Whether the result will only be looked at. Others' interceptors are then left out."""
-    looks_ahead: bool = False
-    """Whether it is for the time when the resources that it reads have come."""
 
 
 class Builder(Loader):

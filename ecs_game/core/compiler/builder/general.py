@@ -263,7 +263,7 @@ class General(Guards):
         entry = self.offset(self.read(slot + DATA, "ptr"), index, 8 * width)
 
         def fill() -> Value:
-            self.ask(_fill, BINDING, known(tables[name]._asdict()), key, Value(INT, key.parts))
+            self.ask(_fill, BINDING, Value(Const(tables[name])), key, Value(INT, key.parts))
             return Value(
                 types.ADDRESS, (self.offset(self.read(slot + DATA, "ptr"), key.only, 8 * width),)
             )
@@ -341,7 +341,9 @@ class General(Guards):
             for node in ast.walk(tree):
                 ast.copy_location(node, call.step.node)
             made[key] = code_of(tree, like.__code__, (), call.scope.dialect, call.scope.nested_name)
-        return function_of(made[key], like, {})
+        function = function_of(made[key], like, {})
+        self.program.callers[function] = like, call.scope.dialect
+        return function
 
     def refresh(self) -> None:
         """Load the inputs again, if Python has run."""
@@ -362,5 +364,5 @@ def _hand_over(binding: Any) -> None:
     binding.hand_over()
 
 
-def _fill(binding: Any, table: dict[str, Any], key: Any, index: int) -> None:
-    binding.fill(Table(**table), key, index)
+def _fill(binding: Any, table: Table, key: Any, index: int) -> None:
+    binding.fill(table, key, index)

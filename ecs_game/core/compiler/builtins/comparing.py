@@ -3,6 +3,7 @@
 import enum
 import operator
 import types as python_types
+import typing
 from typing import Any
 
 import numpy as np
@@ -260,7 +261,14 @@ def is_instance(b: Builder, function: Any, value: Value, classes: Value) -> Valu
     found = [class_of(kind) for kind in types.members_of(value.type)]
     if not (is_plain and are_classes) or None in found:
         return None
+    # Any module may register a class with an abstract one.
+    is_abstract = any(type(kind) not in (type, enum.EnumType) for kind in _spread(each))
+    b.program.is_storable &= not is_abstract or all(map(types.is_built_in, found))
     return boolean(b.is_member(value, lambda kind: issubclass(class_of(kind), wanted)))
+
+
+def _spread(classes: tuple[Any, ...]) -> list[Any]:
+    return [kind for each in classes for kind in typing.get_args(each) or (each,)]
 
 
 @form(operator.or_, takes=(of(Const, type, python_types.UnionType),) * 2)

@@ -7,7 +7,7 @@ import enum
 import typing
 from typing import Any
 
-from ecs_game.core.compiler import semantics, types
+from ecs_game.core.compiler import marks, semantics, types
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import operand
 from ecs_game.core.compiler.builder.guessing import Guess
@@ -72,6 +72,8 @@ def checked(b: Builder, field: Field, value: Value) -> Value | None:
     if (kind := type_of(field)) is None or (field.convert and not isinstance(field, SymbolField)):
         return None
     if types.is_constant(value.type) and _is_fixed(constant := types.constant_of(value.type)):
+        # The user's `Convert` may depend on anything.
+        b.program.is_storable &= not field.convert or marks.is_the_engines(field.convert)
         try:
             constant = field.check(constant)
         except Exception:

@@ -30,12 +30,12 @@ from ecs_game.core.compiler.types import (
     Value,
     View,
     World,
+    in_class,
     known,
 )
 from ecs_game.core.errors import suggestion
 from ecs_game.core.layers import Layer
 
-_IMMUTABLE_CLASS = 1 << 8
 _METHODS = (
     python_types.FunctionType,
     python_types.MethodDescriptorType,
@@ -44,14 +44,10 @@ _METHODS = (
 )
 
 
-def _in_class(kind: type, name: str) -> Any:
-    return next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), UNBOUND)
-
-
 def inherited(b: Builder, kind: type, name: str) -> Value:
     """What a class has under a name, before any descriptor has had its say."""
-    found = _in_class(kind, name)
-    if kind.__flags__ & _IMMUTABLE_CLASS:
+    found = in_class(kind, name)
+    if types.is_built_in(kind):
         return Value(Const(found))
     return b.input(b.root(kind), "inherited", name, found, is_constant=True)
 
@@ -108,10 +104,10 @@ def of_class(b: Builder, function: Any, owner: Value, name: Value) -> Value | No
         return known(kind.__members__[label])
     if label == "__name__":
         return known(kind.__name__)
-    is_plain = _in_class(type(kind), "__getattribute__") is type.__getattribute__ and not hasattr(
-        _in_class(type(kind), label), "__set__"
+    is_plain = in_class(type(kind), "__getattribute__") is type.__getattribute__ and not hasattr(
+        in_class(type(kind), label), "__set__"
     )
-    if not is_plain or not hasattr(type(found := _in_class(kind, label)), "__get__"):
+    if not is_plain or not hasattr(type(found := in_class(kind, label)), "__get__"):
         return _present(b, inherited(b, kind, label)) if is_plain else None
     return _bound(b, kind, label, found, None)
 
@@ -150,7 +146,7 @@ def attribute(b: Builder, function: Any, owner: Value, name: Value) -> Value | N
         return types.items_of(owner)[("start", "stop", "step").index(label)]
     if kind is np.ndarray and label in vars(Layer):
         return types.struct(Method, known(arrays.own_fill), owner) if label == "fill" else None
-    held = _in_class(kind, label)
+    held = in_class(kind, label)
     if type(held) is property and held.fget and _descriptor(b, kind, label) is held:
         return b.apply(held.fget, owner)
     if inspect.isgetsetdescriptor(held):
@@ -208,7 +204,7 @@ def assign(b: Builder, function: Any, owner: Value, name: Value, value: Value) -
     label, kind = name.type.value, owner.type.python_class
     if not (isinstance(owner.type, Object) or records.is_record(owner.type)) or kind is None:
         return None
-    held, names = _in_class(kind, label), records.names_of(kind)
+    held, names = in_class(kind, label), records.names_of(kind)
     examples = b.guesses[owner.type.guess].examples if isinstance(owner.type, Object) else ()
     if (
         names
@@ -244,7 +240,7 @@ def assign(b: Builder, function: Any, owner: Value, name: Value, value: Value) -
 
 def _assign_stored(b: Builder, owner: Value, name: str, value: Value) -> Value | None:
     b.facts.add("written", owner.type.python_class, name)
-    if callable(_in_class(owner.type.python_class, name)):
+    if callable(in_class(owner.type.python_class, name)):
         return None
     if value.type == Object(str):
         b.facts.add("new text", owner.type.python_class, name)
@@ -287,7 +283,7 @@ def _has_a_class(kind: Type) -> bool:
 def special(b: Builder, function: Any, owner: Value, *others: Value) -> Value | None:
     kind, name = owner.type.python_class, _SPECIAL[function]
     if (
-        not inspect.isfunction(method := _in_class(kind, name))
+        not inspect.isfunction(method := in_class(kind, name))
         or _descriptor(b, kind, name) is not method
     ):
         return None

@@ -196,6 +196,8 @@ def fold(
             return None
         except Exception:
             b.leave()
+        # The order of a set's items differs from one process to the next.
+        b.program.is_storable &= not (type(result) is str and "frozenset(" in result)
         return types.known(result) if _is_plain(result) else None
     return None
 

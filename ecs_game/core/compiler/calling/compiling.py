@@ -1,30 +1,23 @@
 """The whole way from a function to machine code. Nothing here is imported until it is needed."""
 
-from typing import Any
-
-from ecs_game.core.compiler.builder.builder import Caller
 from ecs_game.core.compiler.builder.support import layouts_hold
 from ecs_game.core.compiler.calling.variants import LOCK, Variant
 from ecs_game.core.compiler.frontend.specialising import specialise
 from ecs_game.core.compiler.llvm.text import module_text
 from ecs_game.core.compiler.passes import PASSES
 from ecs_game.core.compiler.passes.isolation import keeps_to_its_world
-from ecs_game.core.compiler.program import Program
+from ecs_game.core.compiler.program import Caller, Program
 from ecs_game.core.compiler.syntax.flattening import flat_of
-from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.values.collector import collector_paused
 
 
-def program_for(
-    variant: Variant, world: Any, ticker: Ticker, arguments: tuple[Any, ...], **purpose: bool
-) -> Program | str:
-    """The IR for arguments like these, or why the function can only run as Python."""
+def program_for(variant: Variant, caller: Caller) -> Program | str:
+    """The IR for a call like this one, or why the function can only run as Python."""
     with LOCK, collector_paused():
         if isinstance(flat := flat_of(variant.function, variant.dialect), str):
             return flat
         if not layouts_hold():
             return "the compiler does not know how this Python, or this NumPy, lays out its objects"
-        caller = Caller(world, ticker.state, ticker.setup, arguments, **purpose)
         if flat.tree.args.kwarg:
             return "it takes **; name each parameter"
         return specialise(variant.function, flat, variant.dialect, variant.lessons, caller)
@@ -38,17 +31,12 @@ def optimise(program: Program) -> None:
 
 
 def make_machine_code(variant: Variant, program: Program) -> None:
-    with LOCK, collector_paused():
-        from ecs_game.core.compiler.llvm.machine_code import machine_code
+    from ecs_game.core.compiler.llvm.machine_code import machine_code
 
-        optimise(program)
-        program.keeps_to_its_world = keeps_to_its_world(program)
-        text = module_text(
-            program.functions, ["run", "step", "enter", "alone", "release"], program.size
-        )
-        file = variant.place.file
-        if file.startswith("<"):  # Source that a module has written is cached beside that module.
-            file = variant.function.__globals__.get("__file__", file)
-        program.entry = machine_code(text, file, variant.place.function, program.functions)
-        program.functions = []
-        variant.keep(program)
+    optimise(program)
+    program.keeps_to_its_world = keeps_to_its_world(program)
+    text = module_text(
+        program.functions, ["run", "step", "enter", "alone", "release"], program.size
+    )
+    program.entry = machine_code(text, variant.home, variant.place.function, program.functions)
+    program.functions = []

@@ -9,7 +9,7 @@ from typing import Any
 from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.estimating import likely_work
 from ecs_game.core.compiler.calling.variants import Variant
-from ecs_game.core.compiler.semantics import MISMATCH, TURNS
+from ecs_game.core.compiler.semantics import MISMATCH, TURNS, CannotBindError
 from ecs_game.core.compiler.setting import mode
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.setup import Setup
@@ -145,13 +145,13 @@ class Runtime:
     def compile(
         self, variant: Variant, world: Any, arguments: tuple[Any, ...], **purpose: bool
     ) -> Any:
-        from ecs_game.core.compiler.calling import compiling
-        from ecs_game.core.compiler.frontend.specialising import CannotBindError
+        from ecs_game.core.compiler.calling.recalling import recalled_or_compiled
+        from ecs_game.core.compiler.program import Caller
 
+        caller = Caller(world, self._state, self.ticker.setup, arguments, **purpose)
         try:
-            program = compiling.program_for(variant, world, self.ticker, arguments, **purpose)
-            if not isinstance(program, str):
-                compiling.make_machine_code(variant, program)
+            if not isinstance(program := recalled_or_compiled(variant, caller), str):
+                variant.keep(program)
                 return program
         except CannotBindError:
             return None  # Python will say what is wrong with the call.

@@ -56,6 +56,12 @@ class Variant:
         code = self.function.__code__
         return Place(code.co_filename, code.co_firstlineno, code.co_name)
 
+    @property
+    def home(self) -> str:
+        """The file beside which it is cached. For source that a module has written, that module."""
+        file = self.function.__code__.co_filename
+        return self.function.__globals__.get("__file__", file) if file.startswith("<") else file
+
     @functools.cached_property
     def tree(self) -> ast.FunctionDef | None:
         return read(self.function).tree
@@ -108,7 +114,10 @@ class Variant:
     def learn(self, program: Any, exit: Any, witness: Any, culprit: tuple[Any, Any] | None) -> None:
         """Machine code has given way, and Python has then met no error."""
         edition = self.lessons.edition
-        if culprit:
+        if program.is_recalled:
+            # Another process has numbered its steps, so one that is made here must do the learning.
+            self.lessons.fail("recalled", _PATIENCE)
+        elif culprit:
             self._learn_in_a_call(*culprit)
         elif exit.lesson is None:
             self.lessons.fail(exit.blame, _PATIENCE)

@@ -13,7 +13,7 @@ from typing import Any
 
 from ecs_game.core.compiler import semantics, types
 from ecs_game.core.compiler.builder import library, support
-from ecs_game.core.compiler.builder.builder import TURNS_BETWEEN_POLLS, Caller
+from ecs_game.core.compiler.builder.builder import TURNS_BETWEEN_POLLS
 from ecs_game.core.compiler.builder.emitter import BUDGET, NULL
 from ecs_game.core.compiler.builder.general import NeedsPython
 from ecs_game.core.compiler.builder.guards import CELL, Call
@@ -25,8 +25,8 @@ from ecs_game.core.compiler.facts import ESCAPED, REORDERED, Facts, Lessons
 from ecs_game.core.compiler.frontend.recursion import Recursion
 from ecs_game.core.compiler.frontend.variables import has_cursor
 from ecs_game.core.compiler.ir import Block, InvalidError, Literal, Operand, Scan
-from ecs_game.core.compiler.program import Program
-from ecs_game.core.compiler.semantics import Dialect
+from ecs_game.core.compiler.program import Caller, Program
+from ecs_game.core.compiler.semantics import CannotBindError, Dialect
 from ecs_game.core.compiler.syntax import resuming, steps
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.syntax.scopes import mentioned_in
@@ -37,10 +37,6 @@ from ecs_game.core.interrupts import pause
 _MOST_RUNS = 300
 _LONG_TURN = 200
 """A loop whose turn has more steps looks for Ctrl-C itself, even if it is sure to end."""
-
-
-class CannotBindError(Exception):
-    """The function takes `**`, or other arguments than those given."""
 
 
 def specialise(
@@ -102,11 +98,14 @@ class Specialiser(Recursion):
         self.write_exits()
         loader = self.write_loader()
         self.program.functions = [self.function, loader, *library.entries_of(self.program)]
+        self.program.facts = self.facts.of_sites()
         return self.program
 
     def enter(self, call: Call) -> Value:
         copied = set(self.copied)
         self.calls.append(call)
+        if not call.definition:
+            self.program.inlined[call.function, call.scope.dialect] = call.scope.flat
         try:
             call.step = call.scope.flat.body[0]
             self.open_cells(call)

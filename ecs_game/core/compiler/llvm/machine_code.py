@@ -6,6 +6,7 @@ Its caller holds the compiler's lock.
 import ctypes
 import functools
 import hashlib
+import marshal
 import os
 import re
 import sys
@@ -16,13 +17,14 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
-from ecs_game.core.compiler.builder import library, support
+from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.ir import Function, verify
 from ecs_game.core.compiler.llvm import cache
 from ecs_game.core.compiler.llvm.text import WANTS_VECTORS, module_text
 from ecs_game.core.compiler.waiting import announce_compiling
 
 _FASTCALL = 0x80
+_IMPORTS = re.compile(r"^declare .*?@((?:c|numpy|ufunc|python|own)\.\w+)", re.MULTILINE)
 _LONG_TEXT = 200_000
 """LLVM takes about half a second over so many characters."""
 
@@ -42,13 +44,12 @@ _NEW_FUNCTION = ctypes.PYFUNCTYPE(
 
 
 class MachineCode:
-    def __init__(self, code: bytes, text: str, machine: Any) -> None:
-        for name in set(
-            re.findall(r"^declare .*?@((?:c|numpy|ufunc|python|own)\.\w+)", text, re.MULTILINE)
-        ):
+    def __init__(self, key: str, imports: list[str], code: bytes) -> None:
+        self.key = key
+        for name in imports:
             llvm.add_symbol(name, _address_of(*name.split(".")))
         # An engine for each function, so that its memory goes when the function does.
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self._definition = _MethodDefinition(b"compiled", self.address_of("run"), _FASTCALL, None)
@@ -68,25 +69,33 @@ class MachineCode:
 _LOADED: weakref.WeakValueDictionary[str, MachineCode] = weakref.WeakValueDictionary()
 
 
+def key_of(text: str) -> str:
+    target = marshal.version, llvm.llvm_version_info, llvm.get_process_triple(), _cpu()
+    return hashlib.sha256(f"{target}{text}".encode()).hexdigest()
+
+
+def cached(key: str, file: str, name: str) -> MachineCode | None:
+    loaded = _LOADED.get(key)
+    if not loaded and (held := cache.read(cache.cache_file(file, name, key), key)):
+        loaded = _LOADED[key] = MachineCode(key, *marshal.loads(held))
+    return loaded
+
+
 def machine_code(
-    text: str, file: str, name: str, functions: Iterable[Function] = ()
+    text: str, file: str, name: str, functions: Iterable[Function] = (), key: str = ""
 ) -> MachineCode:
     """What a module's text defines. It is cached beside the bytecode of `file`.
 
     The functions that the text is of are verified before LLVM is given them.
     """
-    machine = _target_machine()
-    target = llvm.llvm_version_info, machine.triple, _cpu()
-    key = hashlib.sha256(f"{target}{text}".encode()).hexdigest()
-    if (loaded := _LOADED.get(key)) is None:
-        path = cache.cache_file(file, name, key)
-        if (code := cache.read(path, key)) is None:
-            for function in functions:
-                verify(function)
-            if len(text) > _LONG_TEXT:
-                announce_compiling()
-            cache.write(path, key, code := _compile(text, machine))
-        loaded = _LOADED[key] = MachineCode(code, text, machine)
+    if (loaded := cached(key := key or key_of(text), file, name)) is None:
+        for function in functions:
+            verify(function)
+        if len(text) > _LONG_TEXT:
+            announce_compiling()
+        made = sorted(set(_IMPORTS.findall(text))), _compile(text, _target_machine())
+        cache.write(cache.cache_file(file, name, key), key, marshal.dumps(made, 2))
+        loaded = _LOADED[key] = MachineCode(key, *made)
     return loaded
 
 
@@ -127,10 +136,13 @@ def _compile(text: str, machine: Any) -> bytes:
 
 @functools.cache
 def shared() -> MachineCode:
-    functions = library.shared_functions()
-    return machine_code(
-        module_text(functions, [each.name for each in functions]), library.__file__, "shared"
-    )
+    if found := cached(key := key_of(cache.engine_stamp()), __file__, "shared"):
+        return found
+    from ecs_game.core.compiler.builder.library import shared_functions
+
+    functions = shared_functions()
+    text = module_text(functions, [each.name for each in functions])
+    return machine_code(text, __file__, "shared", key=key)
 
 
 @functools.cache

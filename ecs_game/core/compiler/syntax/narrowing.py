@@ -75,10 +75,14 @@ def code_of(
     made = next(c for c in nested_code(compile_like(like, [outer])) if c.co_name == inner.name)
     qualified = f"{like.co_qualname}.<locals>.{name}" if name else like.co_qualname
     made = _renamed(made, made.co_qualname, qualified).replace(co_name=name or like.co_name)
-    for each in (made, *nested_code(made)) if dialect is not Dialect.PYTHON else ():
+    return in_dialect(made, dialect)
+
+
+def in_dialect(code: CodeType, dialect: Dialect) -> CodeType:
+    for each in (code, *nested_code(code)) if dialect is not Dialect.PYTHON else ():
         DIALECTS[id(each)] = dialect
         weakref.finalize(each, DIALECTS.pop, id(each), None).atexit = False
-    return made
+    return code
 
 
 def function_of(

@@ -1,0 +1,1 @@
+"""Whole programs on disk, so that a later process need not work out their types again."""
