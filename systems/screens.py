@@ -1,5 +1,6 @@
 """Which screen a game is on, and the conditions that tie systems and looks to it."""
 
+import functools
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
@@ -18,19 +19,45 @@ def plugin(world: World) -> None:
 def on_screen(*names: str) -> Callable[[World], bool]:
     """A condition: one of these is the current screen. In a name, `*` stands for anything."""
     _require_names(names)
-    return lambda world: _any_fits(names, [world[Screens].current])
+    return _condition(names, "current")
 
 
 def entering(*names: str) -> Callable[[World], bool]:
     """A condition that holds once for each system, when one of these has just been opened."""
     _require_names(names)
-    return lambda world: _any_fits(names, world[Screens].entered)
+    return _condition(names, "entered")
 
 
 def leaving(*names: str) -> Callable[[World], bool]:
     """As `entering`, when one of these has just been left and its entities are gone."""
     _require_names(names)
-    return lambda world: _any_fits(names, world[Screens].left)
+    return _condition(names, "left")
+
+
+@functools.cache
+def _condition(names: tuple[str, ...], which: str) -> Callable[[World], bool]:
+    fits: dict[str, bool] = {}
+
+    @compiled(strict=True)
+    def on_screen(world: World) -> bool:
+        if (current := world[Screens].current) not in fits:
+            _learn(fits, names, current)
+        return fits[current]
+
+    @compiled(strict=True)
+    def entering(world: World) -> bool:
+        return len(entered := world[Screens].entered) > 0 and _any_fits(names, entered)
+
+    @compiled(strict=True)
+    def leaving(world: World) -> bool:
+        return len(left := world[Screens].left) > 0 and _any_fits(names, left)
+
+    return {"current": on_screen, "entered": entering, "left": leaving}[which]
+
+
+@in_python
+def _learn(fits: dict[str, bool], patterns: tuple[str, ...], name: str) -> None:
+    fits[name] = _any_fits(patterns, [name])
 
 
 @compiled(strict=True)
@@ -61,6 +88,7 @@ def _change(world: World, closes: list[CloseScreen], shows: list[ShowScreen]) ->
     world[Screens] = Screens(current, tuple(beneath), tuple(entered), tuple(left), started=True)
 
 
+@in_python
 def _any_fits(patterns: Iterable[str], names: Iterable[str]) -> bool:
     # Brackets and question marks are a name's own.
     plain = (each.replace("[", "[[]").replace("?", "[?]") for each in patterns)

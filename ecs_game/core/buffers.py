@@ -40,7 +40,9 @@ class Buffer:
     def __init__(self, width: int, header_words: int = 3) -> None:
         self.width = width
         self.header: Any = memoryview(bytearray(8 * header_words)).cast("q")
+        self.address = address_of(self.header)
         self._all: Ints = np.zeros((0, width), np.int64)
+        self._words: Any = ()
         self._seen = 0, 0
         weakref.finalize(self, _free_data, self.header).atexit = False
 
@@ -58,15 +60,32 @@ class Buffer:
             header[DATA], header[ROOM] = data, room
         return self._room(count)[header[LENGTH] : header[LENGTH] + count]
 
+    def extend(self, words: Any) -> None:
+        """Add an array of rows, or of words if each row is one."""
+        self.spare_rows(len(words))[:] = words.reshape(len(words), self.width)
+        self.header[LENGTH] += len(words)
+
+    # Machine code has forms of these
+
+    def append(self, word: int) -> None:
+        """For rows of one word."""
+        header = self.header
+        if (length := header[LENGTH]) >= len(self._words) or header[DATA] != self._seen[0]:
+            self.spare_rows(1)
+        self._words[length] = word
+        header[LENGTH] = length + 1
+
+    def move_to_front(self, first: int, words: int) -> None:
+        ctypes.memmove(self.header[DATA], self.header[DATA] + 8 * first, 8 * words)
+
     def _room(self, more: int = 0) -> Ints:
         header = self.header
         if not self.width:
             return np.zeros((header[LENGTH] + more, 0), np.int64)
         if self._seen != (now := (header[DATA], header[ROOM])):
             rows = header[ROOM] // (8 * self.width)
-            self._all = np.frombuffer(memory_at(header[DATA], rows * self.width), np.int64).reshape(
-                rows, self.width
-            )
+            self._words = memory_at(header[DATA], rows * self.width).cast("q")
+            self._all = np.frombuffer(self._words, np.int64).reshape(rows, self.width)
             self._seen = now
         return self._all
 

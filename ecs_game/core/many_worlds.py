@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from ecs_game.core import interrupts
-from ecs_game.core.running.holders import UNTIED
 from ecs_game.core.threads import thread_count
 from ecs_game.core.world import World
 
@@ -93,13 +92,11 @@ class _Job:
             for index, outcome in zip(tasks, _run([*tasks.values()]), strict=True):
                 try:
                     world = worlds[index]
-                    left[index] -= world._ticker.land(world, outcome, world._compiled)
+                    left[index] -= world._ticker.advance(world, 0, world._compiled, outcome)
                 except BaseException as error:
                     self._fail(index, error)
 
     def _finish(self, indexes: list[int]) -> None:
-        from ecs_game.core.compiler.program import Outcome
-
         worlds, bindings = self._worlds, {}
         for index in indexes:
             if self._then is None:
@@ -111,7 +108,7 @@ class _Job:
             if isinstance(outcome, BaseException):
                 binding.drop_pending()
                 self._fail(index, outcome)
-            elif outcome == Outcome.DONE:
+            elif not outcome:  # Otherwise it was made for other inputs, and has not run.
                 del self.left[index]
 
     def _fail(self, index: int, error: BaseException) -> None:
@@ -123,10 +120,6 @@ class _Job:
 
 
 def _launch(world: World, most: int) -> tuple[int, ...] | None:
-    if world._setup.in_cells:
-        return None
-    if UNTIED:
-        world._state.roster.before_ticking()
     return world._ticker.launch(world, most, world._compiled)
 
 

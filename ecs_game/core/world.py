@@ -17,7 +17,6 @@ from ecs_game.core.host import HOST
 from ecs_game.core.interrupts import end_cut_blocks
 from ecs_game.core.overriding import adapt_overrides
 from ecs_game.core.running import proposing
-from ecs_game.core.running.holders import UNTIED
 from ecs_game.core.running.installing import install
 from ecs_game.core.running.interceptors import require_proposal
 from ecs_game.core.running.live_state import LiveState
@@ -420,11 +419,11 @@ class World:
 
     def added(self, kind: type) -> list[int]:
         """The entities that have gained a watched component, given as `read` gives events."""
-        return self._state.entities.watches.logs_of(kind)[0].read(self._ticker.reader_name())
+        return self._state.entities.watches.of(kind).gains.read(self._ticker.reader_name())
 
     def removed(self, kind: type) -> list[int]:
         """As `added`, for those that have lost it or been despawned with it."""
-        return self._state.entities.watches.logs_of(kind)[1].read(self._ticker.reader_name())
+        return self._state.entities.watches.of(kind).losses.read(self._ticker.reader_name())
 
     def changed(self, kind: type) -> list[int]:
         """As `added`, for those whose component has another value, however it was written."""
@@ -588,8 +587,6 @@ class World:
         """Run every system, `n` times."""
         if self._setup.in_cells:
             self._follower.before_ticking(self)
-        if UNTIED:
-            self._state.roster.before_ticking()
         self._ticker.tick(self, n, self._compiled)
 
     def warm_up(self) -> None:

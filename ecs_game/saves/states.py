@@ -8,7 +8,7 @@ import numpy as np
 from ecs_game.core.arrays import Ints
 from ecs_game.core.schema.batch import Batch
 from ecs_game.core.schema.component import Schema, schema_of
-from ecs_game.core.storage.family import ChildOf, Family
+from ecs_game.core.storage.family import ChildOf, refuse_cycles
 from ecs_game.core.values.collector import collector_paused
 from ecs_game.core.values.snapshot import Columns, Countdowns, Pending, Seen, Snapshot, Watched
 from ecs_game.saves import documents, limits, tables
@@ -198,7 +198,8 @@ def _check_family(ids: Ints, links: Columns) -> None:
     parents = links.held("parent")
     if not np.isin(parents, ids).all():
         raise damaged("a child's parent is not there")
-    Family().check(dict(zip(ids[links.rows()].tolist(), parents.tolist(), strict=True)))
+    parent_of = dict(zip(ids[links.rows()].tolist(), parents.tolist(), strict=True))
+    refuse_cycles(parent_of, parent_of.get)
 
 
 def _write_countdowns(countdowns: Countdowns, encoder: Encoder) -> list[documents.Countdown]:

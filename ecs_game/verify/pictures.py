@@ -82,17 +82,17 @@ class Painter:
             else:
                 plain["event", name] = b"", list(events)
         yield from self._plain(plain)
-        countdowns = state.entities.expiries.capture(state.entities.exists)
+        countdowns = state.entities.expiries.capture()
         for kind, name in _labels(tuple(countdowns)):
             yield (
                 ("world", f"countdowns of {name}"),
                 (b"", (_values(WHOLE, [repr(countdowns[kind])]),)),
             )
-        watched = state.entities.watches.logs
+        watched = state.entities.watches.watched
         for kind, name in _labels(tuple(watched)):
-            for verb, log in zip(("gained", "lost"), watched[kind], strict=True):
-                if log.ids:
-                    ids_text = _values(WHOLE, [repr(log.ids)])
+            for verb, notices in ("gained", watched[kind].gains), ("lost", watched[kind].losses):
+                if listed := notices.read(None):
+                    ids_text = _values(WHOLE, [repr(listed)])
                     yield ("world", f"list of who {verb} {name}"), (b"", (ids_text,))
         for name, number in ("seed", world.seed), ("hz", world.hz), ("next id", table.next_id):
             yield ("world", name), (b"", (_values(WHOLE, [number]),))

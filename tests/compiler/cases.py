@@ -265,6 +265,7 @@ GROUPS = {
         len(world.rows(Spot)); world.count(Spot, without=[Mark]); world.single(Crown)
         world.children(a); world.mask(Spot); world.column(Spot.x); world.get(a, Beast).tags == ()
         setattr(world.get(a, Spot), "x", b); setattr(world.get(2, Beast), "age", b)
+        world.added(Mark); world.removed(Spot)
         world.spawn(Spot(b)); world.despawn(a); world.despawning(a); world.add(a, Mark(b))
         world.add(a, Mark(), seconds=b); world.remove(a, Mark); world.send(Cry(a, b))
         world.get(a, Beast).tags == world.get(2, Beast).tags

@@ -115,7 +115,10 @@ THEMES = {
         risky="world.get({e}, Mark).level += 1; world.remove({e}, Mark); world.despawn({i})",
     ),
     "family": Theme(
-        "i len(world.children({e})); sum(world.children(entity)); len(world.added(Mark))",
+        """
+        i len(world.children({e})); sum(world.children(entity)); len(world.added(Mark))
+        i sum(world.removed(Beast)); sum(world.added(ChildOf)[:2]); sum(world.removed(Crown)[-2:])
+        """,
         """
         if len(world) < 40: world.spawn(Spot({f}), ChildOf({e}))
         if len(world) < 40: world.spawn(Mark(), ChildOf(world.spawn(Beast(), Spot())))
@@ -123,6 +126,10 @@ THEMES = {
         if {b}: world.despawn(entity); world.add(entity, Mark(2))
         if world.has(entity, ChildOf): world.remove(entity, ChildOf)
         if entity > 2 and 2 in world: world.add(entity, ChildOf(2))
+        if (other := entity - 1 - {i} % 3) in world: world.add(entity, ChildOf(other))
+        if entity > 3 and 3 in world: world.add(entity, ChildOf(3), seconds=0.03)
+        if len(world) < 40: world.add(world.spawn(Spot(), Beast()), Mark({i}), seconds=0.02)
+        if world.has(entity, Mark) and {b}: world.remove(entity, Mark)
         """,
         "for count in world.children(entity):; for count in world.removed(Mark):",
         risky="world.add(entity, ChildOf({i} % 14))",
@@ -301,6 +308,11 @@ ROWS = Theme(
 INTERCEPTOR = Theme(
     statements="blow.force = abs({f}) % 9; if {b}: blow.refusal = {t}; blow.force += 1",
 )
+CONDITIONS = """
+    world.ticks % 2; world.ticks % 3 != 1; world.rng.random() < 0.7; world.count(Mark) > 3
+    world.read(Cry); len(world.added(Mark)) < 2; None if world.ticks == 2 else world[Weather].season
+    world.spawn(Mark()) % 3 > 0; world.ticks < 4 or 1 / (world.ticks - 6)
+"""
 
 
 def _entries(text):
@@ -364,6 +376,8 @@ class Program(NamedTuple):
     """What is done to the world, one thing after another."""
     crowd: int = 0
     """How many more entities the world needs."""
+    conditions: tuple[tuple[str, str], ...] = ()
+    """What is held back, and by which function."""
 
 
 def program(seed):
@@ -395,7 +409,16 @@ def program(seed):
         lines += made[rng.random() < 0.3 :]
     between = ["tick", "tick", "ticks", "snapshot", "restore", "change mode", "meddle", "fork"]
     plan = ["tick", *rng.choices(between, k=5), "ticks"]
-    return Program(HEADER + "\n".join(lines) + "\n", systems, plan)
+    tests = [f"test_{n}" for n in range(rng.choice([0, 0, 1, 2]))]
+    for name in tests:
+        made = [
+            "@compiled",
+            f"def {name}(world):",
+            f"    return {rng.choice(_entries(CONDITIONS))}",
+        ]
+        lines += made[rng.random() < 0.2 :]
+    conditions = [(each, t) for each in [*systems, "expiry"] for t in tests if rng.random() < 0.5]
+    return Program(HEADER + "\n".join(lines) + "\n", systems, plan, 0, tuple(conditions))
 
 
 def _is_python(lines):

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from ecs_game import compiled
+from ecs_game import ChildOf, compiled
 from ecs_game.core.compiler.calling import compiling, recalling
 from ecs_game.core.compiler.llvm import cache
 from ecs_game.core.compiler.passes import threads
 from ecs_game.grids import Grid
 from tests.compiler import generating
-from tests.compiler.forms import Beast, Cry, Mark, Spot, Weather, meadow
+from tests.compiler.forms import Beast, Crown, Cry, Mark, Spot, Weather, meadow
 from tests.compiler.props import Blow, Echo, Notes, meddle
 
 ALTERED = f"{cache.engine_stamp()}, with threads for every loop"
@@ -31,18 +31,22 @@ def world_for(program, names):
         world.spawn(Spot(n % 11 - 3.0, n / 50), *[Beast(n % 7, n % 5, n % 3 == 0)] * (n % 23 > 0))
     world[Notes], world[Grid] = Notes(), Grid(5, 4, wrap=True)
     world[Grid].scatter(world.rng, list(world))
-    world.watch(Mark)
+    for kind in Mark, Beast, Crown, ChildOf:
+        world.watch(kind)
     world.register(Echo, Cry)
     if "parry" in names:
         world.intercept(Blow, names["parry"])
     for name in program.systems:
         world.add_system(names[name], name=name)
+    for target, test in program.conditions:
+        world.run_when(target, names[test])
     return world
 
 
 def state_of(world):
     """As text, which tells 1 from 1.0 and from True."""
     entities = [(entity, sorted(map(repr, world.components(entity)))) for entity in world]
+    entities += [world.children(entity) for entity in world]
     return entities, repr(world[Weather]), repr(world[Notes]), world[Notes].line.tolist()
 
 
@@ -81,7 +85,7 @@ def history(program, path, decorator, modes):
                 lines = [each.lineno for each in frames if each.filename == str(path)]
                 seen.append(("error", state_of(world), repr(error), lines[-1:]))
                 world.restore(snapshot)
-    return seen
+    return [*seen, ("changed", world.changed(Mark), world.changed(Beast))]
 
 
 def disagreement(seed, folder):

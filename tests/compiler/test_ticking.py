@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import pytest
 
 from ecs_game import ChildOf, MissingError, StaleViewError, World, compiled, explain
+from ecs_game.components import Screens
 from ecs_game.grids import Grid
-from tests.compiler.forms import Beast, Cry, Mark, Mood, Spot
+from ecs_game.systems.screens import entering, leaving, on_screen
+from tests.compiler.forms import Beast, Crown, Cry, Mark, Mood, Spot, Weather, agreed
 
 
 @dataclass
@@ -44,13 +46,16 @@ def unmark(world):
 
 
 def herd(count=6):
-    world = World()
+    furnish(world := World(), count)
+    return world
+
+
+def furnish(world, count):
     world[Tally] = Tally()
     for age in range(count):
         world.spawn(Beast(age=age % 5, name="ab"[age % 2]))
     for system in breed, mark, unmark:
         world.add_system(system)
-    return world
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +81,151 @@ def test_spawns_despawns_and_events_need_no_python():
     assert len(python_calls(lambda: world.tick(200))) < 600  # Fewer than the systems run.
 
 
+@compiled(strict=True)
+def now_and_then(world):
+    return world.ticks % 5 != 0
+
+
+@compiled(strict=True)
+def by_chance(world):
+    return world.rng.random() < 0.8 or len(world.read(Cry))
+
+
+@compiled(strict=True)
+def never(world):
+    return world.ticks < 0
+
+
+@compiled(strict=True)
+def crown(world):
+    for entity, beast in world.query(Beast):
+        if beast.age in (2, 3):
+            world.add(entity, Crown(), Spot(), seconds=(entity % 4 + 1) / 60)
+            world.add(world.spawn(Beast(age=8)), Spot(), seconds=0)
+            world.add(entity, Spot(1.0), seconds=entity % 3 / 60)
+        if beast.age == 4 and entity % 2:
+            world.add(entity, Spot(2.0))
+
+
+@compiled(strict=True)
+def adopt(world):
+    for entity, beast in world.query(Beast):
+        children = world.children(entity)
+        if beast.age == 1:
+            world.spawn(ChildOf(world.spawn(ChildOf(entity), Mark(entity))))
+            world.spawn(Spot())
+        elif beast.age == 3 and children:
+            world.add(world.children(children[0])[0], ChildOf(entity))
+        elif beast.age == 5 and children:
+            world.remove(children[0], ChildOf)
+            world.despawn(children[0])
+        beast.energy += sum(children) % 7
+    for entity, _ in world.query(Spot, without=[Beast]):
+        world.despawn(entity)
+
+
+@compiled(strict=True)
+def notice(world):
+    tally = world[Tally]
+    for entity in world.added(Mark) + world.removed(Mark) + world.removed(Beast):
+        tally.cries = (3 * tally.cries + entity) % 1000
+    tally.cries += len(world.added(Beast))
+
+
+def with_conditions(world):
+    for system in mark, unmark:
+        world.run_when(system, by_chance)
+        world.run_when(system, now_and_then)
+    world.add_system(looking, when=never)
+
+
+def with_screens(world):
+    world[Screens] = Screens("level 1")
+    world.use("screens")
+    world.run_when(mark, on_screen("level *"))
+    world.add_system(crying, when=entering("title"))
+    world.add_system(looking, when=leaving("level *"))
+
+
+def with_expiry(world):
+    world.add_system(crown, before=mark, when=now_and_then)
+    world.run_when("expiry", by_chance)
+    world.add(2, Crown(), seconds=0.06)
+
+
+def with_notices(world):
+    world.watch(Mark)
+    world.watch(Beast)
+    world.add_system(notice, before=unmark)
+
+
+def with_everything(world):
+    for setup in with_conditions, with_expiry, with_notices:
+        setup(world)
+    world.add_system(adopt)
+    for kind in Spot, ChildOf, Crown:
+        world.watch(kind)
+
+
+WITHOUT_PYTHON = {
+    "conditions": with_conditions,
+    "screens": with_screens,
+    "expiry": with_expiry,
+    "children": lambda world: world.add_system(adopt),
+    "notices": with_notices,
+    "everything": with_everything,
+}
+
+
+@pytest.mark.parametrize("setup", WITHOUT_PYTHON)
+def test_a_tick_needs_no_python_for(setup):
+    WITHOUT_PYTHON[setup](world := herd())
+    world.tick(30)
+    calls = [len(python_calls(lambda: world.tick(100))) for _ in range(3)]
+    assert min(calls) < 100, calls  # The table or the index of its rows may grow in one.
+
+
+@pytest.mark.parametrize("setup", WITHOUT_PYTHON)
+def test_a_save_goes_on_as_python_would(setup, monkeypatch, tmp_path):
+    def plugin(world):
+        world.register(Tally, Beast, Cry, Crown, Mark, Mood, Spot)
+        furnish(world, 40)
+        WITHOUT_PYTHON[setup](world)
+        world.watch(Beast)
+
+    found = []
+    for first, second in ("never", "always"), ("always", "never"):
+        monkeypatch.setenv("ECS_GAME_COMPILE", first)
+        (world := World(plugin)).tick(43)
+        world.save(tmp_path / "save")
+        monkeypatch.setenv("ECS_GAME_COMPILE", second)
+        (loaded := World.load(tmp_path / "save", plugin)).tick(2)
+        found.append((world.digest(), loaded.digest(), loaded.changed(Beast)))
+    assert found[0] == found[1]
+
+
+def test_a_condition_that_raises_is_named():
+    @compiled
+    def vague(world):
+        return world[Weather].counts if world.ticks == 5 else True
+
+    (world := herd())[Weather] = Weather()
+    world.run_when(mark, vague)
+    with pytest.raises(ValueError, match="ambiguous") as caught:
+        world.tick(9)
+    assert caught.value.__notes__ == ["in the system mark:when:vague at tick 5"]
+
+
+def test_an_entity_that_is_being_despawned_can_still_be_changed():
+    def system(world):
+        for entity, _ in world.query(Beast):
+            world.despawn(entity)
+            world.add(entity, Mark())
+            world.remove(entity, Mark)
+
+    assert isinstance(agreed(system), str)
+
+
 def looking(world):
     for _, beast in world.query(Beast):
         beast.energy += len(world.read(Cry))
@@ -97,6 +247,8 @@ def penned(world):
 
 
 SETUPS = {
+    **WITHOUT_PYTHON,
+    "everything, and Python": lambda world: (with_everything(world), world.add_system(adopting)),
     "alone": lambda world: None,
     "a reader": lambda world: world.add_system(looking, after=breed, before=mark),
     "a sender": lambda world: world.add_system(crying, before=mark),

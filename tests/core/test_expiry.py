@@ -128,4 +128,4 @@ def test_the_countdowns_of_the_despawned_do_not_pile_up():
     world.add(crowd := world.spawn_many(2000), Flag(), seconds=1e6)
     world.despawn(crowd)
     world.tick(16)
-    assert not world._state.entities.expiries.calendar
+    assert not world.snapshot().countdowns

@@ -8,5 +8,6 @@ ir.py       typed operations in blocks. It can be printed and verified
 passes/     one file each, listed in order
 llvm/       IR -> machine code, and its one cache
 storing/    whole programs on disk, with all that they were made from
+tick.py     the tick's own machine code, as Python. layouts.py has what it sees of a world
 calling/    running as Python until compiling pays, and going back to it where a guard fails
 """

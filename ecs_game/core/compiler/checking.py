@@ -12,6 +12,8 @@ from ecs_game.core.compiler.ir import show
 from ecs_game.core.compiler.semantics import CannotBindError
 from ecs_game.core.compiler.setting import mode
 from ecs_game.core.compiler.syntax.source import Place, nested_code, refusal
+from ecs_game.core.running.planning import countdown_tests
+from ecs_game.core.running.schedule import EXPIRY
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 
@@ -90,6 +92,8 @@ class Function(NamedTuple):
 
 
 def functions_of(setup: Setup) -> Iterator[Function]:
+    for test in countdown_tests(setup):
+        yield Function(f"a condition of {EXPIRY}", test.function)
     for system in setup.running_order():
         for test in setup.schedule.tests_of(system):
             yield Function(f"a condition of {system.name}", test.function)
@@ -187,6 +191,7 @@ def warm_up(world: Any, runtime: Any) -> None:
         used += _named_by(getattr(function, "__func__", function), through_compiled=True)
         for mark in compiled_parts(function) if proposal is None else ():
             runtime.warm_up(mark.system, world)
+    runtime.warm_up_ticks()
     THREAD.is_rehearsing = True
     try:
         for each in {id(each): each for each in used}.values():

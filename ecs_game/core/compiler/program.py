@@ -34,7 +34,6 @@ class Slot(enum.IntEnum):
     SETUP = 7
     HELD = 8
     """The dict in which esper has each entity's objects."""
-    CHILDREN = 9
     VOCABULARY = 10
     """Its list of values, the dicts of codes by text and by address, and its `code` method."""
     PENDING = 14
@@ -76,62 +75,68 @@ class Slot(enum.IntEnum):
 
 
 WRITTEN, BEHIND = 1, 2
+ACTIONS = "spawn", "remove", "add for a time", "add", "despawn"
+"""Machine code logs only changes that come to the same in this order as in its own."""
 
 
 class Shared(enum.IntEnum):
     """A world's words, by which machine code runs systems in turn and applies their changes."""
 
-    ROWS = 0
-    ENTITIES = 1
-    NEXT_ID = 2
-    TICKS = 3
-    EPOCH = 4
+    TICKS = 0
+    EPOCH = 1
     """Grows whenever an input may have changed."""
-    POSITION = 5
-    END = 6
-    TICKS_LEFT = 7
-    """Whole ticks to run. With none, it stops at the END."""
-    NEEDS_PYTHON = 8
-    CHANGED = 9
-    """The bits of the pools that have changed since Python last looked. -1 stands for any."""
-    MOST_ROWS = 10
-    """0 if Python has to see to each spawn."""
-    MAY_ALTER = 11
-    MAY_DESPAWN = 12
-    """1 if it may, and 2 if the HOLDERS must then be told."""
-    FEW_HOLES = 13
-    HAS_HOLES = 14
-    STEPS = 15
-    """The address of a row for each system: its frame, and its `step`, `release` and `enter`."""
-    STEP_COUNT = 16
-    CHANNELS = 17
-    """Of a row for each channel: its header, and the bytes of a record."""
-    CHANNEL_COUNT = 18
-    POOLS = 19
-    """Of a row for each class: its mask, and its bits."""
-    POOL_COUNT = 20
-    GRAVES = 21
-    """The addresses of three buffers: the ids despawned; a position, a tick and an end among those
-    for each system that has despawned; and for each change to an entity that Python has objects
-    for, its row, its id, a pool's number or -1, and whether it has gained that."""
-    BURIALS = 22
-    NOTES = 23
-    ARRAYS = 24
-    """Of a row for each of the table's arrays, `alive` first: its address, and an item's bytes."""
-    ARRAY_COUNT = 25
-    """0 if Python has to close the holes, as it has objects that know their rows."""
-    ROW_INDEX = 26
-    ROW_INDEX_SIZE = 27
-    KEPT = 28
-    """Of room for a word for each row."""
-    HOLDERS = 29
-    """Of a row for each grid or network: the function that tells it, and its arguments."""
-    HOLDER_COUNT = 30
+    POSITION = 2
+    TICKS_LEFT = 3
+    """Whole ticks to run. With none, it stops at the end of the steps."""
+    IS_WHOLE = 4
+    """Whether there were any to begin with."""
+    NEEDS_PYTHON = 5
+    STOPS_AFTER_EACH = 6
+    IS_A_CONDITION = 7
+    HOLDS = 8
+    """What the latest condition has given."""
+    COUNTDOWN = 9
+    """As in the ticker's `Plan`."""
+    HZ = 10
+    MOST_ROWS = 11
+    MAY_CLOSE_HOLES = 12
+    """Not while Python has objects that know their rows."""
+    HAS_HOLES = 13
+    ARE_HELD = 14
+    """Whether the HOLDERS must be told of despawns."""
+    HOLDERS = 15
+    """The address of a row for each grid or network: the function to call, and its arguments."""
+    HOLDER_COUNT = 16
     """0 if Python has to tell them."""
-    FORGOTTEN = 31
+    FORGOTTEN = 17
     """Of the last of those arguments: a count, and room for `MOST_FORGOTTEN` ids."""
-    UNLOCKED = 32
-    SIZE = 33
+    TRUE = 18
+    FALSE = 19
+    TABLE = 20
+    """From here on, the addresses of what `layouts.py` describes."""
+    FAMILY = 21
+    EXPIRIES = 22
+    WATCHES = 23
+    FEEDS = 24
+    STEPS = 25
+    KEPT = 26
+    """Room for a word for each row."""
+    GRAVES = 27
+    """Three buffers: the ids despawned; a position, a tick and an end among those for each system
+    that has despawned; and for each change to an entity that Python has objects for, its row, its
+    id, a pool's number or -1, and whether it has gained that."""
+    BURIALS = 28
+    NOTES = 29
+    APPEND = 30
+    """From here on, the addresses of the functions of `tick.py` that systems call."""
+    TAKE = 31
+    GIVE = 32
+    TIME = 33
+    DESPAWN = 34
+    NOTICE = 35
+    UNLOCKED = int(Slot.UNLOCKED)
+    """Where a frame has it, so that a buffer can be grown with either."""
+    SIZE = UNLOCKED + 1
 
 
 MOST_FORGOTTEN = 2048
@@ -295,10 +300,11 @@ class Program:
     """The headers in the frame, whose data has to be freed with it."""
     pools: dict[int, tuple[int, ...]] = field(default_factory=dict)
     """For each chain of blocks, where the headers in a block are."""
-    channels: dict[type, int] = field(default_factory=dict)
-    """For each class of event, the slot of its header's address, and then of the cursor's."""
+    channels: dict[Any, int] = field(default_factory=dict)
+    """The slot of a feed's address, and then of the cursor's. The key is a class of event, or a
+    watched class and `"gains"` or `"losses"`."""
     sends: dict[type, None] = field(default_factory=dict)
-    reads: dict[type, None] = field(default_factory=dict)
+    reads: dict[Any, None] = field(default_factory=dict)
     logs: dict[tuple[str, tuple[Any, ...]], int] = field(default_factory=dict)
     python_lines: dict[Place, PythonLine] = field(default_factory=dict)
     argument_count: int = 0

@@ -6,11 +6,12 @@ from typing import Any
 
 from ecs_game.core.buffers import LENGTH
 from ecs_game.core.errors import warn
-from ecs_game.core.running.channels import EXPIRED, OLD, Channel
+from ecs_game.core.running.channels import Channel
 from ecs_game.core.running.packing import Vocabulary
 from ecs_game.core.schema.batch import Batch, no_columns, sealed
 from ecs_game.core.schema.component import require_instance, schema_of
 from ecs_game.core.schema.lookalikes import warn_of_lookalikes
+from ecs_game.core.storage.feeds import EXPIRED
 from ecs_game.core.values.keepsakes import without_live_views
 from ecs_game.core.values.snapshot import Pending
 
@@ -111,15 +112,6 @@ class Events:
         self.taps.append(recorder := Recorder(kind))
         return recorder.collected
 
-    def begin_tick(self) -> None:
-        for channel in self.channels.values():
-            channel.header[OLD] = channel.header[LENGTH] + len(channel.loose)
-
-    def end_tick(self) -> None:
-        for channel in self.channels.values():
-            if channel.header[OLD]:
-                channel.expire()
-
     def tidy(self) -> None:
         if len(self.vocabulary.values) > _MOST_WORDS:
             live, self.vocabulary = self.capture(), Vocabulary()
@@ -136,10 +128,9 @@ class Events:
         """The live events. Plain ones are not copied here."""
         state = {}
         for kind, channel in self.channels.items():
-            if channel.total > (expired := channel.header[EXPIRED]):
-                cursors = {reader: word[0] - expired for reader, word in channel.cursors.items()}
+            if channel.total > channel.header[EXPIRED]:
                 events = channel.batch(0) if channel.schema else channel.loose[:]
-                state[kind] = Pending(events, {k: seen for k, seen in cursors.items() if seen > 0})
+                state[kind] = Pending(events, channel.seen())
         return state
 
     def restore(self, state: dict[type, Pending]) -> None:
@@ -150,8 +141,7 @@ class Events:
                 channel.extend(events)
             else:
                 channel.loose = list(events)
-            for reader, count in seen.items():
-                channel.cursor(reader)[0] = count
+            channel.restore_seen(seen)
 
     def _open_unread(self, kind: type) -> Channel:
         """For the first event of a class that nobody has yet tried to read."""

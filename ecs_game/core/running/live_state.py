@@ -80,7 +80,7 @@ class LiveState:
             resources=dict(self.resources),
             events=self.events.capture(),
             streams=self.streams.capture(),
-            countdowns=self.entities.expiries.capture(self.entities.exists),
+            countdowns=self.entities.expiries.capture(),
             watched=self.entities.watches.capture(),
         )
 

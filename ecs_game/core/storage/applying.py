@@ -3,6 +3,8 @@
 Despawns are applied after all the others, so these never meet a hole.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ecs_game.core.arrays import Ints, all_true
@@ -10,19 +12,6 @@ from ecs_game.core.storage.incoming import Incoming
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.table import Table
-
-
-def spawn_many(table: Table, objects: Objects, rows: slice, components: list[Incoming]) -> None:
-    bits = 0
-    for component in components:
-        pool = table.pools[component.kind]
-        pool.write(rows, component.values)
-        bits |= pool.bits
-    table.bits[rows] = bits
-    for component in components:
-        if component.objects:
-            for row, value in enumerate(component.objects, rows.start):
-                objects.put(row, table.pools[component.kind], value)
 
 
 def add_one(table: Table, objects: Objects, row: int, components: list[Incoming]) -> None:
@@ -38,22 +27,31 @@ def add_one(table: Table, objects: Objects, row: int, components: list[Incoming]
             objects.show(row, pool)
 
 
-def add_many(table: Table, objects: Objects, given: Ints, components: list[Incoming]) -> None:
+def add_many(
+    table: Table, objects: Objects, given: Ints | slice, components: list[Incoming]
+) -> None:
+    """A slice is of new rows."""
+    bits, are_new, puts = 0, isinstance(given, slice), []
     for component in components:
         pool = table.pools[component.kind]
-        rows, values, plain = given, component.values, component.objects
-        if component.brought and not all_true(lacking := ~pool.mask[rows]):
+        rows: Any = given
+        values, plain = component.values, component.objects
+        if component.brought and not are_new and not all_true(lacking := ~pool.mask[rows]):
             rows = rows[lacking]
             values = [v[lacking] if isinstance(v, np.ndarray) and v.ndim else v for v in values]
             plain = plain and [plain[index] for index in np.flatnonzero(lacking).tolist()]
         pool.write(rows, values)
-        table.bits[rows] |= pool.bits
+        bits |= pool.bits
         if plain:
-            for row, value in zip(rows.tolist(), plain, strict=True):
-                objects.put(row, pool, value)
-        elif objects.held:
+            puts.append((pool, range(rows.start, rows.stop) if are_new else rows.tolist(), plain))
+        elif objects.held and not are_new:
             for row in rows[table.entered[rows]].tolist():
                 objects.show(row, pool)
+    table.bits[given] = bits if are_new else table.bits[given] | bits
+    # These come last, as an entity that is entered for one gets a view of each column that it has.
+    for pool, places, plain in puts:
+        for row, value in zip(places, plain, strict=True):
+            objects.put(row, pool, value)
 
 
 def remove(table: Table, objects: Objects, rows: int | Ints, pool: Pool) -> None:

@@ -1,6 +1,6 @@
 """Structural changes: checked when asked for, then applied at once or when the system returns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,14 +24,13 @@ from ecs_game.core.storage.table import MAX_ENTITIES, Table, as_ids
 from ecs_game.core.storage.watches import Watches
 
 _MOST_BUNDLES = 4096
-MANY_DESPAWNS = 64
-"""Despawning more than this at once is worth the fixed cost of closing holes."""
 
 
 class ChangeQueue:
     def __init__(self, table: Table, objects: Objects, queries: Queries) -> None:
         self._table, self._objects, self._queries = table, objects, queries
-        self.family, self.expiries, self.watches = Family(), Expiries(), Watches(table, objects)
+        self.family, self.expiries = Family(table), Expiries(table)
+        self.watches = Watches(table, objects)
         self.deferring = False
         self.pending = False
         """Whether `apply` has anything to do."""
@@ -65,7 +64,7 @@ class ChangeQueue:
         if table.count + self.reserved >= MAX_ENTITIES:
             self.require_room(1)
         row, entity = table.size + self.reserved, table.next_id + self.reserved
-        if self.deferring or self.watches.logs or self.interrupted:
+        if self.deferring or self.watches.watched or self.interrupted:
             try:
                 self.pending = True
                 self.reserved += 1
@@ -112,7 +111,7 @@ class ChangeQueue:
         entities = np.arange(first, first + count)
         if count:
             links, rows = self._links(components, entities), slice(start, start + count)
-            self._submit((applying.spawn_many, rows, components, pools, True), count, links)
+            self._submit((applying.add_many, rows, components, pools, True), count, links)
         return entities
 
     def add(self, entities: int | Ints, components: list[Incoming], due: Due | None = None) -> None:
@@ -128,7 +127,7 @@ class ChangeQueue:
             return
         step = applying.add_one if count is None else applying.add_many
         links, timed = self._links(components, entities), None
-        if due or self.expiries.due:
+        if due or self.expiries.countdowns:
             timed = [each.kind for each in components if not each.brought], due
         self._submit((step, rows, components, pools, True), 0, links, timed)
 
@@ -139,7 +138,7 @@ class ChangeQueue:
             raise MissingError(f"entity {lacking} has no {kind.__name__} to remove")
         if isinstance(rows, int) or len(rows):
             links = dict.fromkeys(_listed(entities), 0) if kind is ChildOf else None
-            timed = ([kind], None) if kind in self.expiries.due else None
+            timed = ([kind], None) if kind in self.expiries.countdowns else None
             self._submit((applying.remove, rows, pool, (pool,), False), 0, links, timed)
 
     def despawn(self, entities: Any) -> None:
@@ -152,8 +151,10 @@ class ChangeQueue:
         try:
             if (
                 self.deferring
-                or self.watches.logs
-                or self.family.parents
+                or self.watches.watched
+                or (
+                    self.family.pool and (self.family.first.at[row] or self.family.previous.at[row])
+                )
                 or self.after_despawns
                 or self.interrupted
             ):
@@ -168,7 +169,7 @@ class ChangeQueue:
                 self._objects.drop(row, entities)
             table.vacate_one(row, entities)
             table.version += 1
-            if table.size - table.count > (table.size >> 2) + table.few_holes:
+            if table.has_many_holes(1):
                 self.close_holes()
         except BaseException:
             self.interrupted = True
@@ -191,13 +192,14 @@ class ChangeQueue:
         links: Links | None = None,
         due: Due | None = None,
     ) -> None:
-        is_timed = due or (self.expiries.due and not new_entities)
+        is_timed = due or (self.expiries.countdowns and not new_entities)
         timed = ([pool.kind for pool in change[3]], due) if is_timed else None
         self._submit(change, new_entities, links, timed)
 
-    def despawn_rows(self, rows: Ints, ids: Ints) -> None:
+    def despawn_rows(self, rows: Ints) -> None:
         self.pending = True
         if len(rows) <= FEW_DESPAWNS:
+            ids = self._table.ids[rows]
             self._doomed.singles.update(zip(rows.tolist(), ids.tolist(), strict=True))
         else:
             self._doomed.arrays.append(rows.copy())
@@ -240,17 +242,15 @@ class ChangeQueue:
                 table.append(self.reserved)
             if family.planned:
                 family.commit()
-            if family.parents and (doomed.singles or doomed.arrays):
+            if family.pool and (doomed.singles or doomed.arrays):
                 doomed.add_descendants(family)
-            if watching := self.watches.logs:
-                before = self.watches.before(self._queue, doomed)
+            if watching := self.watches.watched:
+                touched = self.watches.touched(self._queue, doomed)
             for step, rows, values, _, _ in self._queue:
                 step(table, objects, rows, values)
-            few_holes = table.few_holes
+            gone: Collection[int] = ()
             if doomed.singles or doomed.arrays:
                 gone = doomed.bury(objects)
-                if len(gone) > MANY_DESPAWNS:
-                    few_holes = 0
                 if system:
                     self.graves.append((gone, system, tick))
                 if self.after_despawns:
@@ -259,9 +259,9 @@ class ChangeQueue:
                         np.asarray(gone) if is_array else np.fromiter(gone, np.int64)
                     )
             if watching:
-                self.watches.note(*before)
+                self.watches.note(touched)
             table.version += 1
-            if table.size - table.count > (table.size >> 2) + few_holes:
+            if table.has_many_holes(len(gone)):
                 self.close_holes()
             self.discard()
         except BaseException:
@@ -339,7 +339,7 @@ class ChangeQueue:
                 self.family.plan(links)
             if timed:
                 for kind in timed[0] if timed[1] else ():
-                    self.expiries.due.setdefault(kind, {})
+                    self.expiries.of(kind)
                 self._queue.append((self._set_due, rows, timed, (), True))
             if not self.deferring:
                 return self.apply()
@@ -356,8 +356,7 @@ class ChangeQueue:
     ) -> None:
         kinds, due = timed
         for kind in kinds:
-            if due or self.expiries.due.get(kind):
-                self.expiries.set_due(kind, _listed(table.ids[rows]), due)
+            self.expiries.set_due(kind, rows, due)
 
     def _spawn_and_learn(self, kinds: tuple[type, ...], components: Sequence[object]) -> int:
         entity = self.spawn(incoming := list(map(incoming_one, components)))

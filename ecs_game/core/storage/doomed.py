@@ -32,11 +32,14 @@ class Doomed:
         return row in self.singles
 
     def add_descendants(self, family: Family) -> None:
-        table, ids = self._table, list(self.singles.values())
+        first, previous = family.first, family.previous
+        related = [row for row in self.singles if first.at[row] or previous.at[row]]
         for rows in self.arrays:
-            ids += table.ids[rows].tolist()
-        if descendants := family.bereave(ids):
-            self.arrays.append(table.row_index.rows_of(np.array(descendants, np.int64)))
+            related += rows[(first.array[rows] | previous.array[rows]) != 0].tolist()
+        count = len(related)
+        family.bereave(related)
+        if len(related) > count:
+            self.arrays.append(np.array(related[count:], np.int64))
 
     def bury(self, objects: Objects) -> Collection[int]:
         """Despawn them, and return their ids."""

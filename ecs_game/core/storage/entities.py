@@ -60,16 +60,16 @@ class Entities:
 
     def expire(self, system: str | None) -> None:
         """Remove what falls due after this system; with None, all that is left of this tick."""
-        for kind, due in self.expiries.take_due(system):
-            ids = np.fromiter(due, np.int64, len(due))
-            self.changes.remove(ids[self.table.row_index.rows_of(ids) >= 0], kind)
+        for kind, ids in self.expiries.take_due(system):
+            self.changes.remove(ids, kind)
         if self.changes.pending:
             self.changes.apply()
 
     def tidy(self, tick: int) -> None:
         """Bound the memory of what would otherwise only grow."""
+        for watch in self.watches.watched.values():
+            watch.values.tidy()
         self.table.forget_unused_values()
-        self.expiries.tidy(self.table.count, self.exists)
         if graves := self.changes.graves:
             graves[:] = [grave for grave in graves if grave[2] >= tick - 1]
 
@@ -79,9 +79,9 @@ class Entities:
     def children(self, entity: object) -> list[int]:
         if not isinstance(one := as_ids(entity), int):
             raise TypeError("children takes one entity id")
-        if not self.exists(one):
+        if (row := self.table.row_index.row_of(one)) < 0:
             raise self.changes.missing(one)
-        return sorted(self.changes.family.children.get(one, ()))
+        return self.changes.family.children(row)
 
     def _add_from_views(
         self, entity: int, components: Sequence[object], incoming: list[Incoming], due: Due | None
@@ -209,9 +209,7 @@ class Entities:
         entities.changes.after_despawns = self.changes.after_despawns
         entities.expiries.restore(snapshot.countdowns)
         if links := snapshot.columns.get(ChildOf):
-            children, parents = snapshot.ids[links.rows()].tolist(), links.held("parent").tolist()
-            entities.changes.family.plan(dict(zip(children, parents, strict=True)))
-            entities.changes.family.commit()
+            entities.changes.family.link_all(links.rows(), links.held("parent"))
         table.forget_bits()
         for kind, values in snapshot.objects.items():
             pool = table.pool(kind)
@@ -220,7 +218,7 @@ class Entities:
             table.bits[rows] |= pool.bits
             for row, value in zip(rows.tolist(), values.values(), strict=True):
                 entities.objects.put(row, pool, value)
-        entities.watches.restore(snapshot.watched, also=self.watches.logs)
+        entities.watches.restore(snapshot.watched, also=self.watches.watched)
         return entities
 
     def rewrite(self, snapshot: Snapshot) -> None:

@@ -1,8 +1,13 @@
 """Parents and children: who belongs to whom, and so who is despawned with whom."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
+import numpy as np
+
+from ecs_game.core.arrays import Ints
 from ecs_game.core.schema.component import component
+from ecs_game.core.storage.table import Table
 
 
 @component
@@ -18,72 +23,142 @@ vars(ChildOf)["parent"].fixed = True
 Links = dict[int, int]
 """From child to parent."""
 
+_FEW_LINKS = 24
+"""Up to this many are made sooner one by one than by NumPy."""
+
+
+def refuse_cycles(children: Iterable[int], parent_of: Callable[[int], int | None]) -> None:
+    rooted = set[int]()
+    for start in children:
+        line: dict[int, None] = {}
+        child: int | None = start
+        while child and child not in rooted:
+            if child in line:
+                cycle = [*line][[*line].index(child) :]
+                shown = " -> ".join(map(str, cycle[:8])) + " -> ..." * (len(cycle) > 8)
+                raise ValueError(
+                    f"ChildOf would make entity {child} its own ancestor: {shown} -> {child}"
+                )
+            line[child] = None
+            child = parent_of(child)
+        rooted.update(line)
+
 
 class Family:
-    """An index of the `ChildOf` column."""
+    """An index of the `ChildOf` column: each parent's children are a linked list of ids.
 
-    def __init__(self) -> None:
-        self.parents: Links = {}
-        self.children: dict[int, set[int]] = {}
+    Its three columns are made when they are first needed. In them 0 is nobody, and the first
+    child's `previous` is minus its parent.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.pool: Any = None
+        self.first: Any = None
+        self.next: Any = None
+        self.previous: Any = None
         self.planned: Links = {}
         """What the queued changes will make of it. Parent 0 is none."""
         self._ever_planned: set[int] = set()
 
+    def open(self) -> "Family":
+        if not self.pool:
+            self.first, self.next, self.previous = map(self.table.side_column, [np.int64] * 3)
+            self.pool = self.table.pool(ChildOf)
+        return self
+
     def check(self, links: Links) -> None:
         """Refuse links that would make an entity its own ancestor."""
-        planned, parents = self.planned, self.parents
-        named, rooted = set(links.values()), set[int]()
-        for child in links:
-            if not (child in named or child in self.children or child in self._ever_planned):
-                continue
-            line: dict[int, None] = {}
-            while child and child not in rooted:
-                if child in line:
-                    cycle = [*line][[*line].index(child) :]
-                    shown = " -> ".join(map(str, cycle[:8])) + " -> ..." * (len(cycle) > 8)
-                    raise ValueError(
-                        f"ChildOf would make entity {child} its own ancestor: {shown} -> {child}"
-                    )
-                line[child] = None
-                child = links.get(child) or planned.get(child, parents.get(child, 0))
-            rooted.update(line)
+        first, row_of, next_id = (
+            self.open().first.at,
+            self.table.row_index.row_of,
+            self.table.next_id,
+        )
+        named, planned, parents = set(links.values()), self.planned, self.pool.writers[0]
+        refuse_cycles(
+            [
+                child
+                for child in links
+                if child in named
+                or child in self._ever_planned
+                or (child < next_id and first[row_of(child)])
+            ],
+            lambda child: links.get(child) or planned.get(child, parents[row_of(child)]),
+        )
 
     def plan(self, links: Links) -> None:
-        self.planned.update(links)
+        self.open().planned.update(links)
         self._ever_planned.update(links.values())
 
     def commit(self) -> None:
-        for child, parent in self.planned.items():
-            self._unlink(child)
-            if parent:
-                self.parents[child] = parent
-                self.children.setdefault(parent, set()).add(child)
+        index, planned = self.table.row_index, self.planned
+        if len(planned) <= _FEW_LINKS:
+            for child, parent in planned.items():
+                self.link(index.row_of(child), parent)
+        else:
+            rows = index.rows_of(np.fromiter(planned, np.int64, len(planned)))
+            for row in rows[self.previous.array[rows] != 0].tolist():
+                self.link(row, 0)
+            parents = np.fromiter(planned.values(), np.int64, len(planned))
+            self.link_all(rows[parents != 0], parents[parents != 0])
         self.forget_plans()
 
     def forget_plans(self) -> None:
         self.planned.clear()
         self._ever_planned.clear()
 
-    def bereave(self, despawned: Iterable[int]) -> list[int]:
-        """Forget these entities and all their descendants, and return the descendants."""
-        descendants: list[int] = []
-        for entity in despawned:
-            self._unlink(entity)
-            descendants += self._disown(entity)
-        for entity in descendants:
-            if entity in self.children:
-                descendants += self._disown(entity)
-        return descendants
+    def link_all(self, rows: Ints, parents: Ints) -> None:
+        """As `link`, for rows that have no parent yet."""
+        if not len(rows):
+            return
+        first, ids, index = self.open().first.array, self.table.ids, self.table.row_index
+        order = parents.argsort(kind="stable")
+        rows, parents = rows[order], parents[order]
+        children, homes = ids[rows], index.rows_of(parents)
+        starts = np.r_[True, parents[1:] != parents[:-1]]
+        ends, earlier = np.roll(starts, -1), first[homes]
+        self.previous.array[rows] = np.where(starts, -parents, np.roll(children, 1))
+        self.next.array[rows] = np.where(ends, earlier, np.roll(children, -1))
+        joins = ends & (earlier != 0)
+        self.previous.array[index.rows_of(earlier[joins])] = children[joins]
+        first[homes[starts]] = children[starts]
 
-    def _disown(self, parent: int) -> Iterable[int]:
-        children = self.children.pop(parent, ())
-        for child in children:
-            del self.parents[child]
-        return children
+    def children(self, row: int) -> list[int]:
+        found, child = [], self.first.at[row] if self.pool else 0
+        while child:
+            found.append(child)
+            child = self.next.at[self.table.row_index.row_of(child)]
+        return sorted(found)
 
-    def _unlink(self, child: int) -> None:
-        if parent := self.parents.pop(child, 0):
-            siblings = self.children[parent]
-            siblings.remove(child)
-            if not siblings:
-                del self.children[parent]
+    # Machine code runs these too
+
+    def link(self, row: int, parent: int) -> None:
+        """Move a row to its parent's list. With 0, only take it out of its own."""
+        index, first = self.table.row_index, self.first.at
+        following, previous = self.next.at, self.previous.at
+        if earlier := previous[row]:
+            later = following[row]
+            if earlier < 0:
+                first[index.row_of(-earlier)] = later
+            else:
+                following[index.row_of(earlier)] = later
+            if later:
+                previous[index.row_of(later)] = earlier
+            previous[row] = following[row] = 0
+        if parent:
+            home, child = index.row_of(parent), self.table.id_at[row]
+            if later := first[home]:
+                previous[index.row_of(later)] = child
+            first[home], previous[row], following[row] = child, -parent, later
+
+    def bereave(self, doomed: list[int]) -> None:
+        """Forget these rows and all their descendants, whose rows it adds to them."""
+        index, first, following = self.table.row_index, self.first.at, self.next.at
+        for row in doomed:
+            if self.previous.at[row]:
+                self.link(row, 0)
+        for row in doomed:
+            child, first[row] = first[row], 0
+            while child:
+                doomed.append(place := index.row_of(child))
+                child = following[place]

@@ -23,16 +23,15 @@ def readings(pool: Pool, rows: Ints, ids: Ints, objects: Objects, cheaply: bool)
         values = [objects.held.get(entity, {}).get(pool.kind) for entity in ids.tolist()]
         prints = [0 if cheaply and _is_large(value) else _fingerprint(value) for value in values]
         return [np.array(prints, np.int64)]
-    return [
-        _of_symbols(column[rows], pool.symbols[name]) if name in pool.symbols else column[rows]
-        for name, column in pool.columns.items()
-    ]
+    return [column[rows] for column in pool.columns.values()]
 
 
-def fingerprints(fields: list[Array]) -> Ints:
-    """One for each entity, from its `readings`."""
+def fingerprints(pool: Pool, fields: list[Array]) -> Ints:
+    """One for each entity, from its `readings`. The codes of symbols must still be as they were."""
     mixed = np.zeros(len(fields[0]), np.uint64)
-    for values in fields:
+    for name, values in zip(pool.columns or [""], fields, strict=True):
+        if name in pool.symbols:
+            values = _of_symbols(values, pool.symbols[name])
         if values.dtype.kind == "f":
             # One zero and one nan, whatever their bits.
             mixed ^= np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)

@@ -20,8 +20,8 @@ class Pool:
     """A plain class has a mask and no columns. Rows start zeroed, and removal zeroes them again."""
 
     __slots__ = (
-        "bits", "cells", "columns", "fields", "kind", "mask", "present", "rivals", "schema",
-        "symbols", "version", "writers",
+        "arrays", "bits", "cells", "columns", "fields", "kind", "mask", "number", "present",
+        "rivals", "schema", "symbols", "version", "writers",
     )  # fmt: skip
 
     def __init__(self, kind: type, capacity: int, bits: int = 0, common: bool = False) -> None:
@@ -30,6 +30,8 @@ class Pool:
         self.kind = kind
         self.bits = bits
         """Its mark in `Table.bits`."""
+        self.number = -1
+        """Its place among the table's pools."""
         self.rivals: list[Pool] = []
         """The pools that exclude this one, or that it excludes."""
         self.schema = schema_of(kind)
@@ -53,13 +55,12 @@ class Pool:
 
     def close_up(self, size: int, kept: Ints) -> None:
         """Move the `kept` rows of the first `size` to the front."""
-        arrays = self.mask, *self.columns.values()
         if np.count_nonzero(self.mask[:size]) > size // _RARE:
-            for array in arrays:
+            for array in self.arrays:
                 memory.close_up(array, size, kept)
         else:
             places = kept.searchsorted(rows := self.mask[:size].nonzero()[0])
-            for array in arrays:
+            for array in self.arrays:
                 values = array[rows]
                 memory.wipe(array[:size])
                 array[places] = values
@@ -87,12 +88,13 @@ class Pool:
                 column[rows] = NO_VALUE if values is None else values
 
     def erase(self, rows: Ints | int) -> None:
-        self.mask[rows] = False
-        for column in self.columns.values():
-            column[rows] = 0
+        """Machine code runs it too."""
+        for array in self.arrays:
+            array[rows] = 0
         self.version += 1
 
     def _share_columns(self) -> None:
+        self.arrays = self.mask, *self.columns.values()
         # A memoryview reads and writes one Python number much faster than an ndarray does.
         self.present: Any = self.mask.data
         self.writers: list[Any] = []

@@ -27,7 +27,7 @@ class RowIndex:
         self._slots[ids[old:] - self.shift] = rows[old:]
 
     def row_of(self, entity: int) -> int:
-        """The entity's row, or -1."""
+        """The entity's row, or -1. Machine code runs it too, for ids that have been issued."""
         slot = entity - self.shift if entity > self.last_old else self.old_slot(entity)
         try:
             row: int = self.row_at[slot]

@@ -28,8 +28,10 @@ _FEW_ROWS = 1024
 _MOST_SLOTS_A_ROW = 8
 _HOLES_AN_ARRAY = 4
 """Closing holes has a fixed cost for each array, which a small world should seldom pay."""
+_MANY_DESPAWNS = 64
+"""Despawning more than this at once is worth that cost."""
 _OWN_ARRAYS = 24
-"""The table's own share of that cost, counted in arrays."""
+"""The table's own share of it, counted in arrays."""
 OWN_BITS = 31
 """So many classes have a bit each. A later one has two of as many more, and shares them."""
 _MARKS = [1 << bit for bit in range(OWN_BITS)] + [
@@ -44,6 +46,19 @@ _INT64 = np.dtype(np.int64)
 
 class _Alive:
     """Stands in for a component that every entity has."""
+
+
+class SideColumn:
+    """What the engine itself keeps for each row. It starts at 0, and means nothing in a hole."""
+
+    __slots__ = ("array", "at")
+
+    def __init__(self, array: Array) -> None:
+        self.use(array)
+
+    def use(self, array: Array) -> None:
+        self.array = array
+        self.at: Any = array.data
 
 
 class Table:
@@ -62,6 +77,9 @@ class Table:
         """The rows whose entity esper holds as objects."""
         self.alive = Pool(_Alive, capacity)
         self.pools: dict[type, Pool] = {}
+        self.side_columns: list[SideColumn] = []
+        self.edition = 0
+        """Grows whenever an array is added, dropped or replaced."""
         self.bits: Ints = np.zeros(capacity, np.int64)
         """For each row, the bits of the pools that it may be in, so that it need not try all."""
         self.column_bits = 0
@@ -93,8 +111,22 @@ class Table:
         self._pools_with.clear()
         self.column_bits |= pool.bits if pool.schema else 0
         self.few_holes += _HOLES_AN_ARRAY * (1 + len(pool.fields))
-        self.pools[kind] = pool
+        self.edition += 1
+        pool.number, self.pools[kind] = len(self.pools), pool
         return pool
+
+    @property
+    def every_pool(self) -> tuple[Pool, ...]:
+        return self.alive, *self.pools.values()
+
+    def side_column(self, dtype: type) -> SideColumn:
+        self.edition += 1
+        self.side_columns.append(column := SideColumn(memory.zeros(len(self.ids), dtype)))
+        return column
+
+    def drop_side_column(self, column: SideColumn) -> None:
+        self.edition += 1
+        self.side_columns.remove(column)
 
     def pools_at(self, row: int) -> tuple[Pool, ...]:
         """Every pool that the row is in, `alive` first, and perhaps a few others."""
@@ -163,6 +195,7 @@ class Table:
         self.columns.clear()
 
     def append_one(self) -> None:
+        """Machine code runs it too."""
         row, entity, alive, index = self.size, self.next_id, self.alive, self.row_index
         if entity >= self._room_until:
             self._make_room(1)
@@ -197,22 +230,20 @@ class Table:
         return ids
 
     def vacate_one(self, row: int, entity: int) -> None:
+        """Machine code runs it too."""
         index = self.row_index
         slot = entity - index.shift if entity > index.last_old else index.old_slot(entity)
         index.row_at[slot] = -1
-        for pool in self._pools_with.get(self.bits_at[row]) or self.pools_at(row):
+        for pool in self.pools_at(row):
             if pool.present[row]:
                 pool.present[row] = False
                 pool.version += 1
         self.count -= 1
 
-    def take_up(self, size: int, count: int, next_id: int, bits: int) -> None:
-        """Machine code has added rows or made holes, and changed the pools with these bits."""
-        self.size, self.count, self.next_id = size, count, next_id
-        self.version += 1
-        for pool in self._pools_with.get(bits) or self._pools_matching(bits):
-            pool.version += 1
-        self.columns.clear()
+    def has_many_holes(self, despawned: int) -> bool:
+        """Whether they are worth closing, just after so many despawns. Machine code runs it too."""
+        few = 0 if despawned > _MANY_DESPAWNS else self.few_holes
+        return self.size - self.count > (self.size >> 2) + few
 
     def close_holes(self) -> None:
         size, count = self.size, self.count
@@ -220,7 +251,7 @@ class Table:
         self.columns.clear()
         for pool in self.pools.values():
             pool.close_up(size, kept)
-        for array in self.ids, self.entered, self.bits:
+        for array in self.ids, self.entered, self.bits, *[c.array for c in self.side_columns]:
             memory.close_up(array, size, kept)
         self.alive.close_up(size, kept)
         self.size = count
@@ -272,7 +303,10 @@ class Table:
         change = functools.partial(memory.resized, size=self.size, capacity=capacity)
         self.ids, self.entered, self.bits = map(change, (self.ids, self.entered, self.bits))
         self._share_arrays()
-        for pool in (self.alive, *self.pools.values()):
+        self.edition += 1
+        for column in self.side_columns:
+            column.use(change(column.array))
+        for pool in self.every_pool:
             pool.reshape(change)
 
 

@@ -7,6 +7,7 @@ from ecs_game.core.compiler.builder.emitter import FALSE, NULL, TRUE
 from ecs_game.core.compiler.builder.standalone import Writer, written
 from ecs_game.core.compiler.builder.support import api
 from ecs_game.core.compiler.ir import Callee, Function, Literal, Op, Operand
+from ecs_game.core.compiler.layouts import place_of
 from ecs_game.core.compiler.program import (
     BEHIND,
     BUCKETS,
@@ -22,6 +23,7 @@ from ecs_game.core.compiler.program import (
     Slot,
 )
 from ecs_game.core.compiler.types import INT, OBJECT, Value
+from ecs_game.core.storage.table import Table
 
 _NOWHERE = Literal("ptr", 0)
 _TAKE, _DROP = api("Py_IncRef", "void"), api("Py_DecRef", "void")
@@ -151,15 +153,37 @@ def _finish(b: Writer, frame: Op, result: Op) -> None:
 
 @written(_CONCLUDE, "object")
 def _conclude(b: Writer, frame: Op, result: Op) -> None:
-    """End a call whose result is not wanted, and give whether all went well."""
+    """End a call, and give whether all went well. Only a condition's result is wanted."""
+    shared = b.read(Slot.SHARED, "ptr")
+    is_wanted = b.test(
+        b.negate(b.is_null(shared)),
+        lambda: b.compare("ne", b.get(shared, Shared.IS_A_CONDITION), 0),
+    )
+
+    def is_undecided() -> Operand:
+        is_true, is_false = (
+            b.compare("eq", result, b.get(shared, each, "object"))
+            for each in (Shared.TRUE, Shared.FALSE)
+        )
+        b.put(shared, Shared.HOLDS, is_true)
+        return b.negate(b.any_of(is_true, is_false))
+
+    def decide() -> None:
+        truth = b.op("sext", "i64", b.call(api("PyObject_IsTrue", "i32"), finished))
+        b.put(shared, Shared.HOLDS, truth)
+        b.when(b.compare("slt", truth, 0), lambda: (b.call(_DROP, finished), b.give(FALSE)))
+
+    needs_deciding = b.test(is_wanted, is_undecided)
 
     def without_the_lock() -> None:
-        b.give_if(b.compare("ne", b.read(Slot.PENDING), WRITTEN), TRUE)
+        is_written = b.compare("eq", b.read(Slot.PENDING), WRITTEN)
+        b.give_if(b.negate(b.any_of(is_written, needs_deciding)), TRUE)
         b.call(support.LOCK, frame)
         b.call(_TAKE, result)
 
     b.when(_is_unlocked(b), without_the_lock)
     b.give_if(b.is_null(finished := b.call(_FINISH, frame, result)), FALSE)
+    b.when(needs_deciding, decide)
     b.call(_DROP, finished)
     b.give(TRUE)
 
@@ -285,12 +309,7 @@ def shared_functions() -> list[Function]:
             _rehash,
             _symbol_code,
             _old_slot,
-            ticking.tick,
-            ticking.enter_ticks,
-            ticking.run_ticks,
-            ticking.leave_ticks,
             ticking.run_tasks,
-            ticking.close_holes,
             threads.work,
             threads.help_with,
             threads.share,
@@ -350,8 +369,10 @@ def _alone(b: Writer, frame: Op, unlocked: Op) -> None:
 @written(Callee("own.step", "i64"), "ptr")
 def _step(b: Writer, frame: Op, shared: Op) -> None:
     """The same as a system of a tick that is running in machine code. It gives an `Outcome`."""
-    for name in "ROWS", "ENTITIES", "NEXT_ID", "TICKS":
-        b.write(Slot[name], b.get(shared, Shared[name]))
+    table = b.get(shared, Shared.TABLE, "ptr")
+    for slot, name in (Slot.ROWS, "size"), (Slot.ENTITIES, "count"), (Slot.NEXT_ID, "next_id"):
+        b.write(slot, b.get(table, place_of(Table, name)))
+    b.write(Slot.TICKS, b.get(shared, Shared.TICKS))
     for slot in Slot.RESERVED, Slot.FOREIGN, Slot.UNSEEN:
         b.write(slot, 0)
     b.write(Slot.STAMP, b.add(b.read(Slot.STAMP), 1))

@@ -4,21 +4,26 @@ Python's objects for the entities concerned are brought up to date before Python
 """
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import FALSE, FRAME, ITEMS, LOCALS, NULL, TABLE, TRUE
-from ecs_game.core.compiler.builder.support import CLOSE_HOLES, COPY, api, harmless
-from ecs_game.core.compiler.builtins import entities, fields
-from ecs_game.core.compiler.ir import Literal, Operand
-from ecs_game.core.compiler.program import BEHIND, LENGTH, MOST_FORGOTTEN, WRITTEN, Shared, Slot
-from ecs_game.core.schema.component import schema_of
-from ecs_game.core.storage.change_queue import MANY_DESPAWNS
-from ecs_game.core.storage.family import ChildOf
+from ecs_game.core.compiler.builder.support import COPY, api, harmless
+from ecs_game.core.compiler.builtins import fields
+from ecs_game.core.compiler.ir import INDIRECT, Callee, Literal, Operand
+from ecs_game.core.compiler.program import (
+    ACTIONS,
+    BEHIND,
+    LENGTH,
+    MOST_FORGOTTEN,
+    WRITTEN,
+    Outcome,
+    Shared,
+    Slot,
+)
 
 _SHARED = "shared"
-_YES, _NO = Literal("i8", 1), Literal("i8", 0)
+_YES = Literal("i8", 1)
 
 
 def settle(b: Builder) -> None:
@@ -60,7 +65,7 @@ def settle(b: Builder) -> None:
 
 
 class _Applying:
-    """Does to the table what `ChangeQueue.apply` does."""
+    """It writes the fields itself, since it knows them, and calls `tick.py` for all else."""
 
     def __init__(self, b: Builder) -> None:
         self._b, self._shared = b, b.fixed(Slot.SHARED, "ptr")
@@ -74,158 +79,67 @@ class _Applying:
     def add(self, word: Shared, number: Any) -> None:
         self.put(word, self._b.add(self.get(word), number))
 
-    def try_all(self) -> Operand:
-        b, logs = self._b, self._b.program.logs
-        tests = [b.compare("eq", self.get(Shared.NEEDS_PYTHON), 0)]
-        for (action, kinds), slot in logs.items():
-            is_allowed: Operand
-            if action == "add for a time" or schema_of(ChildOf) in kinds:
-                is_allowed = FALSE
-            elif action == "spawn":
-                count, last_slot, shift = (
-                    b.read(Slot.RESERVED),
-                    b.fixed(Slot.ROW_INDEX + 1),
-                    b.fixed(Slot.ROW_INDEX + 2),
-                )
-                is_allowed = b.all_of(
-                    b.compare("sle", b.add(b.fixed(Slot.ROWS), count), self.get(Shared.MOST_ROWS)),
-                    b.compare("sle", b.add(b.fixed(Slot.NEXT_ID), count), b.add(last_slot, shift)),
-                )
-            else:
-                is_allowed = b.compare(
-                    "ne",
-                    self.get(Shared.MAY_DESPAWN if action == "despawn" else Shared.MAY_ALTER),
-                    0,
-                )
-            tests.append(b.any_of(is_allowed, b.compare("eq", b.length(b.slot(slot)), 0)))
-        b.when(may := b.all_of(*tests), self._apply_all, True)
-        return may
-
-    def _apply_all(self) -> None:
+    def call(self, function: Shared, *given: Any) -> None:
         b = self._b
-        if any(action == "spawn" for action, _ in b.program.logs):
-            b.count(count := b.read(Slot.RESERVED), self._append)
-            for word in Shared.ROWS, Shared.ENTITIES, Shared.NEXT_ID:
-                self.add(word, count)
-        for action in "spawn", "remove", "add", "despawn":
-            for (logged, kinds), slot in b.program.logs.items():
-                if logged == action and schema_of(ChildOf) not in kinds:
-                    self._apply(action, kinds, b.slot(slot))
+        outcome = b.call(Callee(INDIRECT, "i64"), self.get(function, "ptr"), self._shared, *given)
+        b.succeeded(b.compare("eq", outcome, Outcome.DONE))
+
+    def try_all(self) -> Operand:
+        b = self._b
+        tests = [b.compare("eq", self.get(Shared.NEEDS_PYTHON), 0)]
+        if spawns := any(action == "spawn" for action, _ in b.program.logs):
+            count = b.read(Slot.RESERVED)
+            last_id = b.add(b.fixed(Slot.ROW_INDEX + 1), b.fixed(Slot.ROW_INDEX + 2))
+            tests += (
+                b.compare("sle", b.add(b.fixed(Slot.ROWS), count), self.get(Shared.MOST_ROWS)),
+                b.compare("sle", b.add(b.fixed(Slot.NEXT_ID), count), last_id),
+            )
+
+        def apply_all() -> None:
+            if spawns:
+                self.call(Shared.APPEND, count)
+            logs = sorted(b.program.logs.items(), key=lambda log: ACTIONS.index(log[0][0]))
+            for (action, kinds), slot in logs:
+                is_logged = b.compare("ne", b.length(b.slot(slot)), 0)
+                b.when(is_logged, functools.partial(self._apply, action, kinds, b.slot(slot)))
+            self.call(Shared.NOTICE)
+
+        b.when(may := b.all_of(*tests), apply_all, True)
+        return may
 
     def _apply(self, action: str, kinds: tuple[Any, ...], log: Operand) -> None:
         b = self._b
-        has_values = action in ("spawn", "add")
-        width = (
-            1 + sum(len(each.fields) for each in kinds) if has_values else 1 + (action == "despawn")
-        )
-        write: Callable[..., None] = (
-            self._give if has_values else self._take if kinds else self._vacate
-        )
-
-        def each_record() -> None:
-            b.count(count, lambda index: write(b.entry(log, index, width), kinds, action))
-            b.store(0, LOCALS, log, LENGTH)
-            for each in kinds:
-                self._changed(self._of("bits", each.kind if has_values else each))
-            self._changed(
-                Literal("i64", 1 << 62)
-            )  # No pool's, but it shows that rows have come or gone.
-            if action == "despawn":
-                self._after_despawns(count)
-
-        b.when(b.compare("ne", count := b.length(log), 0), each_record)
+        if action == "despawn":
+            self.call(Shared.DESPAWN, log)
+            are_held = b.compare("ne", self.get(Shared.ARE_HELD), 0)
+            are_untold = b.test(are_held, lambda: b.negate(self._tell_holders(b.length(log))))
+            self.add(Shared.NEEDS_PYTHON, b.op("zext", "i64", are_untold))
+        elif action == "remove":
+            self.call(Shared.TAKE, self._of("number", *kinds), log)
+        else:
+            is_timed = action == "add for a time"
+            width = 1 + sum(len(each.fields) for each in kinds) + is_timed
+            b.count(b.length(log), lambda index: self._write(b.entry(log, index, width), kinds))
+            for number in [self._of("number", each.kind) for each in kinds]:
+                self.call(Shared.GIVE, number, log, width, action == "spawn")
+                if is_timed:
+                    self.call(Shared.TIME, number, log, log, width)
+        b.store(0, LOCALS, log, LENGTH)
 
     def _of(self, what: str, kind: type) -> Operand:
         return self._b.fixed(self._b.address_slot(what, kind))
 
-    def _changed(self, bits: Operand) -> None:
-        self.put(Shared.CHANGED, self._b.binary("or", self.get(Shared.CHANGED), bits))
-
-    def _set_row_of(self, slot: Operand, row: Any) -> None:
-        self._b.store(row, TABLE, self._b.fixed(Slot.ROW_INDEX, "ptr"), slot)
-
-    def _append(self, index: Operand) -> None:
-        b = self._b
-        row, entity = b.add(b.fixed(Slot.ROWS), index), b.add(b.fixed(Slot.NEXT_ID), index)
-        b.store(entity, TABLE, b.address("ids"), row)
-        b.store(_YES, TABLE, b.address("mask", None), row)
-        self._set_row_of(b.sub(entity, b.fixed(Slot.ROW_INDEX + 2)), row)
-
-    def _note(self, row: Operand, number: Any, is_gained: bool) -> None:
-        b = self._b
-        is_entered = b.compare("ne", b.load("i8", TABLE, b.address("entered"), row), 0)
-        b.when(
-            is_entered,
-            lambda: b.push(
-                self.get(Shared.NOTES, "ptr"), [row, b.id_at(row).only, number, int(is_gained)]
-            ),
-            False,
-        )
-
-    def _give(self, record: Operand, schemas: tuple[Any, ...], action: str) -> None:
+    def _write(self, record: Operand, schemas: tuple[Any, ...]) -> None:
         b, place = self._b, 0
         row = b.load("i64", ITEMS, record)
         bits: Operand = b.load("i64", TABLE, b.address("bits"), row)
         for schema in schemas:
             for field in schema.fields:
-                fields.write_word(
-                    b,
-                    field,
-                    row,
-                    b.load(fields.word_type(field), ITEMS, record, place := place + 1),
-                )
+                word = b.load(fields.word_type(field), ITEMS, record, place := place + 1)
+                fields.write_word(b, field, row, word)
             b.store(_YES, TABLE, b.address("mask", schema.kind), row)
             bits = b.binary("or", bits, self._of("bits", schema.kind))
-            if action == "add":
-                self._note(row, self._of("number", schema.kind), True)
         b.store(bits, TABLE, b.address("bits"), row)
-
-    def _take(self, record: Operand, kinds: tuple[type], action: str) -> None:
-        b, schema = self._b, schema_of(kinds[0])
-        row = b.load("i64", ITEMS, record)
-        b.store(_NO, TABLE, b.address("mask", kinds[0]), row)
-        for field in schema.fields if schema else ():
-            fields.erase(b, field, row)
-        self._note(row, self._of("number", kinds[0]), False)
-
-    def _vacate(self, record: Operand, kinds: tuple[()], action: str) -> None:
-        b = self._b
-        row, entity = (b.load("i64", ITEMS, record, place) for place in range(2))
-        self._changed(bits := b.load("i64", TABLE, b.address("bits"), row))
-
-        def leave_pool(index: Operand) -> None:
-            pool = b.offset(self.get(Shared.POOLS, "ptr"), index, 16)
-            own = b.load("i64", _SHARED, pool, 1)
-            may_be_in = b.compare("eq", b.binary("and", bits, own), own)
-            b.when(may_be_in, lambda: b.store(_NO, TABLE, b.load("ptr", _SHARED, pool), row))
-
-        b.count(self.get(Shared.POOL_COUNT), leave_pool)
-        self._set_row_of(entities.slot_of(b, entity), -1)
-        self._note(row, -1, False)
-        b.push(self.get(Shared.GRAVES, "ptr"), [entity])
-
-    def _after_despawns(self, count: Operand) -> None:
-        b = self._b
-        self.add(Shared.ENTITIES, b.sub(0, count))
-        burial = [
-            self.get(Shared.POSITION),
-            b.fixed(Slot.TICKS),
-            b.length(self.get(Shared.GRAVES, "ptr")),
-        ]
-        b.push(self.get(Shared.BURIALS, "ptr"), burial)
-        rows, few = (
-            self.get(Shared.ROWS),
-            b.select(b.compare("sgt", count, MANY_DESPAWNS), 0, self.get(Shared.FEW_HOLES)),
-        )
-        has_holes = b.compare(
-            "sgt", b.sub(rows, self.get(Shared.ENTITIES)), b.add(b.binary("ashr", rows, 2), few)
-        )
-        may_close = b.compare("ne", self.get(Shared.ARRAY_COUNT), 0)
-        b.when(b.all_of(has_holes, may_close), lambda: b.call(CLOSE_HOLES, self._shared), False)
-        self.put(Shared.HAS_HOLES, has_holes := b.all_of(has_holes, b.negate(may_close)))
-        are_held = b.compare("eq", self.get(Shared.MAY_DESPAWN), 2)
-        are_untold = b.test(are_held, lambda: b.negate(self._tell_holders(count)))
-        self.add(Shared.NEEDS_PYTHON, b.op("zext", "i64", b.any_of(has_holes, are_untold)))
 
     def _tell_holders(self, count: Operand) -> Operand:
         """Whether they have all heard of the latest graves."""

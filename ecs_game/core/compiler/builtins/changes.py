@@ -4,6 +4,7 @@ Machine code logs a change that is plainly allowed, and the logs are queued in b
 Any other is put to the world there and then, which makes it or raises the usual error.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +34,7 @@ from ecs_game.core.storage.table import MAX_ENTITIES
 
 _MARKS = "marks"
 _NOTHING = known(None)
+_MOST_ANCESTORS = 64
 
 
 def _is_one_entity(kind: Type) -> bool:
@@ -96,11 +98,6 @@ def _either(
     )
 
 
-def _unless_despawning(b: Builder, row: Operand, log: Callable[[], object]) -> Value:
-    b.when(b.negate(_is_marked(b, row, None)), log, True)
-    return _NOTHING
-
-
 def _words(b: Builder, components: tuple[Value, ...]) -> dict[Schema, list[Operand]] | None:
     """Each component's fields, checked, as a record holds them."""
     found = {}
@@ -130,6 +127,20 @@ def _brought(schemas: Any) -> list[Incoming] | None:
     return incoming[len(schemas) :] if is_plain else None
 
 
+def _defaults(b: Builder, brought: list[Incoming]) -> dict[Schema, list[Operand]] | None:
+    found = {}
+    for each in brought:
+        schema: Any = each.schema
+        pairs = zip(schema.fields, each.values, strict=True)
+        values: list[Any] = [fields.checked(b, field, known(value)) for field, value in pairs]
+        if schema.factories or not all(values):
+            return None
+        found[schema] = [
+            fields.to_word(b, *pair) for pair in zip(schema.fields, values, strict=True)
+        ]
+    return found
+
+
 def _is_in_or_queued(b: Builder, entity: Operand, row: Operand) -> tuple[Operand, Operand]:
     """Whether it is, and its row once the queue has been applied."""
     place = b.sub(entity, b.fixed(Slot.NEXT_ID))
@@ -143,17 +154,9 @@ def _is_in_or_queued(b: Builder, entity: Operand, row: Operand) -> tuple[Operand
 def spawn(b: Builder, function: Any, world: Value, *components: Value) -> Value | None:
     if (words := _words(b, components)) is None or (brought := _brought(words)) is None:
         return None
-    for each in brought:
-        assert each.schema
-        values: list[Any] = [
-            fields.checked(b, f, known(v))
-            for f, v in zip(each.schema.fields, each.values, strict=True)
-        ]
-        if each.schema.factories or not all(values):
-            return None
-        words[each.schema] = [
-            fields.to_word(b, *pair) for pair in zip(each.schema.fields, values, strict=True)
-        ]
+    if (defaults := _defaults(b, brought)) is None:
+        return None
+    words |= defaults
     _catch_up(b)
     reserved = b.read(Slot.RESERVED)
     b.guard(b.compare("slt", b.add(reserved, b.fixed(Slot.ENTITIES)), MAX_ENTITIES))
@@ -177,10 +180,11 @@ def despawn(b: Builder, function: Any, world: Value, entity: Value) -> Value:
 
     def log() -> None:
         _mark(b, row, None)
-        _log(b, "despawn", (), row, number)
+        _log(b, "despawn", (), row)
 
     def once() -> Value:
-        b.when(exists(b, row), lambda: _unless_despawning(b, row, log), True)
+        is_new = b.test(exists(b, row), lambda: b.negate(_is_marked(b, row, None)))
+        b.when(is_new, log, True)
         return _NOTHING
 
     was_issued = b.compare("ult", b.sub(number, 1), b.sub(b.fixed(Slot.NEXT_ID), 1))
@@ -221,39 +225,70 @@ def add(
     row = row_of(b, number := index_of(b, entity))
     is_there, later_row = _is_in_or_queued(b, number, row)
     brought, kinds = _brought(words), [schema.kind for schema in words]
-    tests = [is_there, *[_surely_keeps(b, row, each.kind) for each in brought or ()]]
+    is_simple = not any(e.schema and e.schema.requires for e in brought or ())
+    defaults = (brought and is_simple and _defaults(b, brought)) or {}
+    tests = [is_there]
+    for each in brought or ():
+        has = holds(b, row, each.kind)
+        if each.schema in defaults and each.kind is not ChildOf:
+            has = b.any_of(has, b.all_of(exists(b, row), _has_no_rivals(b, each.schema)))
+        tests += has, b.negate(_is_marked(b, row, each.kind)), _marks_tell_all(b)
     # Each class has a log of its own, which must not bring one that another is about to give.
     if brought is None or any(set(schema.requires) & set(kinds) for schema in words):
         tests.append(FALSE)
     for schema in words:
-        tests += [b.compare("eq", b.fixed(b.address_slot("rivals", schema.kind)), 0)] + [
-            FALSE
-        ] * bool(schema.excludes)
-        if is_timed or schema.kind is ChildOf:
-            tests += exists(b, row), b.negate(_is_marked(b, row, schema.kind)), _marks_tell_all(b)
+        tests.append(_has_no_rivals(b, schema))
         if schema.kind is ChildOf:
+            tests += exists(b, row), b.negate(_is_marked(b, row, ChildOf)), _marks_tell_all(b)
             tests.append(_makes_no_cycle(b, number, words[schema][0]))
+        if is_timed:
+            b.facts.add("timed", schema)
     extra = [numbers.real(b, seconds)] if is_timed else []
     for length in extra:
         tests += b.compare("oge", length, 0.0), b.compare("olt", length, float(numbers.EXACT))
 
+    def log_one(schema: Schema, values: list[Operand], length: list[Any]) -> None:
+        _mark(b, row, schema.kind)
+        # With one log for the class, whichever add comes last decides how long it stays.
+        if b.facts.holds("timed", schema):
+            _log(b, "add for a time", (schema,), later_row, *values, *length or [-1.0])
+        else:
+            _log(b, "add", (schema,), later_row, *values)
+
     def log() -> Value:
-        for kind in kinds + [each.kind for each in brought or ()]:
-            _mark(b, row, kind)
         b.effect()
-        action = "add for a time" if is_timed else "add"
-        return _unless_despawning(
-            b, row, lambda: [_log(b, action, (s,), later_row, *w, *extra) for s, w in words.items()]
-        )
+        for schema, values in words.items():
+            log_one(schema, values, extra)
+        for schema, values in defaults.items():
+            is_lacking = b.negate(holds(b, row, schema.kind))
+            b.when(is_lacking, functools.partial(log_one, schema, values, []), False)
+        return _NOTHING
 
     return _either(b, b.all_of(*tests), log, _add, world, seconds, entity, *components)
 
 
+def _has_no_rivals(b: Builder, schema: Any) -> Operand:
+    rivals = b.fixed(b.address_slot("rivals", schema.kind))
+    return FALSE if schema.excludes else b.compare("eq", rivals, 0)
+
+
 def _makes_no_cycle(b: Builder, child: Operand, parent: Operand) -> Operand:
-    """Sure only if the parent has no parent itself, and is not about to get one."""
-    row = row_of(b, parent)
-    is_a_root = b.negate(b.any_of(holds(b, row, ChildOf), _is_marked(b, row, ChildOf)))
-    return b.all_of(exists(b, row), is_a_root, b.compare("ne", child, parent))
+    """Sure only if no ancestor is about to get another parent."""
+
+    def is_clear(row: Operand) -> Operand:
+        is_other = b.compare("ne", b.id_at(row).only, child)
+        return b.all_of(is_other, b.negate(_is_marked(b, row, ChildOf)))
+
+    def goes_on(row: Operand, depth: Operand) -> Operand:
+        is_near = b.compare("slt", depth, _MOST_ANCESTORS)
+        return b.all_of(holds(b, row, ChildOf), is_clear(row), is_near)
+
+    def go_up(row: Operand, depth: Operand) -> list[Operand]:
+        above: Any = fields.read(b, vars(ChildOf)["parent"], row)
+        return [row_of(b, above.only), b.add(depth, 1)]
+
+    top, _ = b.repeat([row_of(b, parent), 0], goes_on, go_up)
+    return b.all_of(exists(b, top), b.negate(holds(b, top, ChildOf)), is_clear(top))
 
 
 def _add(world: Any, seconds: float | None, entity: int, *components: object) -> None:
@@ -267,15 +302,6 @@ def remove(b: Builder, function: Any, world: Value, entity: Value, kind: Value) 
 
     def log() -> Value:
         _mark(b, row, removed)
-        b.effect()
-        return _unless_despawning(b, row, lambda: _log(b, "remove", (removed,), row))
+        return _log(b, "remove", (removed,), row)
 
-    return _either(
-        b,
-        FALSE if removed is ChildOf else _surely_keeps(b, row, removed),
-        log,
-        function,
-        world,
-        entity,
-        kind,
-    )
+    return _either(b, _surely_keeps(b, row, removed), log, function, world, entity, kind)

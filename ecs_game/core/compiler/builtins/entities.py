@@ -12,7 +12,6 @@ from ecs_game.core.compiler.builder import support
 from ecs_game.core.compiler.builder.builder import Builder
 from ecs_game.core.compiler.builder.emitter import ITEMS, LOCALS, STACK, TABLE
 from ecs_game.core.compiler.builder.guessing import Guess
-from ecs_game.core.compiler.builder.support import harmless
 from ecs_game.core.compiler.builder.values import boolean
 from ecs_game.core.compiler.builtins import draws, iterators, lists, numbers, scalars, sequences
 from ecs_game.core.compiler.builtins.iterators import GoOn, Walk
@@ -442,20 +441,24 @@ def single(
 
 @form("World.children", takes=(WORLD, is_entity))
 def children(b: Builder, function: Any, world: Value, entity: Value) -> Value:
-    b.guard(exists(b, row_of(b, number := id_of(b, entity))))
-    found = b.item(b.fixed(Slot.CHILDREN, "object"), b.box(Value(INT, (number,))))
-    found = b.select(b.compare("eq", found, b.constant(UNBOUND)), b.constant(()), found)
-    made = b.checked(b.call(harmless("PySequence_List"), found))
-    b.succeeded(b.compare("eq", b.call(harmless("PyList_Sort", "i32"), made), 0))
-    return Value(b.guesses.object(list, Guess(hint=list[int])), (made,))
+    b.guard(exists(b, row := row_of(b, id_of(b, entity))))
+    if not (found := lists.new_list(b, [])):
+        return b.service(function, world, entity, hint=list[int])
+
+    def linked(name: str, row: Operand) -> Operand:
+        return b.load("i64", TABLE, b.address("family", name), row)
+
+    def take(child: Operand) -> list[Operand]:
+        b.push(found.only, b.admit(found, "item", Value(INT, (child,))).parts)
+        return [linked("next", row_of(b, child))]
+
+    b.checkpoint = b.checkpoint or b.state()
+    b.repeat([linked("first", row)], lambda child: b.compare("ne", child, 0), take)
+    b.apply(list.sort, found)
+    return found
 
 
-_WHOLE_ARRAYS = {
-    "mask": Bools,
-    "entities": Ints,
-    "rows_of": Ints,
-    **dict.fromkeys(["added", "removed", "changed"], list[int]),
-}
+_WHOLE_ARRAYS = {"mask": Bools, "entities": Ints, "rows_of": Ints, "changed": list[int]}
 
 
 @form(*[f"World.{name}" for name in _WHOLE_ARRAYS], takes=(WORLD,))

@@ -1,4 +1,4 @@
-"""Sending, reading and proposing events."""
+"""Sending, reading and proposing events, and reading notices."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from ecs_game.core.compiler.builtins.entities import WORLD, is_class
 from ecs_game.core.compiler.builtins.table import anything, form, of
 from ecs_game.core.compiler.ir import Operand
 from ecs_game.core.compiler.program import WRITTEN, Slot
-from ecs_game.core.compiler.types import Const, Local, Value, known
-from ecs_game.core.running.channels import EXPIRED
+from ecs_game.core.compiler.types import INT, Const, Local, Value, known
 from ecs_game.core.schema.component import schema_of
+from ecs_game.core.storage.feeds import EXPIRED
 
 _MOST_NESTED = 2
 _MOST_INTERCEPTORS = types.LONGEST_TUPLE
@@ -33,7 +33,7 @@ def send(b: Builder, function: Any, world: Value, event: Value) -> Value | None:
     return known(None)
 
 
-def _channel(b: Builder, kind: type) -> Operand:
+def _channel(b: Builder, kind: Any) -> Operand:
     if kind not in b.program.channels:
         b.program.channels[kind] = b.program.reserve(2)
     catch_up(b)
@@ -46,19 +46,7 @@ def read(b: Builder, function: Any, world: Value, kind: Value) -> Value:
     is_packed = schema and schema.frozen and all(map(fields.type_of, schema.fields))
     if not (schema and is_packed and (events := lists.new_list(b, []))):
         return b.service(function, world, kind, hint=list[kind.type.value])  # type: ignore[name-defined]
-    b.program.reads[schema.kind] = None
-    header, start = _channel(b, schema.kind), operand(0)
-    end = b.length(header)
-    b.effect()
-    if not any(call.interceptor for call in b.calls):
-        cursor, expired = (
-            b.fixed(b.program.channels[schema.kind] + 1, "ptr"),
-            b.load("i64", LOCALS, header, EXPIRED),
-        )
-        start = b.intrinsic("smax", b.sub(b.load("i64", LOCALS, cursor), expired), 0)
-        # Outside a system nobody is reading, and the cursor stays at 0.
-        is_a_reader = b.compare("ne", cursor, b.slot(Slot.NOBODY))
-        b.store(b.select(is_a_reader, b.add(expired, end), 0), LOCALS, cursor)
+    header = _channel(b, schema.kind)
 
     def unpack(index: Operand) -> None:
         record = b.entry(header, index, len(schema.fields))
@@ -71,8 +59,38 @@ def read(b: Builder, function: Any, world: Value, kind: Value) -> Value:
         )
         b.push(events.only, b.admit(events, "item", event).parts)
 
-    b.count(end, unpack, start=start)
+    _each_unread(b, schema.kind, header, unpack)
     return events
+
+
+@form("World.added", "World.removed", takes=(WORLD, is_class))
+def notices(b: Builder, function: Any, world: Value, kind: Value) -> Value:
+    key = kind.type.value, "gains" if function.__name__ == "added" else "losses"
+    b.guard(b.compare("ne", header := _channel(b, key), 0))
+    if not (ids := lists.new_list(b, [])):
+        return b.service(function, world, kind, hint=list[int])
+
+    def take(index: Operand) -> None:
+        entity = Value(INT, (b.load("i64", ITEMS, b.entry(header, index, 1)),))
+        b.push(ids.only, b.admit(ids, "item", entity).parts)
+
+    _each_unread(b, key, header, take)
+    return ids
+
+
+def _each_unread(b: Builder, key: Any, header: Operand, turn: Any) -> None:
+    """As `Feed.first_unread`."""
+    b.program.reads[key] = None
+    start, end = operand(0), b.length(header)
+    b.effect()
+    if not any(call.interceptor for call in b.calls):
+        cursor = b.fixed(b.program.channels[key] + 1, "ptr")
+        expired = b.load("i64", LOCALS, header, EXPIRED)
+        start = b.intrinsic("smax", b.sub(b.load("i64", LOCALS, cursor), expired), 0)
+        # Outside a system nobody is reading, and the cursor stays at 0.
+        is_a_reader = b.compare("ne", cursor, b.slot(Slot.NOBODY))
+        b.store(b.select(is_a_reader, b.add(expired, end), 0), LOCALS, cursor)
+    b.count(end, turn, start=start)
 
 
 @form(

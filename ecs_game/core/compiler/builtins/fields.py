@@ -271,11 +271,6 @@ def write_word(b: Builder, field: Field, row: Operand, word: Operand) -> None:
     b.store(b.op("zext", held, word) if word.type == "i1" else word, region, address, row)
 
 
-def erase(b: Builder, field: Field, row: Operand) -> None:
-    held, region, address = _cell(b, field)
-    b.store(types.zero(held), region, address, row)
-
-
 def _symbol_at(binding: Any, field: Field, code: int) -> Any:
     return binding.symbols_of(field).values[code]
 

@@ -75,6 +75,7 @@ class Binding:
         self._forget_tables()
         self._channels: Any = None
         self._reader: str | None = None
+        self._edition, self._feeds = -1, list[Any]()
         self._logs = Logs(program, self.frame, vocabulary)
         self._assigned = program.plan.assigned
         self._streams: dict[int, Any] = {}
@@ -162,7 +163,11 @@ class Binding:
         if program.chains:
             self._show_chains()
         if program.channels:
-            if events.channels is not self._channels or reader != self._reader:
+            if (
+                events.channels is not self._channels
+                or reader != self._reader
+                or table.edition != self._edition
+            ):
                 self._open_channels(reader)
             self._see_events()
         ints[_UNSEEN] = self._queued = 0
@@ -179,13 +184,19 @@ class Binding:
                 setup.chains[kind] = chain  # Machine code knows it by its address.
 
     def _open_channels(self, reader: str | None) -> None:
-        events, nobody = self.ticker.state.events, self.frame.address + 8 * Slot.NOBODY
-        for kind, slot in self.program.channels.items():
-            channel = events.share(kind, kind in self.program.sends)
-            self._ints[slot] = address_of(channel.header)
-            is_read = reader is not None and kind in self.program.reads
-            self._ints[slot + 1] = address_of(channel.cursor(reader or "")) if is_read else nobody
-        self._channels, self._reader = events.channels, reader
+        state, nobody = self.ticker.state, self.frame.address + 8 * Slot.NOBODY
+        self._feeds = []
+        for key, slot in self.program.channels.items():
+            if isinstance(key, tuple):
+                feed: Any = getattr(state.entities.watches.watched.get(key[0]), key[1], None)
+            else:
+                feed = state.events.share(key, key in self.program.sends)
+            self._feeds.append(feed)
+            self._ints[slot] = feed.records.address if feed else 0
+            is_read = feed and reader is not None and key in self.program.reads
+            self._ints[slot + 1] = address_of(feed.cursor(reader)) if is_read else nobody
+        self._channels, self._reader = state.events.channels, reader
+        self._edition = state.entities.table.edition
 
     def _see_events(self) -> None:
         events = self.ticker.state.events
@@ -202,10 +213,7 @@ class Binding:
             self._layout, self._pools = layout, -1
             self._point_at(table)
             self.frame.reals[Slot.DT] = 1 / state.hz
-            ints[Slot.HELD], ints[Slot.CHILDREN] = (
-                id(state.context.entities),
-                id(state.entities.changes.family.children),
-            )
+            ints[Slot.HELD] = id(state.context.entities)
         if len(table.pools) != self._pools:
             self._number_pools(table)
         if (layout := table.row_index.layout) is not self._row_index:
@@ -230,6 +238,8 @@ class Binding:
                 array = getattr(table, what)
             elif what == "mask":
                 array = (table.alive if key == [None] else table.pool(*key)).mask
+            elif what == "family":
+                array = getattr(self.ticker.state.entities.changes.family.open(), *key).array
             elif what == "marks":
                 marks.append(array := memory.zeros(len(table.ids), np.int64))
             elif what == "column":
@@ -249,7 +259,7 @@ class Binding:
         for what, kind, slot in self.program.plan.numbers:
             pool = table.pools[kind]
             if what == "number":
-                self._ints[slot] = list(table.pools).index(kind)
+                self._ints[slot] = pool.number
             else:
                 self._ints[slot] = pool.bits if what == "bits" else len(pool.rivals)
         self._pools = len(table.pools)

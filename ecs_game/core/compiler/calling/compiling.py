@@ -1,11 +1,16 @@
 """The whole way from a function to machine code. Nothing here is imported until it is needed."""
 
+from ecs_game.core.compiler.builder import ticking
 from ecs_game.core.compiler.builder.support import layouts_hold
 from ecs_game.core.compiler.calling.variants import LOCK, Variant
+from ecs_game.core.compiler.frontend import raw
 from ecs_game.core.compiler.frontend.specialising import specialise
+from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.llvm.text import module_text
 from ecs_game.core.compiler.passes import PASSES
+from ecs_game.core.compiler.passes.dead_code import remove_dead_code
 from ecs_game.core.compiler.passes.isolation import keeps_to_its_world
+from ecs_game.core.compiler.passes.parameters import remove_constant_parameters
 from ecs_game.core.compiler.program import Caller, Program
 from ecs_game.core.compiler.syntax.flattening import flat_of
 from ecs_game.core.values.collector import collector_paused
@@ -40,3 +45,16 @@ def make_machine_code(variant: Variant, program: Program) -> None:
     )
     program.entry = machine_code(text, variant.home, variant.place.function, program.functions)
     program.functions = []
+
+
+def tick_functions() -> list[Function]:
+    """The IR of `tick.py`, or none if the engine's source cannot be read."""
+    with collector_paused():
+        try:
+            functions = raw.functions()
+        except raw.NoSourceError:
+            return []
+        for each in functions:
+            remove_constant_parameters(each)
+            remove_dead_code(each)
+        return [*functions, ticking.tick()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_game.core.arrays import Ints
 from ecs_game.core.compiler.calling.frame import Frame
-from ecs_game.core.compiler.program import LENGTH, Program
+from ecs_game.core.compiler.program import ACTIONS, LENGTH, Program
 from ecs_game.core.running.packing import Packer, Vocabulary
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.storage import applying
@@ -14,9 +14,6 @@ from ecs_game.core.storage.family import ChildOf
 from ecs_game.core.storage.incoming import Incoming
 from ecs_game.core.storage.objects import Objects
 from ecs_game.core.storage.table import Table
-
-ORDER = ("spawn", "remove", "add for a time", "add", "despawn")
-"""Machine code logs only changes that come to the same in this order as in its own."""
 
 
 class Logs:
@@ -37,29 +34,25 @@ class Logs:
             if not frame.ints[slot + LENGTH]:
                 continue
             if action == "despawn":
-                changes.despawn_rows(*frame.drain(slot, 2).T)
+                changes.despawn_rows(frame.drain(slot, 1)[:, 0])
             elif action == "remove":
-                pool = table.pool(*what)
-                changes.submit_checked(
-                    (applying.remove, frame.drain(slot, 1)[:, 0], pool, (pool,), False)
-                )
+                pool, rows = table.pool(*what), frame.drain(slot, 1)[:, 0]
+                links = dict.fromkeys(table.ids[rows].tolist(), 0) if pool.kind is ChildOf else None
+                changes.submit_checked((applying.remove, rows, pool, (pool,), False), 0, links)
             elif action == "add for a time":
-                records = frame.drain(slot, what.width + 1)
+                records = frame.drain(slot, what.width + 1)[::-1]
+                # Only each row's last counts, so those that are left can go in any order.
+                records = records[np.unique(records[:, 0], return_index=True)[1]]
                 lengths = records[:, -1].view(np.float64)
                 for seconds in np.unique(lengths).tolist():
-                    what.submit(
-                        changes,
-                        table,
-                        records[lengths == seconds, :-1].copy(),
-                        False,
-                        ticker.due_after(seconds),
-                    )
+                    due = ticker.due_after(seconds) if seconds >= 0 else None
+                    what.submit(changes, table, records[lengths == seconds, :-1], False, due)
             else:
                 what.submit(changes, table, frame.drain(slot, what.width), action == "spawn", None)
 
 
 def _by_action(log: tuple[tuple[str, Any], int]) -> int:
-    return ORDER.index(log[0][0])
+    return ACTIONS.index(log[0][0])
 
 
 class _Components:

@@ -12,6 +12,7 @@ from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.semantics import MISMATCH, TURNS, CannotBindError
 from ecs_game.core.compiler.setting import mode
 from ecs_game.core.running.live_state import LiveState
+from ecs_game.core.running.planning import nothing
 from ecs_game.core.running.setup import Setup
 from ecs_game.core.running.ticker import Ticker
 from ecs_game.core.threads import thread_count
@@ -176,6 +177,12 @@ class Runtime:
                     self.compile(variant, world, (world,), looks_ahead=True)
             self._use(use, program and self._bind(variant, use, program))
 
+    def warm_up_ticks(self) -> None:
+        if any(use.binding for use in self._uses.values()):
+            from ecs_game.core.compiler.calling.ticking import tick_code
+
+            tick_code()
+
     def rehearse(self, variant: Variant, arguments: tuple[Any, ...]) -> Any:
         """Call a function that takes no world, and give its binding, compiling it if need be."""
         was_rehearsing, THREAD.is_rehearsing = THREAD.is_rehearsing, True
@@ -193,19 +200,25 @@ class Runtime:
     def native_ticks(self, ticker: Ticker) -> Any:
         """For the ticker: what runs its compiled systems, or None if it has none."""
         self.has_changed = False
-        functions = [run if run is system.function else None for system, run in ticker.steps]
-        bindings = [
-            self._binding_of(each) if functions.count(each) == 1 else None for each in functions
-        ]
         for use in self._uses.values():
             for binding in use.earlier.values():
                 binding.ticks = None
                 binding.drop_pending()  # An interruption may have left some.
+        steps = ticker.plan.steps
+        bindings = [
+            self._binding_of(step.run) if steps[step.guards or at].skip is nothing else None
+            for at, step in enumerate(steps)
+        ]
         if not any(bindings):
             return None
-        from ecs_game.core.compiler.calling.ticking import NativeTicks
+        from ecs_game.core.compiler.calling.binding import Binding
+        from ecs_game.core.compiler.calling.ticking import NativeTicks, tick_code
 
-        return NativeTicks(ticker, self, bindings)
+        for at, each in enumerate(bindings):
+            # A frame has the random stream and the place among the events of one name only.
+            if each and (each.program.streams or each.program.reads) and each in bindings[:at]:
+                bindings[at] = Binding(each.variant, each.program, ticker)
+        return NativeTicks(ticker, self, bindings) if tick_code() else None
 
     def ready(self, function: Any, world: Any) -> Any:
         """The binding of a function of the world, ready to be run as a task, if it can be."""
