@@ -1,6 +1,7 @@
 """The classes that a scene file may name as components and as resources."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable
 
 from ecs_game import ChildOf, World
@@ -46,14 +47,7 @@ class Kinds(Names):
     """Classes by name, or by `"package.Name"` where two share one. `keys` are valid names too."""
 
     def __init__(self, noun: str, world: World, keys: Iterable[str] = ()) -> None:
-        self._classes: dict[str, list[type]] = {}
-        self._world = world
-        kinds = list(filter(_can_be_named, tooling.setup(world).known_types()))
-        older = {folded(kind.__name__) for kind in kinds if not is_newcomer(kind)}
-        for kind in kinds:
-            yields = is_newcomer(kind) and folded(kind.__name__) in older
-            for name in [_qualified(kind)] if yields else [kind.__name__, _qualified(kind)]:
-                self._classes.setdefault(name, []).append(kind)
+        self._world, self._classes = world, _by_name(tuple(tooling.setup(world).known_types()))
         self._keys = list(keys)
         super().__init__(noun, [*self._keys, *self._classes])
 
@@ -98,6 +92,19 @@ class Kinds(Names):
         if self.noun == "resource":
             return f"{kind.__name__} is a component, not a resource" if schema else None
         return f"{kind.__name__} is a resource, not a component" if kind in _RESOURCES else None
+
+
+@functools.lru_cache(maxsize=1)
+def _by_name(known: tuple[type, ...]) -> dict[str, list[type]]:
+    """A sweep loads one scene again and again."""
+    found: dict[str, list[type]] = {}
+    kinds = list(filter(_can_be_named, known))
+    older = {folded(kind.__name__) for kind in kinds if not is_newcomer(kind)}
+    for kind in kinds:
+        yields = is_newcomer(kind) and folded(kind.__name__) in older
+        for name in [_qualified(kind)] if yields else [kind.__name__, _qualified(kind)]:
+            found.setdefault(name, []).append(kind)
+    return found
 
 
 def _can_be_named(kind: type) -> bool:

@@ -1,5 +1,6 @@
 """Matching the names that people type, in any letter case, to the names that exist."""
 
+import functools
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -19,9 +20,13 @@ class Names:
     def __init__(self, noun: str, valid: Iterable[str]) -> None:
         self.noun = noun
         self.valid = dict.fromkeys(valid)
-        self._by_folded: dict[str, list[str]] = {}
+
+    @functools.cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
         for name in self.valid:
-            self._by_folded.setdefault(folded(name), []).append(name)
+            found.setdefault(folded(name), []).append(name)
+        return found
 
     def find(self, typed: str, place: Place) -> str | None:
         """The valid name that `typed` spells, if any."""

@@ -23,7 +23,7 @@ _KEPT_FOR_A_FUNCTION = 8
 def engine_stamp() -> str:
     """Of Python, NumPy and the engine's files. As for bytecode, a file's size and time tell."""
     found = []
-    for folder, inner, files in os.walk(Path(__file__).parents[3]):
+    for folder, inner, files in os.walk(Path(__file__).parents[3], followlinks=True):
         inner[:] = sorted(set(inner) - {"__pycache__"})
         stats = (os.stat(f"{folder}/{each}") for each in sorted(files) if each.endswith(".py"))
         found += [(each.st_size, each.st_mtime_ns) for each in stats]
