@@ -115,6 +115,36 @@ def test_a_constant_that_is_changed_while_running_is_followed(monkeypatch):
     assert spot.x == 2 + 11 + 111 + 1011
 
 
+class Pace:
+    def step(self):
+        return 1
+
+
+class Stroll(Pace):
+    pass
+
+
+STROLL = Stroll()
+
+
+@compiled
+def stroll(world):
+    for _, spot in world.query(Spot):
+        spot.x += abs(STROLL.step())
+
+
+def test_a_change_to_a_base_class_or_a_shadowed_built_in_is_followed(monkeypatch):
+    world = World()
+    spot = world.get(world.spawn(Spot()), Spot)
+    world.add_system(stroll)
+    world.tick(3)
+    monkeypatch.setattr(Pace, "step", lambda self: -10)
+    world.tick(3)
+    monkeypatch.setitem(globals(), "abs", lambda number: 10 * number * number)
+    world.tick(3)
+    assert spot.x == 3 + 30 + 3000
+
+
 def test_a_folder_that_cannot_be_written_only_costs_time(tmp_path):
     (tmp_path / "__pycache__").write_text("in the way")
     text = (

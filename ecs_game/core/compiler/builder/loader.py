@@ -7,7 +7,7 @@ import itertools
 from typing import Any
 
 from ecs_game.core.compiler.builder import support
-from ecs_game.core.compiler.builder.emitter import FRAME, NULL, TRUE
+from ecs_game.core.compiler.builder.emitter import FRAME, NULL, PYTHON, TRUE
 from ecs_game.core.compiler.builder.inputs import VALUE, Paths
 from ecs_game.core.compiler.builder.values import DeadEnd, Inputs
 from ecs_game.core.compiler.ir import Block, Edge, Function, Literal, Operand
@@ -33,8 +33,14 @@ class Loader(Paths):
 
             def load_all(root: Any = root, section: Any = section, found: Any = found) -> None:
                 is_new = self.compare("ne", self.read(root.slot + 1), 0) if root else is_first
+                settled: dict[Input, list[Input]] = {}
                 for source in section:
-                    self._load(source, numbers[source], found, is_new)
+                    if _has_a_version(source):
+                        settled.setdefault(source.parent, []).append(source)
+                    else:
+                        self._load(source, numbers[source], found, is_new)
+                for owner, names in settled.items():
+                    self._check_if_changed(owner, names, numbers, found)
                 if root:
                     self.write(root.slot + 1, 0)
 
@@ -51,6 +57,33 @@ class Loader(Paths):
         self.block.operand = self.read(Slot.FAILED)
         loader, self.function, self.failure = self.function, body, None
         return loader
+
+    def _check_if_changed(
+        self,
+        owner: Input,
+        names: list[Input],
+        numbers: dict[Input, int],
+        found: dict[Input, Operand],
+    ) -> None:
+        """Most inputs are functions and classes in a module, which seldom changes at all."""
+        checked_at, target = self.program.reserve(1), found[owner]
+
+        def version() -> Operand:
+            """0 stands for none."""
+            if owner.type.python_class is not dict:
+                tag = self.load("i32", PYTHON, self.offset(target, support.CLASS_VERSION, 1))
+                return self.op("zext", "i64", tag)
+            # One that shares its values with an instance is written to behind its back.
+            is_alone = self.compare("eq", self.field(target, support.DICT_VALUES), 0)
+            return self.select(is_alone, self.field(target, support.DICT_VERSION), 0)
+
+        def check() -> None:
+            for each in names:
+                self._load(each, numbers[each], found, TRUE)
+            self.write(checked_at, version())
+
+        differs = self.compare("ne", now := version(), self.read(checked_at))
+        self.when(self.any_of(differs, self.compare("eq", now, 0)), check, False)
 
     def _load(
         self, source: Input, number: int, found: dict[Input, Operand], is_new: Operand
@@ -104,6 +137,15 @@ class Loader(Paths):
                 self.guard(
                     self.any_of(self.compare("ne", first, second), self.compare("eq", first, NULL))
                 )
+
+
+def _has_a_version(source: Input) -> bool:
+    """Whether it is a constant in a class or a module, whose changes this Python counts."""
+    if not (source.expected and source.parent and source.parent.how == "constant"):
+        return False
+    if source.how == "item":
+        return source.parent.type.python_class is dict and support.dicts_have_versions()
+    return source.how == "inherited" and support.classes_have_versions()
 
 
 def _result_above(source: Input) -> Input | None:

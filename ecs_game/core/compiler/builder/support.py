@@ -5,6 +5,7 @@ Those of the library `own` are written in `library.py`. Each declares only what 
 
 import ctypes
 import functools
+from typing import Any
 
 import numpy as np
 
@@ -111,6 +112,35 @@ def layouts_hold() -> bool:
 
 
 TUPLE_ITEMS = (tuple.__basicsize__ - HEAD) // 8
+
+
+DICT_VERSION, DICT_VALUES = 1, 3
+"""Among a dict's own words."""
+CLASS_VERSION = HEAD + 8 * 46
+"""In bytes."""
+
+
+@functools.cache
+def dicts_have_versions() -> bool:
+    """They do up to Python 3.13."""
+    table = {"name": 1}
+    words = (ctypes.c_uint64 * 4).from_address(id(table) + HEAD)
+    before, table["name"] = words[DICT_VERSION], 2
+    return 0 < before < words[DICT_VERSION] and not words[DICT_VALUES]
+
+
+@functools.cache
+def classes_have_versions() -> bool:
+    """A class is given one at a lookup, and loses it when it or a base is changed."""
+    base: Any = type("Base", (), {"name": 1})
+    kind: Any = type("Kind", (base,), {})
+    tag, seen = ctypes.c_uint32.from_address(id(kind) + CLASS_VERSION), []
+    for _ in range(2):
+        number = kind.name
+        seen.append(tag.value)
+        base.name = number + 1
+        seen.append(tag.value)
+    return 0 == seen[1] == seen[3] < seen[0] < seen[2]
 
 
 class _Ufunc(ctypes.Structure):
