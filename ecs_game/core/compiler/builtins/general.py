@@ -180,6 +180,8 @@ def _reason(called: Any, function: Value, arguments: list[Value], caller: Any) -
             return f"{name} calls itself, or cannot be inlined; use a loop and a list"
         if marks.is_worth_inlining(called, caller) and not marks.is_the_engines(called):
             return f"{name} is called as Python; put @compiled on it to see which line needs that"
+        if marks.is_the_engines(called):
+            return f"the engine runs {name} in Python; call it seldom, from an @in_python helper"
     if advice := _ADVICE.get(name) or _ADVICE.get(name.partition(".")[0]):
         mend = f"; {advice}"
     return f"{name}({given}) has no fast form{mend or '; write it with numbers, tuples and loops'}"

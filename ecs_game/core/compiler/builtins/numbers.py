@@ -69,9 +69,7 @@ def whole(b: Builder, value: Value) -> Operand:
     if isinstance(kind, Const):
         return operand(int(kind.value))
     if isinstance(kind, types.Union):
-        if any(isinstance(each, Symbol) for each in kind.members):
-            return b.cases(value, lambda each: Value(INT, (whole(b, each),))).parts[0]
-        return b.flatten(value, lambda each: whole(b, each))
+        return _of_any_member(b, value, whole, INT)
     if isinstance(kind, Symbol):
         return b.table(int, value, INT).parts[0]
     return b.op("zext", "i64", value.only) if value.only.type == "i1" else value.parts[0]
@@ -82,12 +80,17 @@ def real(b: Builder, value: Value) -> Operand:
     if isinstance(kind, Const):
         return operand(float(kind.value))
     if isinstance(kind, types.Union):
-        if any(isinstance(each, Symbol) for each in kind.members):
-            return b.cases(value, lambda each: Value(FLOAT, (real(b, each),))).parts[0]
-        return b.flatten(value, lambda each: real(b, each))
+        return _of_any_member(b, value, real, FLOAT)
     return (
         value.parts[0] if kind.parts == FLOAT.parts else b.op("sitofp", "double", whole(b, value))
     )
+
+
+def _of_any_member(b: Builder, union: Value, convert: Any, result: Type) -> Operand:
+    """With no branch, unless a member has to be looked up."""
+    if any(isinstance(each, Symbol) for each in union.type.members):
+        return b.cases(union, lambda each: Value(result, (convert(b, each),))).parts[0]
+    return b.flatten(union, lambda each: convert(b, each))
 
 
 def is_finite(b: Builder, number: Operand) -> Operand:

@@ -25,14 +25,12 @@ def take_the_lock(function: Function) -> None:
         if first and first.detail not in _LOCKING:
             # A call in each turn would cost more than reading one of Python's lists does.
             is_cheap = not any(op.writes == EVERYTHING and _touches_python(op) for op in block.ops)
-            head = outermost.get(block) if is_cheap else None
-            for before in (
-                [b for b in sources[head] if outermost.get(b) is not head] if head else ()
-            ):
-                if not is_locked[before]:
-                    lock(before, len(before.ops))
-                    is_locked[before] = True
-            if not head:
+            if is_cheap and (head := outermost.get(block)):
+                for before in sources[head]:
+                    if outermost.get(before) is not head and not is_locked[before]:
+                        lock(before, len(before.ops))
+                        is_locked[before] = True
+            else:
                 lock(block, block.ops.index(first))
         is_locked[block] |= first is not None
 
