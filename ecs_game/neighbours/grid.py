@@ -5,24 +5,27 @@ its edge. So distance costs no memory.
 """
 
 import math
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple
 
 from ecs_game.core.compiler.lanes import (
     LANES,
     NOBODY,
+    UNSURE,
+    Cells,
+    Columns,
+    Place,
+    box_of,
+    cell_along,
+    cell_at,
     gather_within,
-    nearest_in_lanes,
     nearest_in_runs,
+    nearest_in_window,
+    sort_into_cells,
 )
-from ecs_game.neighbours.points import is_somewhere, padded
+from ecs_game.neighbours.points import Point, is_somewhere, padded
 
-UNSETTLED = -2
-
-Place: TypeAlias = tuple[float, float, int]
-"""A point's x, y and id."""
-Window: TypeAlias = tuple[tuple[int, int, int], float]
-"""Where three runs of `LANES` points start, and a squared distance within which they are all."""
+CROWDED = -3
+"""Stands for an id that a tree has to find."""
 
 _POINTS_A_CELL = 1.25
 _SAMPLE = 33
@@ -31,84 +34,60 @@ _PATIENCE = 600
 _VAST = 1e100
 
 
-def sort_into_slots(slot_of: list[int], slots: int) -> tuple[list[int], list[int]]:
-    """A stable counting sort: where each slot starts, and the indexes in order of slot."""
-    starts, order, total = [0] * (slots + 1), [0] * len(slot_of), 0
-    for slot in slot_of:
-        starts[slot] += 1
-    for slot in range(slots + 1):
-        total += starts[slot]
-        starts[slot] = total
-    for index in range(len(slot_of) - 1, -1, -1):
-        place = starts[slot_of[index]] - 1
-        starts[slot_of[index]], order[place] = place, index
-    return starts, order
-
-
-@dataclass
-class Grid:
-    xs: list[float]
-    ys: list[float]
-    ids: list[int]
+class Grid(NamedTuple):
+    points: Columns
     starts: list[int]
     """Where each cell's points begin, line after line."""
-    west: float
-    south: float
-    size: float
-    scale: float
-    columns: int
-    lines: int
+    cells: Cells
     box: tuple[float, float, float, float]
     """The least and greatest x of the points, and then y."""
 
-    def column_of(self, x: float) -> int:
-        return _cell((x - self.west) * self.scale, self.columns)
+    def nearest(self, seekers: list[Point], chosen: list[int]) -> list[int]:
+        """For some indexes: the id of the nearest other point, -1 if there is none, or CROWDED.
 
-    def line_of(self, y: float) -> int:
-        return _cell((y - self.south) * self.scale, self.lines)
-
-    def window(self, x: float, y: float, radius: float) -> Window:
-        """The nine cells around a point. With all made first, the CPU fetches many at once."""
-        if min(self.columns, self.lines) < 3:
-            return (0, 0, 0), 0.0
-        across, up = (x - self.west) * self.scale, (y - self.south) * self.scale
-        left, bottom = _cell(across - 1, self.columns - 2), _cell(up - 1, self.lines - 2)
-        low = bottom * self.columns + left
-        middle, high, starts = low + self.columns, low + 2 * self.columns, self.starts
-        runs = starts[low], starts[middle], starts[high]
-        longest = max(
-            starts[low + 3] - runs[0], starts[middle + 3] - runs[1], starts[high + 3] - runs[2]
-        )
-        off_centre = max(abs(across - left - 1.5), abs(up - bottom - 1.5))
-        seen = max(0.0, min(radius, (1.499 - off_centre) * self.size))
-        return runs, seen * seen if longest <= LANES else 0.0
-
-    def nearest(self, x: float, y: float, radius: float, own: int, window: Window) -> int:
-        """The id of the nearest other point, -1 if there is none, or UNSETTLED in a crowd.
-
-        If the window is not enough, it searches ever larger squares, until one holds the circle
-        through the best so far.
+        Most of a large battle's time. In short loops the CPU overlaps the turns, and threads can
+        share them.
         """
-        if window[1] > 0:
-            least, found = nearest_in_lanes((self.xs, self.ys, self.ids), window[0], (x, y, own))
-            if least < window[1]:
-                return found
-        west, east, south, north = self.box
+        (west, south, scale, columns, lines), size = self.cells, 1 / self.cells.scale
+        found = [UNSURE] * len(chosen)
+        if min(columns, lines) >= 3:
+            corners = Cells(west + size, south + size, scale, columns - 2, lines - 2)
+            for turn in range(len(chosen)):
+                seeker = seekers[chosen[turn]]
+                column, line = cell_at(corners, seeker.x, seeker.y)
+                found[turn] = line * columns + column
+            for turn in range(len(chosen)):
+                x, y, id, radius, _, _ = seekers[chosen[turn]]
+                # The window holds all that is within a cell's width, but for rounding.
+                seen, window = max(0.0, min(radius, 0.999 * size)), (found[turn], columns)
+                found[turn] = nearest_in_window(
+                    self.points, self.starts, window, (x, y, id), seen * seen
+                )
+        for turn in range(len(chosen)):
+            if found[turn] == UNSURE:
+                found[turn] = self._nearest_beyond(seekers[chosen[turn]])
+        return found
+
+    def _nearest_beyond(self, seeker: Point) -> int:
+        """Search ever larger squares, until one holds the circle through the best so far."""
+        x, y, own, radius, _, _ = seeker
+        (west, east, south, north), (_, _, scale, columns, lines) = self.box, self.cells
         gap = max(west - x, x - east, south - y, y - north, 0.0)
-        least, patience, reach = radius * radius, _PATIENCE, gap + self.size
+        least, patience, reach = radius * radius, _PATIENCE, gap + 1.5 / scale
         if not (gap * gap <= least and is_somewhere(x, y) and radius >= 0):
             return -1
         while True:
-            left, bottom = self.column_of(x - reach), self.line_of(y - reach)
-            across, up = self.column_of(x + reach) - left + 1, self.line_of(y + reach) - bottom + 1
-            runs = bottom * self.columns + left, across, self.columns, up
+            left, bottom = cell_at(self.cells, x - reach, y - reach)
+            right, top = cell_at(self.cells, x + reach, y + reach)
+            across, up = right - left + 1, top - bottom + 1
+            runs = bottom * columns + left, across, columns, up
             least, found, patience = nearest_in_runs(
-                (self.xs, self.ys, self.ids), self.starts, runs, (x, y, own), least, patience
+                self.points, self.starts, runs, (x, y, own), least, patience
             )
             if patience < 0:
-                return UNSETTLED
+                return CROWDED
             is_sure = least < reach * reach * (1 - 1e-9)
-            if is_sure | ((across == self.columns) & (up == self.lines)):
+            if is_sure | ((across == columns) & (up == lines)):
                 return -1 if found == NOBODY else found
             reach = min(padded(math.sqrt(least)), 3 * reach)
 
@@ -116,48 +95,32 @@ class Grid:
         self, x: float, y: float, most: float, width: float, height: float, found: list[int]
     ) -> None:
         """Append the ids within a squared distance, on a field that wraps at this size."""
-        columns, lines, reach = self.columns, self.lines, padded(math.sqrt(most))
-        left, across = _span(x, reach, width, self.west, self.scale, columns)
-        bottom, up = _span(y, reach, height, self.south, self.scale, lines)
+        (west, south, scale, columns, lines), reach = self.cells, padded(math.sqrt(most))
+        left, across = _span(x, reach, width, west, scale, columns)
+        bottom, up = _span(y, reach, height, south, scale, lines)
         for line in range(bottom, bottom + up):
             first = (line if line < lines else line - lines) * columns
             column, cells = left, across
             while cells > 0:
                 end = min(column + cells, columns)
                 run = self.starts[first + column], self.starts[first + end]
-                gather_within(
-                    found, (self.xs, self.ys, self.ids), run, (x, y, most), (width, height)
-                )
+                gather_within(found, self.points, run, (x, y, most), (width, height))
                 column, cells = 0, cells - (end - column)
 
 
-def grid_of(points: list[Place], few: int) -> Grid:
-    """The points must be finite. No more than `few` make one cell, and keep their order."""
-    west, east, south, north, count = math.inf, -math.inf, math.inf, -math.inf, len(points)
-    for x, y, _ in points:
-        west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
-    left, bottom, size, columns, lines = 0.0, 0.0, 1.0, 1, 1
+def grid_of(places: list[Place], few: int) -> Grid:
+    """The places must be finite. No more than `few` make one cell, and keep their order."""
+    box, count, cells = box_of(places), len(places), Cells(0.0, 0.0, 1.0, 1, 1)
     if count > few:
-        left, width, bulk_x = _cover(points, True, west, east)
-        bottom, height, bulk_y = _cover(points, False, south, north)
+        west, width, bulk_x = _cover(places, True, box[0], box[1])
+        south, height, bulk_y = _cover(places, False, box[2], box[3])
         share = _POINTS_A_CELL / count
         size = max(math.sqrt(bulk_x * bulk_y * share), max(bulk_x, bulk_y) * share, 1e-9)
-        columns, lines = int(width / size) + 1, int(height / size) + 1
-    scale, cells, room = 1 / size, [0] * count, count + LANES
-    for index in range(count):
-        x, y, _ = points[index]
-        line = _cell((y - bottom) * scale, lines)
-        cells[index] = line * columns + _cell((x - left) * scale, columns)
-    starts, order = sort_into_slots(cells, columns * lines)
-    xs, ys, ids = [math.inf] * room, [math.inf] * room, [NOBODY] * room
-    for place in range(count):
-        xs[place], ys[place], ids[place] = points[order[place]]
-    box = west, east, south, north
-    return Grid(xs, ys, ids, starts, left, bottom, size, scale, columns, lines, box)
-
-
-def _cell(place: float, cells: int) -> int:
-    return int(min(float(cells - 1), max(0.0, place)))
+        cells = Cells(west, south, 1 / size, int(width / size) + 1, int(height / size) + 1)
+    room, starts = count + LANES, [0] * (cells.columns * cells.lines + 1)
+    points = [math.inf] * room, [math.inf] * room, [NOBODY] * room
+    sort_into_cells(points, starts, places, cells)
+    return Grid(points, starts, cells, box)
 
 
 def _cover(points: list[Place], is_x: bool, low: float, high: float) -> tuple[float, float, float]:
@@ -186,5 +149,5 @@ def _span(
             low, turn = low + length, cells
         if high >= length:
             high, turn = high - length, turn + cells
-    first = _cell((low - origin) * scale, cells)
-    return first, min(_cell((high - origin) * scale, cells) + turn - first + 1, cells)
+    first = cell_along((low - origin) * scale, cells)
+    return first, min(cell_along((high - origin) * scale, cells) + turn - first + 1, cells)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Bounds, Position
 from ecs_game.core.compiler.decorator import compiled
-from ecs_game.core.compiler.lanes import LANES, sort_few
+from ecs_game.core.compiler.lanes import LANES, Place, sort_few
 from ecs_game.core.compiler.marks import assemble, made_by
 from ecs_game.core.storage.queries import as_classes
 from ecs_game.maths.steps import rounded
 from ecs_game.neighbours import tree
-from ecs_game.neighbours.grid import Grid, Place, grid_of
+from ecs_game.neighbours.grid import Grid, grid_of
 from ecs_game.neighbours.points import Point, is_somewhere
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
@@ -120,7 +120,7 @@ class Nearby:
             raise ValueError("k must be 0 or more")
         circle = self._circle(x, y, radius)
         found: list[int] = []
-        if k > 0 and is_somewhere(circle.x, circle.y) and len(self._index.grid.ids) > LANES:
+        if k > 0 and is_somewhere(circle.x, circle.y) and len(self._index.grid.points[2]) > LANES:
             for _, _, other in self._best(circle, k):
                 found.append(other)
         return found
@@ -143,7 +143,7 @@ class Nearby:
     def _best(self, circle: _Circle, most: int) -> list[Rank]:
         index = self._index
         if not index.nodes:
-            index.nodes, index.points = _tree_of(index.grid, len(index.grid.ids) - LANES)
+            index.nodes, index.points = _tree_of(index.grid, len(index.grid.points[2]) - LANES)
         return tree.best(index.nodes, index.points, circle, most)
 
 
@@ -176,8 +176,8 @@ def _index_of(points: list[Place], width: float, height: float, few: int) -> _In
 def _tree_of(grid: Grid, count: int) -> tuple[list[Node], list[Point]]:
     points = []
     for place in range(count):  # Its turns count towards compiling, as a comprehension's do not.
-        x, y = grid.xs[place], grid.ys[place]
-        points.append(Point(x, y, grid.ids[place]))
+        x, y = grid.points[0][place], grid.points[1][place]
+        points.append(Point(x, y, grid.points[2][place]))
     nodes: list[Node] = []
     tree.grow(nodes, points, count)
     return nodes, points

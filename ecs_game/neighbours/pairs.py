@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ecs_game.core.compiler.lanes import LANES, gather_within
 from ecs_game.neighbours import tree
-from ecs_game.neighbours.grid import sort_into_slots
 from ecs_game.neighbours.points import Point, is_somewhere, or_else, padded
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
@@ -37,7 +36,7 @@ def overlapping_discs(discs: list[tuple[float, float, float]], limit: int) -> li
     ]
     for by_first in range(2):
         keys = [first if by_first else second for first, second in found]
-        found = [found[index] for index in sort_into_slots(keys, len(discs))[1]]
+        found = [found[index] for index in _sort_into_slots(keys, len(discs))[1]]
     return found
 
 
@@ -92,7 +91,7 @@ def _search(
     slot_of = [
         (_cell(each.y, scale) * stride + _cell(each.x, scale)) & slots - 1 for each in points
     ]
-    starts, order = sort_into_slots(slot_of, slots)
+    starts, order = _sort_into_slots(slot_of, slots)
     xs, ys = [0.0] * (count + LANES), [0.0] * (count + LANES)
     placed, places = [], list(range(count + LANES))
     for place in range(count):
@@ -141,6 +140,20 @@ def _search(
     for wish in crowded:
         for _, _, other in tree.best(nodes, placed, wish, most):
             found.append((wish.seeker.id, other))
+
+
+def _sort_into_slots(slot_of: list[int], slots: int) -> tuple[list[int], list[int]]:
+    """A stable counting sort: where each slot starts, and the indexes in order of slot."""
+    starts, order, total = [0] * (slots + 1), [0] * len(slot_of), 0
+    for slot in slot_of:
+        starts[slot] += 1
+    for slot in range(slots + 1):
+        total += starts[slot]
+        starts[slot] = total
+    for index in range(len(slot_of) - 1, -1, -1):
+        place = starts[slot_of[index]] - 1
+        starts[slot_of[index]], order[place] = place, index
+    return starts, order
 
 
 def _cell(coordinate: float, scale: float) -> int:

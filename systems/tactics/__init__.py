@@ -23,21 +23,24 @@ def fight(world: World) -> None:
     props = targets.choose(world, fighters)
     orders.obey(world)
     sighting.look_past_walls(world)
-    walkers, pursuers = [], []
+    walkers, count, pursuers = [0] * len(fighters), 0, []
     for entity, activity, health, _, _, _ in world.query(
         Activity, Health, Fighter, Position, Velocity, without=[Dead]
     ):
         if not health.current > 0:
             continue
         target = activity.target
-        if target is None or not acting.in_reach(world, entity, target):
-            walkers.append((entity, target))
-        elif activity.ready_at <= world.ticks and acting.act(world, entity, target):
-            pursuers.append((entity, target))
+        is_near = target is not None and acting.in_reach(world, entity, target)
+        # With no branch on it, the CPU need not wait for one target's position to fetch the next.
+        walkers[count], count = entity, count + (not is_near)
+        is_due = is_near & (activity.ready_at <= world.ticks)
+        if is_due and target is not None and acting.act(world, entity, target):
+            pursuers.append(entity)
+    del walkers[count:]
+    walkers.extend(pursuers)
     # Only now, since `act` goes by the velocities of the last tick.
     walking.halt(world)
-    walkers.extend(pursuers)
-    for entity, target in walkers:
-        walking.advance(world, entity, target)
+    for entity in walkers:
+        walking.advance(world, entity, world.get(entity, Activity).target)
     for entity, prop in props:
         acting.strike_if_idle(world, entity, prop)

@@ -11,6 +11,7 @@ from ecs_game.components import (
     Heal,
     Healer,
     Position,
+    Terrain,
     Velocity,
     Weapon,
 )
@@ -58,10 +59,12 @@ def tends(world: World, entity: int, target: int) -> bool:
 def can_strike(world: World, entity: int, target: int) -> bool:
     """Whether the target is in range, and either in sight or named in an order."""
     here, there = world.get(entity, Position), world.get(target, Position)
-    if not within(range_of(world, entity), here, there):
-        return False
-    seen = within(world.get(entity, Fighter).sight, here, there) or engages(world, entity, target)
-    return seen and not obstructed(world, here, there)
+    is_near = within(range_of(world, entity), here, there)
+    if not engages(world, entity, target):
+        is_near &= within(world.get(entity, Fighter).sight, here, there)
+    if Terrain in world:
+        return is_near and not obstructed(world, here, there)
+    return is_near
 
 
 @compiled

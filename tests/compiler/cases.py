@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_game import component
+from ecs_game.core.compiler import lanes
 from tests.compiler.forms import Mood
 
 
@@ -238,7 +239,10 @@ GROUPS = {
     "lanes": Group(
         "key small",
         """
-        lanes.nearest_in_lanes(points(a), (0, 3), (0.5, a, b))
+        lanes.nearest_in_window(points(a), [0, 1, 1, 2, 2, 3] + [], (0, 1), (0.5, a, b), 9.0)
+        lanes.cell_at(lanes.Cells(0.0, -1.0, 0.5, 3, 4), a, b * 1.0)
+        lanes.box_of([(a, 1.0, b)] + [])
+        lanes.sort_into_cells(x := points(a), [7] * 3, [(a, 1.0, b)] * 2, TWO_CELLS), x
         lanes.nearest_in_runs(points(a), [0, 3, 9] + [], (0, 1, 1, 2), (0.5, a, b), 9.0, 99)
         lanes.gather_within(x := [7], points(a), (0, 9), (a, 1.0, b * 1.0), (4.0, 9.0)), x
         lanes.sort_few(x := [3, b, -2, 4]), x
@@ -275,6 +279,9 @@ GROUPS = {
     ),
 }
 TABLE, FEW = [1, 1], frozenset({1, 2.5})
+
+
+TWO_CELLS = lanes.Cells(0.0, 0.0, 1.0, 2, 1)
 
 
 def points(x):

@@ -30,6 +30,14 @@ def test_a_bloc_of_many_small_sides_is_passed_over_whole(monkeypatch):
     assert 0 < len(looks) < 20 * 400
 
 
+def test_those_on_one_spot_share_a_search_and_none_finds_itself(monkeypatch):
+    heap = [Point(3, 3, n, score=1.0) for n in range(300)]
+    searches, best = [], closest.tree.best
+    monkeypatch.setattr(closest.tree, "best", lambda *given: searches.append(1) or best(*given))
+    assert nearest_points(heap[::-1], heap) == [0] * 299 + [1]
+    assert len(searches) == 3
+
+
 def test_discs_that_overlap_come_once_each_and_in_order():
     discs = (np.random.default_rng(0).random((150, 3)) * [20, 20, 1.5]).tolist()
     discs[7][0] = math.nan

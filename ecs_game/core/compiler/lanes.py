@@ -5,34 +5,89 @@ Points are three lists, of x, y and id, which go on for `LANES` items past the l
 """
 
 import math
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 LANES = 8
 NOBODY = 2**63 - 1
 """Stands for an id, and comes after all the real ones."""
+UNSURE = -2
+"""Stands for an id that a wider search has to find."""
 
+Place: TypeAlias = tuple[float, float, int]
+"""A point's x, y and id."""
 Columns: TypeAlias = tuple[list[float], list[float], list[int]]
 
 
-def nearest_in_lanes(
-    points: Columns, starts: tuple[int, ...], seeker: tuple[float, float, int]
-) -> tuple[float, int]:
-    """The least squared distance, and whose it is, among `LANES` points from each start."""
-    (xs, ys, ids), (x, y, own), least, found = points, seeker, math.inf, NOBODY
-    for start in starts:
-        for place in range(start, start + LANES):
+class Cells(NamedTuple):
+    """Squares, numbered line after line. What lies outside them is in those at the edge."""
+
+    west: float
+    south: float
+    scale: float
+    """Cells to the metre."""
+    columns: int
+    lines: int
+
+
+def cell_along(place: float, cells: int) -> int:
+    return int(min(float(cells - 1), max(0.0, place)))
+
+
+def cell_at(cells: Cells, x: float, y: float) -> tuple[int, int]:
+    """The column and the line."""
+    west, south, scale, columns, lines = cells
+    return cell_along((x - west) * scale, columns), cell_along((y - south) * scale, lines)
+
+
+def box_of(places: list[Place]) -> tuple[float, float, float, float]:
+    """The least and greatest x, and then y."""
+    west, east, south, north = math.inf, -math.inf, math.inf, -math.inf
+    for x, y, _ in places:
+        west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
+    return west, east, south, north
+
+
+def sort_into_cells(points: Columns, starts: list[int], places: list[Place], cells: Cells) -> None:
+    """A stable counting sort into `points`. It notes where each cell starts, and the last ends."""
+    (xs, ys, ids), count, homes = points, cells.columns * cells.lines, []
+    for cell in range(count + 1):
+        starts[cell] = 0
+    for x, y, _ in places:
+        column, line = cell_at(cells, x, y)
+        homes.append(line * cells.columns + column)
+        starts[homes[-1]] += 1
+    for cell in range(count):
+        starts[cell + 1] += starts[cell]
+    for index in range(len(places) - 1, -1, -1):
+        starts[homes[index]] = place = starts[homes[index]] - 1
+        xs[place], ys[place], ids[place] = places[index]
+
+
+def nearest_in_window(
+    points: Columns, starts: list[int], window: tuple[int, int], seeker: Place, least: float
+) -> int:
+    """The id of the nearest other point in three cells by three, nearer than a squared distance.
+
+    `window` is the first of `starts`, and the step to the next line. It looks at `LANES` points of
+    each line, and is UNSURE if one has more, if none is near enough, or if two tie.
+    """
+    (xs, ys, ids), (first, step), (x, y, own), found = points, window, seeker, UNSURE
+    for cell in first, first + step, first + 2 * step:
+        if starts[cell + 3] - starts[cell] > LANES:
+            return UNSURE
+        for place in range(starts[cell], starts[cell] + LANES):
             dx, dy = xs[place] - x, ys[place] - y
             squared = dx * dx + dy * dy
-            if squared <= least and ids[place] != own and (squared < least or ids[place] < found):
-                least, found = squared, ids[place]
-    return least, found
+            if squared <= least and ids[place] != own:
+                least, found = squared, ids[place] if squared < least else UNSURE
+    return found
 
 
 def nearest_in_runs(
     points: Columns,
     starts: list[int],
     runs: tuple[int, int, int, int],
-    seeker: tuple[float, float, int],
+    seeker: Place,
     least: float,
     patience: int,
 ) -> tuple[float, int, int]:

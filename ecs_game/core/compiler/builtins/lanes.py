@@ -1,18 +1,23 @@
 """The inner loops of the spatial searches, in vector instructions. LLVM fits them to the CPU."""
 
+import functools
 import math
 from typing import Any
 
 from ecs_game.core.compiler import lanes, types
 from ecs_game.core.compiler.builder.builder import Builder
-from ecs_game.core.compiler.builder.emitter import FIXED, ITEMS
+from ecs_game.core.compiler.builder.emitter import FALSE, FIXED, ITEMS, STACK, operand
 from ecs_game.core.compiler.builtins import lists, sequences, sorting
 from ecs_game.core.compiler.builtins.table import form
 from ecs_game.core.compiler.ir import Callee, Literal, Operand
-from ecs_game.core.compiler.lanes import LANES, NOBODY
+from ecs_game.core.compiler.lanes import LANES, NOBODY, UNSURE
 from ecs_game.core.compiler.types import FLOAT, INT, Type, Value, known
 
 _REALS, _WHOLES, _FLAGS = (f"<{LANES} x {each}>" for each in ("double", "i64", "i1"))
+_PAIR = "<2 x double>"
+"""An x and a y."""
+_PLACE = types.Struct(tuple, (FLOAT, FLOAT, INT))
+_MOST_ALONG = 1 << 31
 _HIDDEN = Literal(_REALS, math.nan)
 """Stands in a lane that is to be passed over, since no comparison holds for it."""
 _TURNS_A_VECTOR = 2
@@ -45,6 +50,11 @@ class _Points:
         b = self._b
         is_inside = b.compare("sge", start, 0), b.compare("sle", end, self._last)
         return b.all_of(*is_inside, b.compare("sle", start, end))
+
+    def has_lanes_at(self, *starts: Operand) -> Operand:
+        b = self._b
+        limit = b.intrinsic("smax", b.add(self._last, 1), 0)
+        return b.all_of(*[b.compare("ult", each, limit) for each in starts])
 
     def at(self, place: Operand) -> list[Operand]:
         b, kinds = self._b, (_REALS, _REALS, _WHOLES)
@@ -86,37 +96,135 @@ def _each_vector(b: Builder, start: Any, end: Operand, turn: Any, *initial: Any)
     return b.repeat([Literal("i1", 1), start, *initial], lambda more, *_: more, whole_turn)[2:]
 
 
-def _winner(b: Builder, squares: list[Operand], ids: list[Operand]) -> list[Value]:
-    """The least of all the lanes that are not nan, and the least id that has it."""
-    low: Operand = Literal(_REALS, math.inf)
-    oldest, nobody = None, Literal(_WHOLES, NOBODY)
-    for each in squares:
-        low = b.select(_test(b, "olt", each, low), each, low)
-    # Floats that are not negative are in the order of their bits.
-    least = b.op("bitcast", "double", _least(b, b.op("bitcast", _WHOLES, low)))
-    for each, own in zip(squares, ids, strict=True):
-        tied = b.select(_test(b, "oeq", each, _spread(b, least)), own, nobody)
-        oldest = b.intrinsic("smin", oldest, tied) if oldest else tied
-    return [Value(FLOAT, (least,)), Value(INT, (_least(b, oldest or nobody),))]
+def _shortest(b: Builder, squares: Operand) -> Operand:
+    """Floats that are not negative are in the order of their bits."""
+    return b.op("bitcast", "double", _least(b, b.op("bitcast", _WHOLES, squares)))
 
 
-@form(lanes.nearest_in_lanes, takes=(sequences.is_display, sequences.is_display))
-def nearest_in_lanes(
-    b: Builder, function: Any, points: Value, starts: Value, seeker: Value
-) -> Value | None:
-    columns, given = types.items_of(points), _numbers(b, seeker, FLOAT, FLOAT, INT)
-    firsts = _numbers(b, starts, *[INT] * len(starts.type.items))
-    if not (given and firsts and _are_lists(b, columns, FLOAT, FLOAT, INT)):
+def _cell_at(b: Builder, cells: list[Operand], x: Operand, y: Operand) -> list[Operand]:
+    def along(place: Operand, origin: Operand, count: Operand) -> Operand:
+        place = b.binary("fmul", b.binary("fsub", place, origin), cells[2])
+        place = b.select(b.compare("ogt", place, 0.0), place, 0.0)
+        last = b.op("sitofp", "double", b.sub(count, 1))
+        return b.op("fptosi", "i64", b.select(b.compare("olt", place, last), place, last))
+
+    return [along(x, cells[0], cells[3]), along(y, cells[1], cells[4])]
+
+
+def _cells(b: Builder, given: Value) -> list[Operand] | None:
+    if cells := _numbers(b, given, FLOAT, FLOAT, FLOAT, INT, INT):
+        b.guard(b.all_of(*[b.compare("ult", b.sub(n, 1), _MOST_ALONG) for n in cells[3:]]))
+    return cells
+
+
+@form(lanes.cell_at)
+def cell_at(b: Builder, function: Any, given: Value, x: Value, y: Value) -> Value | None:
+    if not (
+        (place := _numbers(b, types.struct(tuple, x, y), FLOAT, FLOAT))
+        and (cells := _cells(b, given))
+    ):
         return None
-    held, (x, y, own) = _Points(b, columns), [_spread(b, each) for each in given]
-    b.guard(b.all_of(*[held.has_run(each, each) for each in firsts]))
-    b.charge(_TURNS_A_VECTOR * len(firsts))
-    squares, owners = [], []
-    for xs, ys, ids in map(held.at, firsts):
+    return types.struct(tuple, *[Value(INT, (each,)) for each in _cell_at(b, cells, *place)])
+
+
+@form(lanes.box_of, takes=(lists.LIST,))
+def box_of(b: Builder, function: Any, places: Value) -> Value | None:
+    if not _are_lists(b, [places], _PLACE):
+        return None
+
+    def turn(index: Operand, low: Operand, high: Operand) -> list[Operand]:
+        place = b.op("load", _PAIR, b.entry(places.only, index, 3), detail=ITEMS)
+        return [
+            b.select(b.op("fcmp", "<2 x i1>", place, so_far, detail=beats), place, so_far)
+            for so_far, beats in ((low, "olt"), (high, "ogt"))
+        ]
+
+    corners, nothing = b.stack(4), (Literal(_PAIR, math.inf), Literal(_PAIR, -math.inf))
+    for word, corner in zip((0, 2), b.count(b.length(places.only), turn, *nothing), strict=True):
+        b.store(corner, STACK, corners, word)
+    limits = [b.load("double", STACK, corners, word) for word in (0, 2, 1, 3)]
+    return types.struct(tuple, *[Value(FLOAT, (each,)) for each in limits])
+
+
+@form(lanes.sort_into_cells, takes=(sequences.is_display,))
+def sort_into_cells(
+    b: Builder, function: Any, points: Value, starts: Value, places: Value, cells: Value
+) -> Value | None:
+    held, given = [*types.items_of(points), starts, places], _cells(b, cells)
+    if not (given and _are_lists(b, held, FLOAT, FLOAT, INT, INT, _PLACE)):
+        return None
+    columns, count, slots = given[3], b.length(places.only), b.add(b.mul(*given[3:]), 1)
+    for each, needed in zip(held, (count, count, count, slots), strict=False):
+        b.guard(b.compare("sge", b.length(each.only), needed))
+    b.guard(b.compare("ne", starts.only, held[2].only))
+    b.effect()
+    b.charge(count)
+    b.make_room(room := b.slot(b.program.buffer()), count, 1)
+    *targets, tallies, source = (b.entry(each.only, 0, 1) for each in held)
+    homes = b.entry(room, 0, 1)
+
+    def add_to(cell: Operand, more: Operand | int) -> Operand:
+        b.store(total := b.add(b.load("i64", ITEMS, tallies, cell), more), ITEMS, tallies, cell)
+        return total
+
+    def find_home(index: Operand) -> None:
+        x, y = (b.load("double", ITEMS, b.offset(source, index, 24), word) for word in (0, 1))
+        column, line = _cell_at(b, given, x, y)
+        b.store(b.add(b.mul(line, columns), column), ITEMS, homes, index)
+
+    def move_in(turn: Operand) -> None:
+        index = b.sub(b.sub(count, 1), turn)
+        place = add_to(b.load("i64", ITEMS, homes, index), -1)
+        for word, target in enumerate(targets):
+            b.store(b.load("i64", ITEMS, b.offset(source, index, 24), word), ITEMS, target, place)
+
+    b.count(slots, lambda cell: b.store(0, ITEMS, tallies, cell))
+    b.count(count, find_home)
+    b.count(count, lambda index: add_to(b.load("i64", ITEMS, homes, index), 1))
+    b.count(slots, lambda cell, before: [add_to(cell, before)], 0)
+    b.count(count, move_in)
+    return known(None)
+
+
+@form(lanes.nearest_in_window, takes=(sequences.is_display,))
+def nearest_in_window(
+    b: Builder, function: Any, points: Value, table: Value, *others: Value
+) -> Value | None:
+    """It has no branch but its guards, so the CPU works on several seekers at once."""
+    columns, shapes = types.items_of(points), ((INT, INT), _PLACE.items, (FLOAT,))
+    given = [_numbers(b, each, *kinds) or [] for each, kinds in zip(others, shapes, strict=True)]
+    if not (all(given) and _are_lists(b, [*columns, table], FLOAT, FLOAT, INT, INT)):
+        return None
+    (first, step), seeker, (ceiling,) = given
+    held, (x, y, own) = _Points(b, columns), [_spread(b, each) for each in seeker]
+    firsts = b.intrinsic("smax", b.sub(b.length(table.only), b.add(b.mul(step, 2), 3)), 0)
+    b.guard(b.all_of(b.compare("ult", step, _MOST_ALONG), b.compare("ult", first, firsts)))
+    cells = [b.entry(table.only, b.add(first, b.mul(step, line)), 1) for line in range(3)]
+    starts = [b.load("i64", ITEMS, cell) for cell in cells]
+    b.guard(held.has_lanes_at(*starts))
+    b.charge(_TURNS_A_VECTOR * len(starts))
+    squares, lengths, low = [], [], operand(Literal(_REALS, math.inf))
+    for cell, start in zip(cells, starts, strict=True):
+        xs, ys, ids = held.at(start)
         squared = _squared(b, b.binary("fsub", xs, x), b.binary("fsub", ys, y))
-        squares.append(b.select(_test(b, "ne", ids, own), squared, _HIDDEN))
-        owners.append(ids)
-    return types.struct(tuple, *_winner(b, squares, owners))
+        squares.append(squared := b.select(_test(b, "ne", ids, own), squared, _HIDDEN))
+        low = b.select(_test(b, "olt", squared, low), squared, low)
+        lengths.append(b.sub(b.load("i64", ITEMS, cell, 3), start))
+    least, hits = _shortest(b, low), operand(0)
+    for line, each in enumerate(squares):
+        bits = b.op("bitcast", f"i{LANES}", _test(b, "oeq", each, _spread(b, least)))
+        hits = b.binary("or", hits, b.binary("shl", b.op("zext", "i64", bits), line * LANES))
+    lane, run = b.intrinsic("cttz", hits, FALSE), operand(starts[0])
+    for line in 1, 2:
+        run = b.select(b.compare("uge", lane, line * LANES), starts[line], run)
+    place = b.add(run, b.binary("and", lane, LANES - 1))
+    is_sure = b.all_of(
+        b.compare("olt", least, ceiling),
+        b.compare("eq", b.intrinsic("ctpop", hits), 1),
+        b.compare("sle", functools.reduce(functools.partial(b.intrinsic, "smax"), lengths), LANES),
+    )
+    found = b.load("i64", ITEMS, b.entry(columns[2].only, place, 1))
+    return Value(INT, (b.select(is_sure, found, UNSURE),))
 
 
 @form(lanes.nearest_in_runs, takes=(sequences.is_display,))
@@ -158,8 +266,9 @@ def nearest_in_runs(
     b.guard(b.compare("sge", patience, 0))
     initial = [0, first, patience, _spread(b, ceiling), nobody]
     _, _, left, squares, ids = b.repeat(initial, goes_on, run)
-    winner = _winner(b, [squares], [ids])
-    return types.struct(tuple, *winner, Value(INT, (left,)))
+    least = _shortest(b, squares)
+    oldest = _least(b, b.select(_test(b, "oeq", squares, _spread(b, least)), ids, nobody))
+    return types.struct(tuple, Value(FLOAT, (least,)), Value(INT, (oldest,)), Value(INT, (left,)))
 
 
 @form(lanes.gather_within, takes=(lists.LIST, sequences.is_display))

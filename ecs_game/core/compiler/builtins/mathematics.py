@@ -67,7 +67,9 @@ def scale(b: Builder, function: Any, x: Value, /) -> Value:
 
 @form(math.isfinite, math.isnan, math.isinf, takes=(REAL,))
 def classify(b: Builder, function: Any, x: Value, /) -> Value:
-    predicate = {math.isfinite: "olt", math.isnan: "uno", math.isinf: "oeq"}[function]
+    if function is math.isfinite:
+        return boolean(is_finite(b, real(b, x)))
+    predicate = "uno" if function is math.isnan else "oeq"
     return boolean(b.compare(predicate, b.intrinsic("fabs", real(b, x)), math.inf))
 
 

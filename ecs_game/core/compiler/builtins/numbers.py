@@ -94,7 +94,8 @@ def _of_any_member(b: Builder, union: Value, convert: Any, result: Type) -> Oper
 
 
 def is_finite(b: Builder, number: Operand) -> Operand:
-    return b.compare("olt", b.intrinsic("fabs", number), math.inf)
+    """Not `< inf`, which LLVM would turn into slower tests of the bits."""
+    return b.compare("ole", b.intrinsic("fabs", number), sys.float_info.max)
 
 
 def is_exact(b: Builder, value: Value) -> Operand:
