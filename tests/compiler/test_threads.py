@@ -8,6 +8,7 @@ import pytest
 
 from ecs_game import World, compiled
 from ecs_game.core.compiler.checking import ir_of
+from ecs_game.core.compiler.lanes import LANES, nearest_in_window
 from tests.compiler.forms import Beast, Cry, Spot
 
 COUNT, INNER = 1500, 90
@@ -104,8 +105,25 @@ def short_turns(world):
         spot.x += 1
 
 
+def uncounted(world):
+    """The fast form of `*` is a loop in a loop, and neither takes from the budget."""
+    made = [0.5, 1.5] * (COUNT * INNER)
+    world[Plan].found.append(made[-3:])
+
+
+def searching(world):
+    """The loop has no other inside, but a fast form that takes from the budget."""
+    room, made = 3 * LANES, [0] * (COUNT * 10)
+    points = [0.5 * n for n in range(room)], [0.0] * room, list(range(room))
+    starts = [n // 2 for n in range(room)]
+    for place in range(len(made)):
+        made[place] = nearest_in_window(points, starts, (0, 7), (place % 97 / 7, 0.0, 3), 9.0)
+    world[Plan].found.append(made[:])
+
+
 SHARED = own_rows, sending, breaking, raising, own_places, peeking, writing_elsewhere, past_the_end
-ALONE = other_rows, summing, drawing, short_turns
+SHARED += (searching,)
+ALONE = other_rows, summing, drawing, short_turns, uncounted
 
 
 def world_of(system, odd_one=-1):

@@ -23,13 +23,22 @@ def reached(first: list[Block], onward: Callable[[Block], list[Block]], end: Blo
     return found
 
 
-def loops_of(blocks: list[Block]) -> dict[Block, set[Block]]:
-    """Each loop's head and blocks, outer loops first. `blocks` is in a function's own order."""
+def latches_of(blocks: list[Block]) -> dict[Block, list[Block]]:
+    """Each loop's head and the blocks that lead back to it. `blocks` is in reverse postorder."""
     place, sources = {block: index for index, block in enumerate(blocks)}, sources_of(blocks)
     return {
-        head: reached(latches, sources.__getitem__, head) | {head}
+        head: latches
         for head in blocks
         if (latches := [each for each in sources[head] if place[each] >= place[head]])
+    }
+
+
+def loops_of(blocks: list[Block]) -> dict[Block, set[Block]]:
+    """Each loop's head and blocks, outer loops first."""
+    sources = sources_of(blocks)
+    return {
+        head: reached(latches, sources.__getitem__, head) | {head}
+        for head, latches in latches_of(blocks).items()
     }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ecs_game.core.compiler.builder.emitter import ARRAYS, BUDGET, FRAME, Emitter
 from ecs_game.core.compiler.ir import Block, Edge, Function, Literal, Op, Operand
+from ecs_game.core.compiler.passes.graph import latches_of
 from ecs_game.core.compiler.passes.parameters import edges_into
 
 _SHORTEST, _LONGEST = 8, 1 << 14
@@ -25,9 +26,7 @@ class _UnsuitableError(Exception):
 def hoist_range_checks(function: Function) -> None:
     blocks = function.blocks()
     place = {block: index for index, block in enumerate(blocks)}
-    backward = [
-        (e.block, each) for each in blocks for e in each.edges if place[e.block] <= place[each]
-    ]
+    backward = [(head, last) for head, latches in latches_of(blocks).items() for last in latches]
     loops = []
     for head, last in backward:
         try:

@@ -1,9 +1,10 @@
 """Sharing a long loop among threads, where its turns cannot meet.
 
-That is a loop over a query or a count, with another loop inside it, which carries nothing from turn
-to turn and writes only to the turn's own row, or own place in a list. The threads run a copy that
-has only such ways through the body. If a turn would take another, such as to send an event, to
-`break` or to fail a guard, what was written from there on is put back, and the loop goes on alone.
+That is a loop over a query or a count, with a loop or a search inside it, which carries nothing
+from turn to turn and writes only to the turn's own row, or own place in a list. The threads run a
+copy that has only such ways through the body. If a turn would take another, such as to send an
+event, to `break` or to fail a guard, what was written from there on is put back, and the loop goes
+on alone.
 """
 
 from collections.abc import Callable, Iterator
@@ -60,8 +61,11 @@ def share_among_threads(function: Function) -> None:
         body = _Body(loop, [block for block in blocks if block in members])
         steps = {each.refill.edges[0].block for each in function.scans if each.head is head}
         is_nested = loops_of(body.blocks).keys() - {head, *steps}
-        # The loops inside a fast form are not counted, so there would be no telling if it pays.
-        if body.outputs and is_nested and any(op.detail == BUDGET for op in body.ops()):
+        # A turn pays for itself, and a query for its blocks. A fast form may pay for a long task.
+        charges = sum(op.writes == BUDGET for op in body.ops())
+        is_long = is_nested or charges > 1 + len(steps)
+        # With no charges, as in a fast form's own loops, there would be no telling if it pays.
+        if body.outputs and is_long and charges:
             taken |= members
             _offer(function, body, [each for each in sources[head] if each not in members])
 

@@ -19,6 +19,7 @@ from ecs_game.core.compiler.ir import (
     Scan,
     reverse_postorder,
 )
+from ecs_game.core.compiler.passes.graph import latches_of
 from ecs_game.core.storage.table import BLOCK
 
 LANES = 8
@@ -73,13 +74,7 @@ def _carries_values(scan: Scan) -> bool:
 
 def _vectorise(function: Function, scan: Scan) -> None:
     order = reverse_postorder(scan.body, scan.head)
-    place = {block: index for index, block in enumerate(order)}
-    inner_heads = {
-        e.block
-        for block in order
-        for e in block.edges
-        if place.get(e.block, len(order)) <= place[block]
-    }
+    inner_heads = latches_of(order)
     inside = {
         op for block in (*order, scan.refill.edges[0].block) for op in (*block.params, *block.ops)
     }
