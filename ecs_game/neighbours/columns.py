@@ -49,15 +49,17 @@ def nearest(
     of the world's `Bounds`.
     """
     plane = Plane(world, wrap)
-    seekers, candidates = plane.rows(seekers, "seekers"), plane.rows(candidates, "candidates")
+    are_same = candidates is seekers and lowest is None and not wrap
+    seekers = plane.rows(seekers, "seekers")
+    candidates = seekers if are_same else plane.rows(candidates, "candidates")
     reach = plane.per_row(radius, "radius")
     scores = _NO_SCORES if lowest is None else plane.per_row(lowest, "lowest")
     if lowest is not None:
         candidates = candidates[~np.isnan(scores.take(candidates, mode="clip"))]
     ids = _NO_IDS if allied is None else world.entities(np.arange(len(plane.x)))
-    here, there = plane.places(seekers), plane.points(candidates, reach)
-    found = np.empty(len(seekers), np.int64)
-    _nearest(world, found, *here, *there, reach, scores, ids, bool(allied))
+    here, found = plane.places(seekers), np.empty(len(seekers), np.int64)
+    there = here if are_same else plane.points(candidates, reach)
+    _nearest(world, found, *here, *there, reach, scores, ids, bool(allied), are_same)
     return found
 
 
@@ -150,18 +152,12 @@ def _nearest(
     scores: Floats,
     ids: Ints,
     allied: bool,
+    are_same: bool,
 ) -> None:
-    """Without `ids`, nobody has a faction, so all are enemies."""
-    seekers, candidates = [], []
-    for index in range(len(rows)):
-        row, place = rows[index], (or_else(x[index], math.inf), or_else(y[index], math.inf))
-        factions = factions_of(world, ids[row] if len(ids) else 0)
-        radius = or_else(reach[min(row, len(reach) - 1)], -1.0)
-        seekers.append(Point(*place, row, radius, 0.0, factions))
-    for index in range(len(other_rows)):
-        row, place = other_rows[index], (other_x[index], other_y[index])
-        factions = factions_of(world, ids[row] if len(ids) else 0)
-        candidates.append(Point(*place, row, 0.0, scores[min(row, len(scores) - 1)], factions))
+    seekers = _points(world, x, y, rows, reach, scores, ids)
+    candidates = (
+        seekers if are_same else _points(world, other_x, other_y, other_rows, reach, scores, ids)
+    )
     for index, row in enumerate(nearest_points(seekers, candidates, allied)):
         found[index] = row
 
@@ -188,18 +184,28 @@ def _matches(
     limit: int,
     discs: bool,
 ) -> Ints:
-    seekers, candidates = [], []
-    for index in range(len(rows)):
-        row, place = rows[index], (or_else(x[index], math.inf), or_else(y[index], math.inf))
-        seekers.append(Point(*place, row, or_else(radii[min(row, len(radii) - 1)], -1.0)))
-    for index in range(len(other_rows)):
-        row, place = other_rows[index], (other_x[index], other_y[index])
-        candidates.append(Point(*place, row, or_else(radii[min(row, len(radii) - 1)], -1.0)))
+    seekers = _points(None, x, y, rows, radii, _NO_SCORES, _NO_IDS)
+    candidates = _points(None, other_x, other_y, other_rows, radii, _NO_SCORES, _NO_IDS)
     found = matches(seekers, candidates, limit, discs)
     joined = np.empty(len(found), np.int64)
     for index in range(len(found)):
         joined[index] = found[index][0] << _ROW_BITS | found[index][1]
     return joined
+
+
+@compiled
+def _points(
+    world: World | None, x: Floats, y: Floats, rows: Ints, radii: Floats, scores: Floats, ids: Ints
+) -> list[Point]:
+    """The last three are columns, or one item for all. Without `ids`, all are enemies."""
+    points = []
+    for index in range(len(rows)):
+        row, place = rows[index], (or_else(x[index], math.inf), or_else(y[index], math.inf))
+        radius = or_else(radii[min(row, len(radii) - 1)], -1.0)
+        score = or_else(scores[min(row, len(scores) - 1)], 0.0)
+        factions = () if world is None else factions_of(world, ids[row] if len(ids) else 0)
+        points.append(Point(*place, row, radius, score, factions))
+    return points
 
 
 def _joined(first: Ints, second: Ints) -> Ints:

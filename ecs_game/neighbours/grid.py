@@ -17,7 +17,6 @@ from ecs_game.core.compiler.lanes import (
     box_of,
     cell_along,
     cell_at,
-    gather_within,
     nearest_in_runs,
     nearest_in_window,
     sort_into_cells,
@@ -91,21 +90,20 @@ class Grid(NamedTuple):
                 return -1 if found == NOBODY else found
             reach = min(padded(math.sqrt(least)), 3 * reach)
 
-    def within(
-        self, x: float, y: float, most: float, width: float, height: float, found: list[int]
-    ) -> None:
-        """Append the ids within a squared distance, on a field that wraps at this size."""
+    def runs_around(
+        self, x: float, y: float, most: float, width: float, height: float
+    ) -> list[tuple[int, int]]:
+        """Where the points within a squared distance are, on a field that wraps at this size."""
         (west, south, scale, columns, lines), reach = self.cells, padded(math.sqrt(most))
         left, across = _span(x, reach, width, west, scale, columns)
         bottom, up = _span(y, reach, height, south, scale, lines)
+        runs, end = [], min(left + across, columns)
         for line in range(bottom, bottom + up):
             first = (line if line < lines else line - lines) * columns
-            column, cells = left, across
-            while cells > 0:
-                end = min(column + cells, columns)
-                run = self.starts[first + column], self.starts[first + end]
-                gather_within(found, self.points, run, (x, y, most), (width, height))
-                column, cells = 0, cells - (end - column)
+            runs.append((self.starts[first + left], self.starts[first + end]))
+            if left + across > columns:
+                runs.append((self.starts[first], self.starts[first + left + across - columns]))
+        return runs
 
 
 def grid_of(places: list[Place], few: int) -> Grid:

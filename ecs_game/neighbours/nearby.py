@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_game import Floats, Ints, World
 from ecs_game.components import Bounds, Position
 from ecs_game.core.compiler.decorator import compiled
-from ecs_game.core.compiler.lanes import LANES, Place, sort_few
-from ecs_game.core.compiler.marks import assemble, made_by
+from ecs_game.core.compiler.lanes import LANES, Place, gather_within, sort_few
+from ecs_game.core.compiler.marks import assemble, made_by, rehearsal_of
 from ecs_game.core.storage.queries import as_classes
 from ecs_game.maths.steps import rounded
 from ecs_game.neighbours import tree
@@ -22,6 +24,8 @@ _FEW_IN_PYTHON, _FEW_COMPILED = 8, 448
 """Looking at all of so many costs less than choosing cells, and sorting what is found in them."""
 _HEAP = 512
 """If a cell has more points, a search could look at far more than it finds, and takes the tree."""
+_PATIENCE = 150
+"""Looking at this many points costs about as much as asking a tree that has been grown."""
 _LARGEST = sys.float_info.max
 
 
@@ -109,7 +113,9 @@ class Nearby:
             for _, _, other in self._best(circle, tree.ALL):
                 found.append(other)
         else:
-            index.grid.within(circle.x, circle.y, circle.most, circle.width, circle.height, found)
+            x, y, most, width, height = circle
+            for run in index.grid.runs_around(*circle):
+                gather_within(found, index.grid.points, run, (x, y, most), (width, height))
         if len(index.grid.starts) > 2 or index.has_heap:
             sort_few(found)
         return found
@@ -121,7 +127,7 @@ class Nearby:
         circle = self._circle(x, y, radius)
         found: list[int] = []
         if k > 0 and is_somewhere(circle.x, circle.y) and len(self._index.grid.points[2]) > LANES:
-            for _, _, other in self._best(circle, k):
+            for _, _, other in self._closest(circle, k):
                 found.append(other)
         return found
 
@@ -140,11 +146,33 @@ class Nearby:
         most = min(float(radius) * float(radius), _LARGEST)
         return _Circle(_inside(float(x), width), _inside(float(y), height), most, width, height)
 
+    def _closest(self, circle: _Circle, most: int) -> list[Rank]:
+        """Try ever larger circles on the grid, as a few questions would not repay a tree."""
+        grid, patience = self._index.grid, _PATIENCE + 8 * min(most, _HEAP)
+        (xs, ys, ids), (x, y, limit, width, height) = grid.points, circle
+        squared = min(most + 1.0, _HEAP) / (grid.cells.scale * grid.cells.scale)
+        while not self._index.nodes and patience >= 0:
+            near = _Circle(x, y, min(limit, squared), width, height)
+            found: list[Rank] = []
+            for start, end in grid.runs_around(*near):
+                patience -= end - start + 1
+                for place in range(start, end if patience >= 0 else start):
+                    tree.keep(found, near.rank(Point(xs[place], ys[place], ids[place])), most)
+            if patience >= 0 and (len(found) == most or limit <= squared):
+                return found
+            squared *= 4
+        return self._best(circle, most)
+
     def _best(self, circle: _Circle, most: int) -> list[Rank]:
         index = self._index
         if not index.nodes:
             index.nodes, index.points = _tree_of(index.grid, len(index.grid.points[2]) - LANES)
         return tree.best(index.nodes, index.points, circle, most)
+
+
+@rehearsal_of(Nearby)
+def _rehearse(_: object) -> None:
+    _tree_of(_index_of_arrays(np.zeros(1), np.zeros(1), np.ones(1, np.int64), 1.0, 1.0).grid, 1)
 
 
 def _size_of(world: World, wrap: bool) -> tuple[float, float]:

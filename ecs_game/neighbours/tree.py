@@ -91,14 +91,21 @@ def best(nodes: list[Node], points: list[Point], wish: Wish, most: int) -> list[
         for place in range(nodes[index].start, nodes[index].end):
             rank = wish.rank(points[place])
             if _beats(rank, worst):
-                if len(found) != most:
-                    found.append(rank)
-                free = len(found) - 1
-                while most != ALL and free > 0 and _beats(rank, found[free - 1]):
-                    found[free], free = found[free - 1], free - 1
-                found[free] = rank
+                keep(found, rank, most)
                 worst = found[most - 1] if len(found) == most else NEVER
     return found
+
+
+def keep(found: list[Rank], rank: Rank, most: int) -> None:
+    """Put a rank in its place among the best few, if it has one."""
+    if not _beats(rank, found[most - 1] if len(found) == most else NEVER):
+        return
+    if len(found) != most:
+        found.append(rank)
+    free = len(found) - 1
+    while most != ALL and free > 0 and _beats(rank, found[free - 1]):
+        found[free], free = found[free - 1], free - 1
+    found[free] = rank
 
 
 def _beats(one: Rank, other: Rank) -> bool:

@@ -10,6 +10,8 @@ import pytest
 
 from ecs_game import World, compiled
 from ecs_game.components import Outcome, Position
+from ecs_game.core.compiler import marks
+from ecs_game.neighbours import Nearby
 
 START = """
 from dataclasses import dataclass
@@ -64,6 +66,15 @@ def search(world):
 
 world.add_system(search)
 """,
+    "an index in a plain system": """
+from ecs_game.neighbours import Nearby
+
+def ask(world):
+    assert Nearby(world).nearest(0, 0, 9) == [1]
+
+world.spawn_many(20_000, Position(5, 5))
+world.add_system(ask)
+""",
     "holders": """
 class Friends(Network):
     pass
@@ -91,6 +102,21 @@ def test_it_compiles_the_loops_of_the_libraries_that_a_world_uses(case, tmp_path
     settings = {**os.environ, "ECS_GAME_COMPILE": "auto"}
     done = subprocess.run([sys.executable, script], env=settings, capture_output=True, text=True)
     assert not done.returncode, done.stderr
+
+
+def test_an_index_that_machine_code_makes_by_itself_is_not_rehearsed(monkeypatch):
+    @compiled
+    def ask(world):
+        Nearby(world).within(0, 0, 1)
+
+    rehearsed, world = [], World()
+    monkeypatch.setitem(marks.REHEARSALS, Nearby, rehearsed.append)
+    world.add_system(ask)
+    world.warm_up()
+    assert not rehearsed
+    world.add_system(lambda world: Nearby(world), name="plain")
+    world.warm_up()
+    assert rehearsed == [Nearby]
 
 
 def test_a_second_world_is_warmed_with_the_first_ones_code_if_that_fits(monkeypatch):

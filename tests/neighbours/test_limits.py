@@ -14,12 +14,15 @@ from ecs_game.components import Bounds, FactionMember, Health, Position
 from ecs_game.neighbours import around, nearest, overlapping, within
 
 
-def test_memory_does_not_depend_on_distance(monkeypatch):
-    monkeypatch.setenv("ECS_GAME_COMPILE", "never")  # Or the lists would not be traced.
+@pytest.mark.parametrize(
+    ("mode", "count", "most"), [("never", 500, 1_000), ("always", 20_000, 500)]
+)
+def test_memory_does_not_depend_on_distance(mode, count, most, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", mode)
 
     def peak(spread):
-        world, places = World(), np.random.default_rng(1).uniform(0, spread, (2, 500))
-        world.spawn_many(500, batch(Position, x=places[0], y=places[1]))
+        world, places = World(), np.random.default_rng(1).uniform(0, spread, (2, count))
+        world.spawn_many(count, batch(Position, x=places[0], y=places[1]))
         rows = world.rows(Position)
         tracemalloc.start()
         try:
@@ -28,8 +31,13 @@ def test_memory_does_not_depend_on_distance(monkeypatch):
         finally:
             tracemalloc.stop()
 
-    peak(1e3)  # Reads the source.
-    assert peak(1e12) <= 1.1 * peak(1e3) < 1_000 * 500
+    def afresh(spread):
+        """Machine code keeps its lists' room from call to call, for each world and thread."""
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(peak, spread).result()
+
+    afresh(1e3)  # Reads the source, and compiles.
+    assert 100 * count < afresh(1e12) <= 1.1 * afresh(1e3) < most * count
 
 
 @pytest.mark.parametrize("factions", [2, 1000])

@@ -9,7 +9,7 @@ import pytest
 
 from ecs_game import World, batch, compiled, component, explain
 from ecs_game.components import Bounds, Dead, Health, Position
-from ecs_game.neighbours import Nearby, grid
+from ecs_game.neighbours import Nearby, nearby as module
 from ecs_game.neighbours.nearby import _Circle
 from tests.neighbours.test_against_brute_force import LAYOUTS, clumps, one_point, uniform
 
@@ -135,13 +135,21 @@ def test_a_bad_radius_or_count_is_named(radius):
 def test_a_search_looks_at_few_of_a_large_world(layout, monkeypatch):
     points = np.array(layout(np.random.default_rng(0), 50_000))
     nearby, looks = Nearby(placed(*points)[0]), []
-    rank, gather = _Circle.rank, grid.gather_within
+    rank, gather = _Circle.rank, module.gather_within
     monkeypatch.setattr(_Circle, "rank", lambda *given: looks.append(1) or rank(*given))
-    monkeypatch.setattr(grid, "gather_within", lambda *g: looks.extend(range(*g[2])) or gather(*g))
+    monkeypatch.setattr(
+        module, "gather_within", lambda *g: looks.extend(range(*g[2])) or gather(*g)
+    )
     assert len(nearby.nearest(*points[:, 9], math.inf, k=3)) == 3
     assert len(nearby.nearest(-1e4, 1e4, math.inf)) == 1
     nearby.within(points[0, 9] + 0.02, points[1, 9], 0.01)
     assert 0 < len(looks) < 400
+
+
+def test_a_question_that_the_grid_can_answer_grows_no_tree():
+    nearby = Nearby(placed(*uniform(np.random.default_rng(0), LARGE))[0])
+    assert len(nearby.nearest(30, 20, math.inf, k=5)) == 5
+    assert not nearby._index.nodes
 
 
 def test_having_narrows_the_index():
@@ -189,7 +197,7 @@ def test_a_plain_system_that_keeps_asking_soon_has_its_tree_grown_in_machine_cod
         from ecs_game.neighbours import nearby
         world = melee(10_000)
         for _ in range(3):
-            nearby.Nearby(world).nearest(0, 0, 9)
+            nearby.Nearby(world).nearest(-1e4, 0, 1e9)
         print(len(nearby._tree_of.__compiled__.system.programs))
     """
     env, root = os.environ | {"ECS_GAME_COMPILE": "auto"}, Path(__file__).parents[2]

@@ -138,6 +138,16 @@ def _named_by(function: Any, through_compiled: bool) -> list[Any]:
     return list(found.values())
 
 
+def _left_to_python(function: Any) -> list[Any]:
+    """What it names, less the classes that only compiled code does, and makes by itself."""
+    plain = [] if marks.is_compiled(function) else _named_by(function, through_compiled=False)
+    return plain + [
+        each
+        for each in _named_by(function, through_compiled=True)
+        if not (isinstance(each, type) and vars(each).get("__init__") in marks.MAKERS)
+    ]
+
+
 def explain(world: Any) -> list[SlowLine]:
     """Each line of a compiled system or interceptor that needs Python, and why."""
     ticker = world._ticker  # noqa: SLF001
@@ -188,7 +198,7 @@ def warm_up(world: Any, runtime: Any) -> None:
 
         Forgetting(runtime, state.roster)
     for _, function, proposal in functions_of(runtime.ticker.setup):
-        used += _named_by(getattr(function, "__func__", function), through_compiled=True)
+        used += _left_to_python(getattr(function, "__func__", function))
         for mark in compiled_parts(function) if proposal is None else ():
             runtime.warm_up(mark.system, world)
     runtime.warm_up_ticks()
