@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,11 @@ def memory_at(address: int, words: int) -> memoryview:
 def address_of(memory: Any) -> int:
     """Of an array or a memoryview that can be written to, or 0 if it is empty."""
     return ctypes.addressof(ctypes.c_char.from_buffer(memory)) if memory.nbytes else 0
+
+
+def addresses_of(arrays: Iterable[Any]) -> Iterator[int]:
+    """The same for several, none of which is empty."""
+    return map(ctypes.addressof, map(ctypes.c_char.from_buffer, arrays))
 
 
 class Buffer:

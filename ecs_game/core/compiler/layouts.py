@@ -30,7 +30,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Listed:
-    """A list of objects or arrays, or the values of a dict."""
+    """A list of objects, or the values of a dict."""
 
     item: Any
 
@@ -47,6 +47,10 @@ class Records:
     """A `Buffer`, or a list that does as one."""
 
     item: type = np.int64
+
+
+class Arrays:
+    """A tuple of arrays, whose items are read as raw bits."""
 
 
 class Call:
@@ -100,9 +104,8 @@ LAYOUTS: dict[Any, dict[str, Any]] = {
         "bits": INTS,
         "is_entered": Named("entered", FLAGS),
         "row_index": RowIndex,
-        "alive": Pool,
-        "pools": Listed(Pool),
         "every_pool": Listed(Pool),
+        "alive": Pool,
         "side_columns": Listed(Side(ANY_CELLS)),
         "columns": EMPTY,
     },
@@ -112,7 +115,7 @@ LAYOUTS: dict[Any, dict[str, Any]] = {
         "number": int,
         "mask": FLAGS,
         "present": Named("mask", FLAGS),
-        "arrays": Listed(ANY_CELLS),
+        "arrays": Arrays,
     },
     Family: {
         "table": Table,
@@ -180,10 +183,13 @@ def shape_of(kind: Any, name: str) -> Any:
     return shape.shape if isinstance(shape, Named) else shape
 
 
-_ADDRESS = operator.attrgetter("address")
-_AT_ONCE: dict[Any, Any] = {int: int, Call: int, Tally: (0).__and__, EMPTY: bool}
-_AT_ONCE |= {INTS: id, FLAGS: id, ANY_CELLS: id, Words(): int, Records(): _ADDRESS}
-"""What makes a word of each shape that leads to no other."""
+_AT_ONCE: dict[Any, Any] = {int: int, Call: int, Words: int, Tally: (0).__and__, tuple: bool}
+_AT_ONCE |= {Cells: id, Arrays: id, Records: operator.attrgetter("address")}
+"""What makes a word of each sort of shape that leads to no other."""
+
+
+def sort_of(shape: Any) -> type:
+    return shape if isinstance(shape, type) else type(shape)
 
 
 @functools.cache
@@ -191,8 +197,8 @@ def _reader_of(kind: Any) -> tuple[Any, list[Any], list[tuple[int, Any]]]:
     """What gets the attributes; what makes a word of each; and those that need more than that."""
     names = [getattr(shape, "source", name) for name, shape in LAYOUTS[kind].items()]
     shapes = [shape_of(kind, name) for name in LAYOUTS[kind]]
-    others = [(place, each) for place, each in enumerate(shapes) if each not in _AT_ONCE]
-    return operator.attrgetter(*names), [_AT_ONCE.get(each, id) for each in shapes], others
+    others = [(place, each) for place, each in enumerate(shapes) if sort_of(each) not in _AT_ONCE]
+    return operator.attrgetter(*names), [_AT_ONCE.get(sort_of(s), id) for s in shapes], others
 
 
 class Mirror:
@@ -206,24 +212,33 @@ class Mirror:
     def word(self, shape: Any, value: Any) -> int:
         if value is None:
             return 0
-        if type(shape) is Side:
-            return id(value.array)
-        if type(shape) is Listed:
-            make = _AT_ONCE.get(shape.item) or functools.partial(self.word, shape.item)
-            items = value.values() if isinstance(value, dict) else value
-            self._lists.append(listed := np.fromiter(map(make, items), np.int64, len(items)))
-            return id(listed)
-        if shape in _AT_ONCE:
-            word: int = _AT_ONCE[shape](value)
+        if (sort := type(shape)) in _AT_ONCE:
+            word: int = _AT_ONCE[sort](value)
             return word
-        if id(value) not in self.records:
-            self.records[id(value)] = self.words_of(shape, value)
-        address: int = self.records[id(value)].buffer_info()[0]
-        return address
+        if sort is Side:
+            return id(value.array)
+        if sort is not Listed:
+            return self._addresses(shape, [value])[0]
+        items = value.values() if isinstance(value, dict) else value
+        if type(shape.item) is Side:
+            words = [id(each.array) for each in items]
+        else:
+            words = self._addresses(shape.item, items)
+        self._lists.append(listed := np.array(words, np.int64))
+        return id(listed)
 
-    def words_of(self, kind: Any, value: Any) -> Any:
-        get, makers, others = _reader_of(kind)
-        words = array.array("q", map(operator.call, makers, values := get(value)))
-        for place, shape in others:
-            words[place] = self.word(shape, values[place])
-        return words
+    def rewrite(self, words: Any, kind: Any, value: Any) -> None:
+        """Have a record show another object, which leads to no others."""
+        get, makers, _ = _reader_of(kind)
+        words[:] = array.array("q", map(operator.call, makers, get(value)))
+
+    def _addresses(self, kind: Any, objects: Any) -> list[int]:
+        found, (get, makers, others) = [], _reader_of(kind)
+        for each in objects:
+            if (words := self.records.get(id(each))) is None:
+                words = array.array("q", map(operator.call, makers, values := get(each)))
+                self.records[id(each)] = words
+                for place, shape in others:
+                    words[place] = self.word(shape, values[place])
+            found.append(words.buffer_info()[0])
+        return found

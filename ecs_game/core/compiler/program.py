@@ -196,6 +196,8 @@ class Question(NamedTuple):
     result: Type
     slot: int
     is_worldly: bool
+    fills_a_table: bool = False
+    """If so Python need not catch up, and the tick can go on in machine code."""
 
 
 class Table(NamedTuple):

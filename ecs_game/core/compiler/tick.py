@@ -92,7 +92,7 @@ def expire(run: Any, after: int) -> None:
                 row = table.row_index.row_of(entity)
                 if countdown.is_up(row, expiries.clock[NOW], after):
                     countdown.pool.erase(row)
-                    follow(run, countdown.pool, row, 0)
+                    _follow(run, countdown.pool, row, 0)
         notice(run)
 
 
@@ -105,19 +105,19 @@ def append(run: Any, count: int) -> None:
 
 
 def take(run: Any, number: int, log: Any) -> None:
-    pool = run.table.pools[number]
+    pool = run.table.every_pool[1 + number]
     for row in log:
         pool.erase(row)
-        follow(run, pool, row, 0)
+        _follow(run, pool, row, 0)
 
 
 def give(run: Any, number: int, log: Any, width: int, are_new: int) -> None:
     """The system's own code has written the components, since it knows their fields."""
-    pool = run.table.pools[number]
+    pool = run.table.every_pool[1 + number]
     pool.version += 1
     if not are_new or pool is run.family.pool:
         for index in range(len(log)):
-            follow(run, pool, log[index * width], 1)
+            _follow(run, pool, log[index * width], 1)
 
 
 def time(run: Any, number: int, log: Any, reals: Any, width: int) -> None:
@@ -163,7 +163,7 @@ def notice(run: Any) -> None:
                         watch.notice(row)
 
 
-def follow(run: Any, pool: Any, row: int, is_gained: int) -> None:
+def _follow(run: Any, pool: Any, row: int, is_gained: int) -> None:
     """A row has been given a component, or has lost it."""
     table = run.table
     if table.is_entered[row]:

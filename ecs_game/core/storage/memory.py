@@ -2,6 +2,7 @@
 
 import mmap
 import weakref
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -20,15 +21,18 @@ def zeros(rows: int, dtype: DTypeLike) -> Array:
     return np.frombuffer(pages, dtype)
 
 
-def resized(array: Array, size: int, capacity: int) -> Array:
-    """A new array that starts with the first `size` items of this one."""
-    if capacity >= MANY_ROWS and (used := _few_in_use(array[:size])) is not None:
-        new = zeros(capacity, array.dtype)
-        new[used] = array[used]
-    else:
-        new = np.zeros(capacity, array.dtype)
-        new[:size] = array[:size]
-    return new
+def resized(arrays: Iterable[Array], size: int, capacity: int) -> list[Array]:
+    """For each, a new array that starts with its first `size` items."""
+    made = []
+    for array in arrays:
+        if capacity >= MANY_ROWS and (used := _few_in_use(array[:size])) is not None:
+            new = zeros(capacity, array.dtype)
+            new[used] = array[used]
+        else:
+            new = np.zeros(capacity, array.dtype)
+            new[:size] = array[:size]
+        made.append(new)
+    return made
 
 
 def close_up(array: Array, size: int, kept: Ints) -> Array:

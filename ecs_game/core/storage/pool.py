@@ -1,6 +1,6 @@
 """One component class's share of the table: which rows have it, and a column for each field."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,22 +36,14 @@ class Pool:
         """The pools that exclude this one, or that it excludes."""
         self.schema = schema_of(kind)
         self.fields = self.schema.fields if self.schema else ()
-        self.mask: Bools = zeros(capacity, bool)
-        self.columns = {field.name: zeros(capacity, field.dtype) for field in self.fields}
+        self.columns: dict[str, Array] = {}
         self.symbols = {
             field.name: Symbols(field) for field in self.fields if isinstance(field, SymbolField)
         }
         self.version = 0
         """Grows whenever rows join, leave or move, or a plain object is replaced."""
         self.cells = Cells()
-        self._share_columns()
-
-    def reshape(self, change: Callable[[Array], Array]) -> None:
-        """Replace each array by what `change` makes of it."""
-        self.mask = change(self.mask)
-        for name, column in self.columns.items():
-            self.columns[name] = change(column)
-        self._share_columns()
+        self.use([zeros(capacity, bool), *[zeros(capacity, field.dtype) for field in self.fields]])
 
     def close_up(self, size: int, kept: Ints) -> None:
         """Move the `kept` rows of the first `size` to the front."""
@@ -68,7 +60,7 @@ class Pool:
 
     def retire(self) -> None:
         """Make every view stale at once."""
-        self.reshape(lambda array: np.zeros(0, array.dtype))
+        self.use([np.zeros(0, array.dtype) for array in self.arrays])
 
     def write_one(self, row: int, checked: Sequence[Any]) -> None:
         self.present[row] = True
@@ -93,14 +85,17 @@ class Pool:
             array[rows] = 0
         self.version += 1
 
-    def _share_columns(self) -> None:
-        self.arrays = self.mask, *self.columns.values()
+    def use(self, arrays: Sequence[Array]) -> None:
+        """Take these for the mask and the columns."""
+        self.arrays = tuple(arrays)
+        self.mask: Bools = arrays[0]
         # A memoryview reads and writes one Python number much faster than an ndarray does.
         self.present: Any = self.mask.data
         self.writers: list[Any] = []
         """For each field, what takes a checked value at a row."""
         for index, field in enumerate(self.fields):
-            cells, symbols = self.columns[field.name].data, self.symbols.get(field.name)
+            self.columns[field.name] = arrays[1 + index]
+            cells, symbols = arrays[1 + index].data, self.symbols.get(field.name)
             is_coded = symbols or isinstance(field, OptionalIntField)
             self.writers.append(_Coder(cells, symbols) if is_coded else cells)
             setattr(self.cells, f"column_{index}", cells)

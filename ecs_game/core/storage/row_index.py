@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Ints
+from ecs_game.core.buffers import address_of
 
 _SPARE_SLOTS = 512
 
@@ -59,8 +60,9 @@ class RowIndex:
 
     def _use(self, slots: Ints) -> None:
         self._slots = slots
-        self.layout = slots, self.shift, self.last_old, self._old_ids
-        """All that machine code needs to do as `row_of` does."""
+        old = address_of(self._old_ids), len(self._old_ids)
+        self.layout = address_of(slots), len(slots) - 1, self.shift, self.last_old, *old
+        """The words that machine code needs to do as `row_of` does."""
         self.row_at: Any = slots.data
 
     def old_slot(self, entity: int) -> int:

@@ -4,7 +4,6 @@ Despawning leaves a hole, and holes are closed together once there are enough of
 despawn costs the same in any size of world, and the order of rows never depends on history.
 """
 
-import functools
 import operator
 from typing import Any, cast
 
@@ -194,6 +193,12 @@ class Table:
         self.row_index.enter(first, start, count)
         self.columns.clear()
 
+    def expect(self, count: int) -> None:
+        """Make room now for so many more, though for no more than an eighth of a large table."""
+        if self.next_id + (count := min(count, self.size // 8 + BLOCK)) > self._room_until:
+            self._make_room(count)
+            self.version += 1
+
     def append_one(self) -> None:
         """Machine code runs it too."""
         row, entity, alive, index = self.size, self.next_id, self.alive, self.row_index
@@ -300,14 +305,14 @@ class Table:
         capacity += -capacity % BLOCK
         self.loans.lock()
         self.columns.clear()
-        change = functools.partial(memory.resized, size=self.size, capacity=capacity)
-        self.ids, self.entered, self.bits = map(change, (self.ids, self.entered, self.bits))
-        self._share_arrays()
         self.edition += 1
+        own = self.ids, self.entered, self.bits
+        self.ids, self.entered, self.bits = memory.resized(own, self.size, capacity)
+        self._share_arrays()
         for column in self.side_columns:
-            column.use(change(column.array))
+            column.use(*memory.resized([column.array], self.size, capacity))
         for pool in self.every_pool:
-            pool.reshape(change)
+            pool.use(memory.resized(pool.arrays, self.size, capacity))
 
 
 def as_ids(entities: Any) -> int | Ints:

@@ -152,6 +152,8 @@ class Watches:
     def __init__(self, table: Table, objects: Objects) -> None:
         self._table, self._objects = table, objects
         self.watched: dict[type, Watch] = {}
+        self.edition = 0
+        """Grows with each watch that is begun or ended."""
         self.compares = False
         """Whether anyone has asked what has changed, which Python must then see to in each tick."""
 
@@ -159,6 +161,7 @@ class Watches:
         self._table.pool(kind)
         if kind not in self.watched:
             values = Values(kind, self._table, self._objects, None)
+            self.edition += 1
             self.watched[kind] = Watch(values, Notices(), Notices())
 
     def of(self, kind: type) -> Watch:
@@ -229,6 +232,7 @@ class Watches:
             self.watch(kind)
 
     def keep_only(self, kinds: Iterable[type]) -> None:
+        self.edition += 1
         earlier, self.watched = self.watched, {kind: self.watched[kind] for kind in kinds}
         for kind in earlier.keys() - self.watched.keys():
             self._table.drop_side_column(earlier[kind].had)

@@ -225,7 +225,8 @@ class General(Guards):
         """
         program, given = self.program, types.struct(tuple, *arguments)
         slot = program.reserve(max(len(given.parts), len(result.parts)))
-        program.questions.append(Question(function, given.type.items, result, slot, is_worldly))
+        question = function, given.type.items, result, slot, is_worldly, function is _fill
+        program.questions.append(Question(*question))
         self.store_value(given, FRAME, self.slot(slot))
         if is_worldly:
             self.effect()

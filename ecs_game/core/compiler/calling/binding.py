@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.arrays import Array
-from ecs_game.core.buffers import address_of
+from ecs_game.core.buffers import address_of, addresses_of
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.calling import exits
 from ecs_game.core.compiler.calling.frame import Frame
@@ -83,7 +83,7 @@ class Binding:
         self._version = self._queued = -1
         self._layout: Any = None, None
         self._marks: list[Array] = []
-        self._symbols: list[tuple[Symbols, list[Any]]] = []
+        self._symbols: list[list[Any]] = []
         self._row_index: Any = None
         self._pools = -1
 
@@ -166,7 +166,7 @@ class Binding:
             if (
                 events.channels is not self._channels
                 or reader != self._reader
-                or table.edition != self._edition
+                or state.entities.watches.edition != self._edition
             ):
                 self._open_channels(reader)
             self._see_events()
@@ -196,7 +196,7 @@ class Binding:
             is_read = feed and reader is not None and key in self.program.reads
             self._ints[slot + 1] = address_of(feed.cursor(reader)) if is_read else nobody
         self._channels, self._reader = state.events.channels, reader
-        self._edition = state.entities.table.edition
+        self._edition = state.entities.watches.edition
 
     def _see_events(self) -> None:
         events = self.ticker.state.events
@@ -210,48 +210,41 @@ class Binding:
         ints, state = self._ints, self.ticker.state
         layout = table.ids, table.renumberings
         if any(map(operator.is_not, layout, self._layout)):
-            self._layout, self._pools = layout, -1
+            self._layout = layout
             self._point_at(table)
             self.frame.reals[Slot.DT] = 1 / state.hz
             ints[Slot.HELD] = id(state.context.entities)
-        if len(table.pools) != self._pools:
+        if len(table.pools) != self._pools or table is not self._table:
             self._number_pools(table)
         if (layout := table.row_index.layout) is not self._row_index:
-            slots, shift, last_old, old_ids = self._row_index = layout
-            index = (
-                address_of(slots),
-                len(slots) - 1,
-                shift,
-                last_old,
-                address_of(old_ids),
-                len(old_ids),
-            )
-            for slot, number in enumerate(index, Slot.ROW_INDEX):
+            self._row_index = layout
+            for slot, number in enumerate(layout, Slot.ROW_INDEX):
                 ints[slot] = number
         self._table, self._version = table, table.version
 
     def _point_at(self, table: Any) -> None:
         marks: list[Array] = []
-        symbols = []
+        arrays, symbols, pools = {}, [], table.pools
         for (what, *key), slot in self.program.addresses.items():
-            if what in ("ids", "entered", "bits") and not key:
-                array = getattr(table, what)
-            elif what == "mask":
-                array = (table.alive if key == [None] else table.pool(*key)).mask
+            if not key:
+                arrays[slot] = getattr(table, what)
             elif what == "family":
-                array = getattr(self.ticker.state.entities.changes.family.open(), *key).array
+                arrays[slot] = getattr(self.ticker.state.entities.changes.family.open(), *key).array
             elif what == "marks":
-                marks.append(array := memory.zeros(len(table.ids), np.int64))
+                marks.append(memory.zeros(len(table.ids), np.int64))
+                arrays[slot] = marks[-1]
             elif what == "column":
-                pool = table.pool((field := key[0]).owner)
-                array = pool.columns[field.name]
+                pool = pools.get((field := key[0]).owner) or table.pool(field.owner)
+                arrays[slot] = pool.columns[field.name]
                 if isinstance(field, SymbolField):
-                    symbols.append((pool.symbols[field.name], pool.symbols[field.name].values))
+                    symbols.append(pool.symbols[field.name].values)
             else:
-                table.pool(*key)
-                continue
-            self._ints[slot] = address_of(array)
-        if any(map(operator.is_not, [v for _, v in symbols], [v for _, v in self._symbols])):
+                pool = table.alive if key[0] is None else pools.get(key[0]) or table.pool(*key)
+                if what == "mask":
+                    arrays[slot] = pool.mask
+        for slot, address in zip(arrays, addresses_of(arrays.values()), strict=True):
+            self._ints[slot] = address
+        if any(map(operator.is_not, symbols, self._symbols)):
             self._forget_tables()  # Codes have been given out anew.
         self._marks, self._symbols, self._ints[_STAMP] = marks, symbols, 0
 
@@ -380,9 +373,10 @@ class Binding:
 
 
 def _answer(binding: Binding) -> Any:
-    if binding.frame.ints[_SHARED]:
-        binding.catch_up()
     number = binding.frame.ints[_QUESTION]
+    is_aside = number > 0 and binding.program.questions[number].fills_a_table
+    if binding.frame.ints[_SHARED] and not is_aside:
+        binding.catch_up()
     if number == 0:
         return binding.hand_over()
     return binding.answer(number) if number > 0 else binding.give_way(~number)

@@ -12,7 +12,7 @@ import numpy as np
 from ecs_game.core.buffers import LENGTH, Buffer, address_of
 from ecs_game.core.compiler.calling.forgetting import Forgetting
 from ecs_game.core.compiler.calling.variants import LOCK
-from ecs_game.core.compiler.layouts import Mirror, NativeStep, place_of, shape_of
+from ecs_game.core.compiler.layouts import LAYOUTS, Mirror, NativeStep, place_of
 from ecs_game.core.compiler.llvm.cache import engine_stamp
 from ecs_game.core.compiler.llvm.machine_code import MachineCode, cached, key_of, machine_code
 from ecs_game.core.compiler.llvm.text import module_text
@@ -107,11 +107,17 @@ class NativeTicks:
     def run(self, world: Any, position: int, most: int) -> Stop:
         """Run one whole tick or more; or for none, the steps from a position on."""
         self._arm(world, position, most)
+        first_id = self._counts[_NEXT_ID]
         try:
             outcome = self._run()
         finally:
             self.catch_up()
-        return self._stop(outcome) if outcome else None
+        if outcome:
+            return self._stop(outcome)
+        if most > 1 and (spawned := self._counts[_NEXT_ID] - first_id):
+            # A spawn that finds no room is left to Python, with the rest of its tick.
+            self._state.entities.table.expect(spawned)
+        return None
 
     def launch(self, world: Any, most: int) -> tuple[int, ...]:
         """A `Task` that runs one whole tick or more. `land` must follow it."""
@@ -189,11 +195,12 @@ class NativeTicks:
                 if binding:
                     binding.prepare(world, step.system.name, step.system.name)
                     binding.ticks = weakref.proxy(self)
-            self._open_side_columns()
+            if not self._mirrored or table is not self._mirrored[0]:
+                self._open_side_columns()
             if (outline := self._outline())[:4] != self._mirrored:
                 self._mirror_all()
             elif has_moved:
-                self._index[:] = self._mirror.words_of(RowIndex, table.row_index)
+                self._mirror.rewrite(self._index, RowIndex, table.row_index)
             self._seen, self._mirrored = outline, outline[:4]
             self._layout = table.row_index.layout, table.renumberings
         counts, self._version = self._counts, table.version
@@ -218,7 +225,7 @@ class NativeTicks:
         steps = []
         for each, step, code in zip(self.bindings, self._steps, self._codes, strict=True):
             calls = (each.frame.address, *each.program.entry.as_a_step) if each else (0,) * 4
-            steps.append(NativeStep._make((*calls, step.guards, code)))
+            steps.append(tuple.__new__(NativeStep, (*calls, step.guards, code)))
         # In a large table Python passes over the pages that a rare class has never written.
         self._is_small = len(table.ids) < memory.MANY_ROWS
         self._kept = np.zeros(len(table.ids) if self._is_small else 1, np.int64)
@@ -235,7 +242,7 @@ class NativeTicks:
             "notes": self._notes,
         }
         for name, part in parts.items():
-            words[place_of(Shared, name)] = mirror.word(shape_of(Shared, name), part)
+            words[place_of(Shared, name)] = mirror.word(LAYOUTS[Shared][name], part)
         words[Shared.MOST_ROWS] = len(table.ids) - 1
         words.cast("B").cast("d")[Shared.HZ] = state.hz
         self._mirror, records = mirror, mirror.records

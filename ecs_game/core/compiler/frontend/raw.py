@@ -25,17 +25,16 @@ from ecs_game.core.compiler.builtins.iterators import GoOn, Walk
 from ecs_game.core.compiler.facts import Facts, Lessons
 from ecs_game.core.compiler.frontend.specialising import Specialiser
 from ecs_game.core.compiler.ir import INDIRECT, Callee, Function, InvalidError, Operand
-from ecs_game.core.compiler.layouts import Cells, Listed, Records, Side, Words
+from ecs_game.core.compiler.layouts import Arrays, Cells, Listed, Records, Side, Words
 from ecs_game.core.compiler.program import DATA, LENGTH, Caller, Checkpoint, Outcome, Shared
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.syntax.flattening import flat_of
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.types import BOOL, FLOAT, INT, NONE, Const, Value, known
-from ecs_game.core.storage.pool import Pool
 from ecs_game.core.storage.row_index import RowIndex
 from ecs_game.core.storage.table import Table
 
-_MIRROR, _NEVER_WRITTEN = "mirror", "arrays' own fields"
+_NEVER_WRITTEN = "arrays' own fields"
 _HELD_AS = {np.int64: "i64", np.int32: "i32", np.int8: "i8", np.bool_: "i8", np.float64: "double"}
 _NO_CHECKPOINT = Checkpoint([], [])
 
@@ -50,7 +49,6 @@ ENTRIES: dict[Any, tuple[Any, ...]] = {
     tick.time: (Shared, int, Records(), Records(np.float64), int),
     tick.despawn: (Shared, Records()),
     tick.notice: (Shared,),
-    tick.follow: (Shared, Pool, int, int),
     tick.close_up: (Table, layouts.ANY_CELLS, layouts.INTS),
 }
 """The functions that are called, and not copied in. Each gives an `Outcome`."""
@@ -69,11 +67,16 @@ class Raw(types.Type):
 
     @property
     def sort(self) -> type:
-        return type(self.shape)
+        return layouts.sort_of(self.shape)
 
 
 def _raw(shape: Any, address: Operand) -> Value:
     return Value(Raw(shape), (address,))
+
+
+def _word_of(kind: type, name: str) -> tuple[str, int]:
+    """Each attribute is a region of its own, so that loops keep the others in registers."""
+    return f"{kind.__name__}.{name}", layouts.place_of(kind, name)
 
 
 class _Items(Walk):
@@ -191,14 +194,14 @@ class _RawSpecialiser(Specialiser):
             return types.struct(types.Method, known(getattr(kind.shape, label)), owner)
         if (shape := layouts.shape_of(kind.shape, label)) is layouts.EMPTY:
             return known(shape)
-        place = layouts.place_of(kind.shape, label)
+        region, place = _word_of(kind.shape, label)
         if shape in (int, layouts.Tally, float):
-            return self.load_value(FLOAT if shape is float else INT, _MIRROR, owner.only, place)
-        return _raw(shape, self.load("ptr", _MIRROR, owner.only, place))
+            return self.load_value(FLOAT if shape is float else INT, region, owner.only, place)
+        return _raw(shape, self.load("ptr", region, owner.only, place))
 
     def set_attribute(self, owner: Value, name: Value, value: Value) -> Value:
-        place = layouts.place_of(owner.type.shape, name.type.value)
-        self.store(self._word(value), _MIRROR, owner.only, place)
+        region, place = _word_of(owner.type.shape, name.type.value)
+        self.store(self._word(value), region, owner.only, place)
         return known(None)
 
     # Arrays, lists and buffers
@@ -211,11 +214,15 @@ class _RawSpecialiser(Specialiser):
     def _data_of(self, whole: Value) -> tuple[str, Operand]:
         if whole.type.sort is Words:
             return LOCALS, whole.only
+        if whole.type.sort is Arrays:
+            return _NEVER_WRITTEN, self.offset(whole.only, support.HEAD // 8 + support.TUPLE_ITEMS)
         if whole.type.sort is Records:
             return ITEMS, self.load("ptr", LOCALS, whole.only, DATA)
         return _NEVER_WRITTEN if whole.type.sort is Listed else TABLE, self._of_array(whole, "data")
 
     def length_of(self, whole: Value) -> Operand:
+        if whole.type.sort is Arrays:
+            return self.load("i64", _NEVER_WRITTEN, whole.only, support.HEAD // 8)
         is_a_buffer = whole.type.sort is Records
         return self.length(whole.only) if is_a_buffer else self._of_array(whole, "shape")
 
@@ -231,10 +238,11 @@ class _RawSpecialiser(Specialiser):
         )
 
     def item_of(self, whole: Value, index: Operand) -> Value:
-        if (item := whole.type.shape.item) is None:
+        item = layouts.ANY_CELLS if whole.type.sort is Arrays else whole.type.shape.item
+        if item is None:
             return self._by_size(whole, lambda cells: self.item_of(cells, index))
         region, data = self._data_of(whole)
-        if whole.type.sort is Listed:
+        if whole.type.sort in (Listed, Arrays):
             return _raw(item, self.load("ptr", region, data, index))
         found = self.load(held := _HELD_AS[item], region, data, index)
         if item is np.bool_:

@@ -275,7 +275,9 @@ def _offer(function: Function, body: _Body, entries: list[Block]) -> None:
         support.SHARE, function.frame, address, context, position, end, outputs, len(bases)
     )
     has_failed = b.compare("slt", done, 0)
-    b.store(-1, BUDGET, budget)  # So that Ctrl-C is looked for.
+    # Ctrl-C is looked for after a few such loops, or at once if the threads have had to break off.
+    left = b.sub(b.load("i64", BUDGET, budget), TURNS_BETWEEN_POLLS // 4)
+    b.store(b.select(b.compare("eq", done, end), left, -1), BUDGET, budget)
     mark(b.select(has_failed, _NEVER, done))
     onward = b.select(has_failed, b.binary("xor", done, -1), done)
     b.jump(head, *[onward if each is position else 0 for each in head.params])
