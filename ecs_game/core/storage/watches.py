@@ -77,9 +77,13 @@ class Values:
         if len(self._seen) > 1:
             ids, prints = (np.concatenate(each)[::-1] for each in zip(*self._seen, strict=True))
             ids, latest = np.unique(ids, return_index=True)
-            kept = self.pool.mask[self.table.row_index.rows_of(ids)]
-            self._seen = [Seen(ids[kept], prints[latest[kept]])]
+            self._seen = [self.of_holders(Seen(ids, prints[latest]))]
         return self._seen[0]
+
+    def of_holders(self, seen: Seen) -> Seen:
+        """Without the entities that have lost the component since."""
+        kept = self.pool.mask[self.table.row_index.rows_of(seen.ids)]
+        return Seen(seen.ids[kept], seen.prints[kept])
 
     def read(self, reader: str | None) -> list[int]:
         self.changes = self.changes or Notices()
@@ -218,7 +222,7 @@ class Watches:
         for kind, watch in self.watched.items():
             values, gains, losses = watch.values, watch.gains.capture(), watch.losses.capture()
             changes = values.changes.capture() if values.changes else None
-            captured[kind] = Watched(gains, losses, values.seen(), changes)
+            captured[kind] = Watched(gains, losses, values.of_holders(values.seen()), changes)
         return captured
 
     def restore(self, captured: dict[type, Watched], also: Iterable[type]) -> None:
