@@ -9,6 +9,9 @@ import pytest
 
 from ecs_game import ChildOf, MissingError, StaleViewError, World, compiled, explain
 from ecs_game.components import Screens
+from ecs_game.core import many_worlds
+from ecs_game.core.compiler.calling import ticking
+from ecs_game.core.storage import memory
 from ecs_game.grids import Grid
 from ecs_game.systems.screens import entering, leaving, on_screen
 from tests.compiler.forms import Beast, Crown, Cry, Mark, Mood, Spot, Weather, agreed
@@ -204,6 +207,37 @@ def test_a_save_goes_on_as_python_would(setup, monkeypatch, tmp_path):
     assert found[0] == found[1]
 
 
+def digest_with_everything(mode, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", mode)
+    with_everything(world := herd(40))
+    world.tick(60)
+    return world.digest()
+
+
+def test_a_large_table_keeps_its_side_columns_as_python_closes_its_holes(monkeypatch):
+    expected = digest_with_everything("never", monkeypatch)
+    monkeypatch.setattr(memory, "MANY_ROWS", 64)
+    assert digest_with_everything("always", monkeypatch) == expected
+
+
+def test_without_the_engines_source_python_calls_each_system(monkeypatch):
+    expected = digest_with_everything("never", monkeypatch)
+    monkeypatch.setattr(ticking, "tick_code", lambda: None)
+    assert digest_with_everything("always", monkeypatch) == expected
+
+
+def test_all_of_it_runs_on_threads_beside_other_worlds(monkeypatch):
+    expected = digest_with_everything("never", monkeypatch)
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    monkeypatch.setenv("ECS_GAME_THREADS", "2")
+    for world in (worlds := [herd(40) for _ in range(6)]):
+        with_everything(world)
+        world.remove_system(looking)
+        world.tick(5)
+    assert many_worlds.tick_all(worlds, 55) == []
+    assert {(each.digest(), each._ticker._launched_at > 0) for each in worlds} == {(expected, True)}
+
+
 def test_a_condition_that_raises_is_named():
     @compiled
     def vague(world):
@@ -256,6 +290,10 @@ SETUPS = {
     "a watch": lambda world: world.watch(Mark),
     "a grid": penned,
     "a condition": lambda world: world.run_when(mark, lambda world: world.ticks % 3),
+    "a condition that Python calls too": lambda world: (
+        world.run_when(mark, by_chance),
+        world.run_when(unmark, lambda world: not by_chance(world)),
+    ),
     "objects": lambda world: [world.components(entity) for entity in world],
 }
 

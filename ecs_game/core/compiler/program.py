@@ -34,6 +34,7 @@ class Slot(enum.IntEnum):
     SETUP = 7
     HELD = 8
     """The dict in which esper has each entity's objects."""
+    THREADS = 9
     VOCABULARY = 10
     """Its list of values, the dicts of codes by text and by address, and its `code` method."""
     PENDING = 14
@@ -68,10 +69,9 @@ class Slot(enum.IntEnum):
     """The epoch in which the inputs were loaded."""
     NOBODY = 41
     """The cursor for reading outside any system."""
-    THREADS = 42
-    UNLOCKED = 43
+    UNLOCKED = 42
     """0, or the address of a word that holds the thread's state for as long as it lacks the GIL."""
-    FIRST_FREE = 44
+    FIRST_FREE = 43
 
 
 WRITTEN, BEHIND = 1, 2

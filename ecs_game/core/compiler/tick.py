@@ -10,13 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecs_game.core.compiler.program import Outcome
-from ecs_game.core.storage.expiries import (
-    ANY_SYSTEM,
-    NOW,
-    WAITING,
-    Expiries,
-    ticks_in,
-)
+from ecs_game.core.storage.expiries import ANY_SYSTEM, NOW, WAITING, Expiries, ticks_in
 from ecs_game.core.storage.table import Table
 from ecs_game.core.storage.watches import Values
 

@@ -101,7 +101,7 @@ class Binding:
         if world is not None:
             self.prepare(world, self.ticker.stream_name(), self.ticker.reader_name())
             if self.ticks:
-                self.ticks.look_again()
+                self.ticks.look_again(self)
         try:
             return self.entry(*arguments)
         finally:

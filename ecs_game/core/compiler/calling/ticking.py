@@ -92,6 +92,7 @@ class NativeTicks:
         self._version = -1
         self._layout: tuple[Any, ...] = None, None
         self._mirrored: Any = None
+        self._strayed: set[Any] = set()
         self._counts: Any = bytes(_VERSION + 1)
         """The table's words in the mirror."""
         self._forgetting: Forgetting | None = None
@@ -175,9 +176,10 @@ class NativeTicks:
             len(self._forgetting.calls) if self._forgetting and not UNTIED else 0
         )
 
-    def look_again(self) -> None:
-        """A frame has been used for something else."""
-        self._seen = None
+    def look_again(self, binding: Any) -> None:
+        """Its frame has been used for something else."""
+        self._version = -1
+        self._strayed.add(binding)
 
     def _outline(self) -> tuple[Any, ...]:
         """What can change without the table's version doing so. The mirror has the first four."""
@@ -190,11 +192,14 @@ class NativeTicks:
         table = self._state.entities.table
         index, renumberings = self._layout
         has_moved = table.row_index.layout is not index or table.renumberings is not renumberings
-        if has_moved or self._outline() != self._seen:
+        is_stale = has_moved or self._outline() != self._seen
+        if is_stale or self._strayed:
             for binding, step in zip(self.bindings, self._steps, strict=True):
-                if binding:
+                if binding and (is_stale or binding in self._strayed):
                     binding.prepare(world, step.system.name, step.system.name)
                     binding.ticks = weakref.proxy(self)
+            self._strayed.clear()
+        if is_stale:
             if not self._mirrored or table is not self._mirrored[0]:
                 self._open_side_columns()
             if (outline := self._outline())[:4] != self._mirrored:
@@ -272,7 +277,8 @@ class NativeTicks:
             if tally[0]:
                 pool.version += 1
                 tally[0] = 0
-        self._version = table.version = table.version + 1
+        table.version += 1
+        self._version = -1 if self._strayed else table.version
         counts[_VERSION] = 0
         if self._notes.header[LENGTH]:
             for row, entity, number, is_gained in self._notes.rows().tolist():

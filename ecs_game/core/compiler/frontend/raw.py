@@ -238,7 +238,7 @@ class _RawSpecialiser(Specialiser):
         )
 
     def item_of(self, whole: Value, index: Operand) -> Value:
-        item = layouts.ANY_CELLS if whole.type.sort is Arrays else whole.type.shape.item
+        item: Any = layouts.ANY_CELLS if whole.type.sort is Arrays else whole.type.shape.item
         if item is None:
             return self._by_size(whole, lambda cells: self.item_of(cells, index))
         region, data = self._data_of(whole)
