@@ -235,11 +235,14 @@ def _offer(function: Function, body: _Body, entries: list[Block]) -> None:
             return value
         return b.op(value.opcode, value.type, *map(at_head, value.arguments), detail=value.detail)
 
+    # After threads the loop begins anew. With their call inside it, LLVM could hoist nothing.
+    b.block = start = Block()
+    state: list[Operand | int] = [start.param(each.type) for each in head.params]
+    mark(start.param("i64"))
+    b.jump(head, *state)
     for edge in (edge for block in entries for edge in block.edges if edge.block is head):
-        b.block = Block()
-        mark(edge.arguments[head.params.index(position)])
-        b.jump(head, *edge.arguments)
-        edge.block, edge.arguments = b.block, []
+        edge.block = start
+        edge.arguments.append(edge.arguments[head.params.index(position)])
     b.block = first = Block()
     turns = b.sub(position, b.load("i64", STACK, last))
     bits = [b.compare("eq", each, 0) for each in head.params if each is not position]
@@ -278,8 +281,8 @@ def _offer(function: Function, body: _Body, entries: list[Block]) -> None:
     # Ctrl-C is looked for after a few such loops, or at once if the threads have had to break off.
     left = b.sub(b.load("i64", BUDGET, budget), TURNS_BETWEEN_POLLS // 4)
     b.store(b.select(b.compare("eq", done, end), left, -1), BUDGET, budget)
-    mark(b.select(has_failed, _NEVER, done))
     onward = b.select(has_failed, b.binary("xor", done, -1), done)
-    b.jump(head, *[onward if each is position else 0 for each in head.params])
+    state = [onward if each is position else 0 for each in head.params]
+    b.jump(start, *state, b.select(has_failed, _NEVER, done))
     alone.ops, alone.operand, alone.edges = head.ops, head.operand, head.edges
     alone.usually, head.ops, head.operand, head.edges = head.usually, [], None, [Edge(first)]
