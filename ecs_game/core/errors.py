@@ -7,12 +7,14 @@ import warnings
 from collections.abc import Iterable
 from types import TracebackType
 
+from ecs_game.core.modules import is_standard
+
 # Control codes, line breaks, direction overrides, spaces of no width, and lone surrogates.
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2060-\u2069\u200b\ufeff\ud800-\udfff]")
 
 
 # The packages that can stand between the command line and a plugin, or under the engine's own bug.
-_NOT_A_PLUGIN = sys.stdlib_module_names | {
+_NOT_A_PLUGIN = {
     *("ecs_game", "click", "typer", "rich", "esper", "pyglet", "msgspec", "PIL", "matplotlib"),
     *("numpy", "llvmlite", "distributed", "starlette", "uvicorn"),
 }
@@ -66,7 +68,8 @@ def warn_at(file: str, line: int, message: str) -> None:
 def users_frames(frames: TracebackType | None) -> TracebackType | None:
     """The frames from the user's first one. The forty lines that lead there would only bury it."""
     while frames:
-        if frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_A_PLUGIN:
+        package = frames.tb_frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in _NOT_A_PLUGIN and not is_standard(package):
             break
         frames = frames.tb_next
     return frames

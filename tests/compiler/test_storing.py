@@ -1,9 +1,13 @@
 """A program is taken from disk only where compiling would give the same one."""
 
+import enum
+import gc
 import importlib.util
 import subprocess
 import sys
 import traceback
+import types
+import weakref
 
 import pytest
 
@@ -154,6 +158,26 @@ UNCHECKABLE = {
         "@component\nclass Tank: level: typing.Annotated[str, Convert(lambda t: t * N)] = ''",
         "tank.level = 'a'",
     ),
+    "what an item's Convert reads": (
+        "@component\n"
+        "class Tank: level: tuple[typing.Annotated[int, Convert(lambda n: n * N)], ...] = ()",
+        "tank.level = (1, 2)",
+    ),
+    "what an enum makes of a stranger": (
+        "class Mood(enum.Enum):\n    A, B = 1, 2\n"
+        "    _missing_ = classmethod(lambda kind, value: kind(N))\n"
+        "@component\nclass Tank: level: Mood = Mood.A",
+        "tank.level = 'other'",
+    ),
+    "the order of a set that is joined": (
+        "SOME = (frozenset('abc'),)",
+        "tank.level = int(''.join(SOME[0]) == 'abc')",
+    ),
+    "the order of a set that becomes a tuple": (
+        "SOME = (frozenset([[0, 8], [8, 0]][N - 1]),)\n"
+        "@component\nclass Tank: level: tuple[int, ...] = ()",
+        "tank.level = SOME[0]",
+    ),
     "who has registered a class": (
         "@dataclasses.dataclass\nclass Dose: pass\n"
         "if N == 2: collections.abc.Sequence.register(Dose)",
@@ -166,7 +190,32 @@ UNCHECKABLE = {
 @pytest.mark.parametrize(("setting", "line"), UNCHECKABLE.values(), ids=UNCHECKABLE)
 def test_a_program_that_cannot_be_checked_is_made_each_time(start, setting, line):
     for n in 1, 1, 2:
-        assert start(setting, line, n) == (start(setting, line, n, "never")[0], [False])
+        right = repr((start(setting, line, n, "never")[0], [False]))
+        assert repr(start(setting, line, n)) == right
+
+
+def test_an_edit_is_seen_in_a_module_named_as_one_of_pythons(start, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "wave", wave := types.ModuleType("wave"))
+    wave.__file__ = str(tmp_path / "wave.py")
+    for n, is_recalled in (1, False), (2, False), (2, True):
+        wave.Size = enum.Enum("Size", {"BIG": n}, module="wave")
+        assert start("from wave import Size", "tank.level = Size.BIG.value", 1) == (
+            n,
+            [is_recalled],
+        )
+
+
+def test_a_recalled_program_does_not_keep_what_a_class_once_had(start):
+    setting = (
+        "@dataclasses.dataclass\nclass Game: n: int = 3\n"
+        "def prepare(world): world[Game], Game.current = Game(), world"
+    )
+    for is_recalled in False, True:
+        assert start(setting, "tank.level = world[Game].n", 1) == (3, [is_recalled])
+        game = sys.modules["tanks"].Game
+        world, game.current = weakref.ref(game.current), None
+        gc.collect()
+        assert world() is None
 
 
 def test_a_recalled_program_raises_from_the_right_line_through_its_helpers(start):

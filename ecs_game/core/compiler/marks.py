@@ -1,10 +1,11 @@
 """How the compiler tells functions apart."""
 
-import sys
 import sysconfig
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar
+
+from ecs_game.core.modules import is_standard
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
@@ -101,4 +102,4 @@ def is_worth_inlining(function: FunctionType, into: FunctionType) -> bool:
     if package == module_of(into).partition(".")[0]:
         return True
     is_installed = function.__code__.co_filename.startswith(_LIBRARIES)
-    return not is_installed and package not in sys.stdlib_module_names
+    return not is_installed and not is_standard(package)

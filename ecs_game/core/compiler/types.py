@@ -324,6 +324,13 @@ def is_immutable(value: Any) -> bool:
     return value is None or type(value) in (bool, int, float, str, slice, type(...))
 
 
+def has_a_set(constant: Any) -> bool:
+    """The order of a set's items differs from one process to the next."""
+    return type(constant) is frozenset or (
+        type(constant) is tuple and any(map(has_a_set, constant))
+    )
+
+
 def is_named(value: Any) -> bool:
     return isinstance(value, NAMED) or type(value).__name__ == "_ArrayFunctionDispatcher"
 

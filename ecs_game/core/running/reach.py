@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from ecs_game.core.modules import is_standard
 from ecs_game.core.values.forms import ATOMS, attributes_of
 
 _COLLECTIONS = (list, tuple, set, frozenset, collections.deque)
@@ -74,7 +75,7 @@ def _names_in(code: CodeType) -> list[str]:
 
 def _is_the_users(module: object, packages: set[str]) -> bool:
     package = str(module).partition(".")[0]
-    if package == "ecs_game" or package in sys.stdlib_module_names:
+    if package == "ecs_game" or is_standard(package):
         return False
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package in packages or not any(folder in file for folder in _LIBRARY_FOLDERS)

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ecs_game import InputError
+from ecs_game.core.modules import is_standard
 
 
 @dataclass
@@ -86,7 +87,7 @@ class Sources:
 
 def is_installed(top_level: str) -> bool:
     """Whether every worker can be expected to have this module without being sent it."""
-    if top_level == "ecs_game" or top_level in sys.stdlib_module_names:
+    if top_level == "ecs_game" or is_standard(top_level):
         return True
     folders = [*site.getsitepackages(), site.getusersitepackages()]
     return PathFinder.find_spec(top_level, folders) is not None

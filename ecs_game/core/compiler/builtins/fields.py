@@ -30,6 +30,7 @@ from ecs_game.core.compiler.types import (
 from ecs_game.core.schema.fields import (
     NO_VALUE,
     BoolField,
+    Convert,
     Field,
     FloatField,
     NumberField,
@@ -72,8 +73,7 @@ def checked(b: Builder, field: Field, value: Value) -> Value | None:
     if (kind := type_of(field)) is None or (field.convert and not isinstance(field, SymbolField)):
         return None
     if types.is_constant(value.type) and _is_fixed(constant := types.constant_of(value.type)):
-        # The user's `Convert` may depend on anything.
-        b.program.is_storable &= not field.convert or marks.is_the_engines(field.convert)
+        b.program.is_storable &= _is_checked_alike(field, constant)
         try:
             constant = field.check(constant)
         except Exception:
@@ -94,6 +94,20 @@ def checked(b: Builder, field: Field, value: Value) -> Value | None:
     if not all(scalars.is_number(each) or each == NONE for each in types.members_of(value.type)):
         return None
     return b.convert(b.cases(value, lambda each: _number_for(b, field, each)), kind)
+
+
+def _is_checked_alike(field: Field, constant: Any) -> bool:
+    """Whether every process makes the same of it. The user's own code may depend on anything."""
+    hints, hooks = [field.hint], [field.convert]
+    for hint in hints:
+        hints += typing.get_args(hint)
+        if isinstance(hint, Convert):
+            hooks.append(hint.function)
+        elif isinstance(hint, enum.EnumType) and not isinstance(constant, hint):
+            missing = hint._missing_  # type: ignore[attr-defined]
+            hooks.append(None if missing.__module__ == "enum" else missing)
+    may_be_ordered = types.has_a_set(constant) and any(typing.get_origin(h) is tuple for h in hints)
+    return not may_be_ordered and all(map(marks.is_the_engines, filter(None, hooks)))
 
 
 def _is_any_member(field: Field, kind: Type) -> bool:

@@ -150,6 +150,8 @@ _PURE = _NEED_A_VALUE - {range} | {
         if callable(each) and each not in (math.factorial, math.comb, math.perm)
     ),
 }
+_IN_ANY_ORDER = {operator.getitem, operator.contains, operator.eq, operator.ne, operator.truth}
+_IN_ANY_ORDER |= {len, bool, semantics.narrow, semantics.narrow_signed, semantics.fit}
 _MAKE_COLLECTIONS = {semantics.make_tuple, semantics.make_argument_list, operator.is_}
 _GIVE_BACK = {dict.get, dict.pop, dict.setdefault, slice}
 _HOLD = {list.append, list.insert, heapq.heappush, operator.setitem}
@@ -196,8 +198,7 @@ def fold(
             return None
         except Exception:
             b.leave()
-        # The order of a set's items differs from one process to the next.
-        b.program.is_storable &= not (type(result) is str and "frozenset(" in result)
+        b.program.is_storable &= function in _IN_ANY_ORDER or not types.has_a_set(tuple(values))
         return types.known(result) if _is_plain(result) else None
     return None
 

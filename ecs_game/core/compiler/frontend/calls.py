@@ -118,7 +118,7 @@ class Calls(Builder):
         result = self.call_python(known(function), arguments, keywords)
         if before is Inputs.FRESH:
             self.inputs = Inputs.UNSURE
-        if hint is type(None):
+        if hint is type(None) and marks.is_the_engines(function):
             return known(None)
         result = self.conclude(result, Guess((), hint))
         is_instance = isinstance(result.type, Object) and isinstance(function, type)

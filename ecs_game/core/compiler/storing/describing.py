@@ -16,6 +16,7 @@ import numpy as np
 
 from ecs_game.core.compiler import marks, types
 from ecs_game.core.compiler.semantics import GREATEST_INT, LEAST_INT, UNBOUND
+from ecs_game.core.modules import is_standard
 from ecs_game.core.schema.component import Schema
 from ecs_game.core.schema.fields import Convert, Field, Limits
 
@@ -38,7 +39,7 @@ def is_versioned(module: Any) -> bool:
     """Whether the key of every stored program already tells what is in this module."""
     package = str(module).partition(".")[0]
     is_core = str(module).startswith("ecs_game.core.")
-    return is_core or package == "numpy" or package in sys.stdlib_module_names
+    return is_core or package == "numpy" or is_standard(package)
 
 
 def under_its_name(module: Any, name: str) -> Any:

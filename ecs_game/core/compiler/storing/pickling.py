@@ -42,16 +42,21 @@ def dumps(program: Program, premises: Premises) -> tuple[Any, ...]:
     }
     pickled = []
     for each in fields, program.exits:
-        _Pickler(file := io.BytesIO(), program, premises, places).dump(each)
+        (pickler := _Pickler(file := io.BytesIO(), program, premises, places)).dump(each)
         pickled.append(file.getvalue())
-    return inlined, *pickled
+    return inlined, *pickled, sorted(pickler.used)
 
 
 def loads(
-    objects: list[Any], inlined: list[tuple[int, str]], fields: bytes, exits: bytes
+    objects: list[Any],
+    inlined: list[tuple[int, str]],
+    fields: bytes,
+    exits: bytes,
+    in_exits: list[int],
 ) -> Program:
     reader = _Reader(objects, inlined)
     program = Program(**reader.read(fields) | {"is_recalled": True})
+    reader.keep_only(in_exits)
     found, listed = set(map(id, objects)), program.objects
     program.objects, program.exits = {}, _Exits(reader, exits)  # type: ignore[assignment]
     for constant, slot in listed:  # type: ignore[misc]
@@ -77,8 +82,14 @@ class _Pickler(pickle.Pickler):
         super().__init__(file)
         self._callers, self._premises, self._places = program.callers, premises, places
         self._numbers = premises.description.numbers
+        self.used: set[int] = set()
 
     def persistent_id(self, value: Any) -> Any:
+        if type(found := self._reference_to(value)) is int:
+            self.used.add(found)
+        return found
+
+    def _reference_to(self, value: Any) -> Any:
         if (number := self._numbers.get(id(value))) is not None or type(value) in _COPIED:
             return number
         if place := self._places.get(id(value)):
@@ -128,10 +139,14 @@ def _built_in_class(name: str) -> type:
 
 class _Reader:
     def __init__(self, objects: list[Any], inlined: list[tuple[int, str]]) -> None:
-        self._objects = objects
+        self._objects: list[Any] | dict[int, Any] = objects
         # Copies, as a function may be given other code before its steps are needed.
         self._inlined = [(_copy_of(objects[n]), Dialect[name]) for n, name in inlined]
         self._parts: dict[int, list[Any]] = {}
+
+    def keep_only(self, numbers: list[int]) -> None:
+        """The rest were only met on the way, and one may be a world that a class had then."""
+        self._objects = {number: self._objects[number] for number in numbers}
 
     def read(self, pickled: bytes) -> Any:
         return _Unpickler(self, pickled).load()
