@@ -65,6 +65,56 @@ class Sealed:
     size: float
 
 
+@dataclass(frozen=True)
+class Arrow:
+    size: float
+
+    def __add__(self, other):
+        return Arrow(self.size + other.size) if isinstance(other, Arrow) else NotImplemented
+
+    def __mul__(self, factor):
+        return Arrow(self.size * factor) if factor else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor):
+        return Arrow(self.size / divisor)
+
+    def __abs__(self):
+        return abs(self.size)
+
+
+@dataclass(frozen=True)
+class Dart(Arrow):
+    def __radd__(self, other):
+        return "first"
+
+
+@dataclass
+class Tally:
+    size: float
+
+    def __iadd__(self, more):
+        if more < 0:
+            return NotImplemented
+        self.size += more
+        return self
+
+    def __add__(self, more):
+        return Tally(more) if more < -1 else NotImplemented
+
+    def __radd__(self, other):
+        return self.size
+
+
+class Race(enum.Enum):
+    ORC = 3, None
+    ELF = 0.5, "bow"
+
+    def __init__(self, speed, weapon):
+        self.speed, self.weapon = speed, weapon
+
+
 @component
 class Even:
     value: int = 0
@@ -136,6 +186,16 @@ GROUPS = {
         isinstance(a, int | str); a.bit_length(); a.is_integer(); ~(a + 0); f"{a}!{b:>4}"; str(a)
         (a if b else None) or 7; a in range(3); min(x for x in (a, b) if x)
         {a: 1, b: 2}; len({a, b})
+        """,
+    ),
+    "classes": Group(
+        "mixed small",
+        """
+        Arrow(a) + Arrow(b); Arrow(a) + b; b + Arrow(a); Arrow(a) * b; b * Arrow(a); Arrow(a) / b
+        abs(Arrow(a)); -Arrow(a); Arrow(a) + Dart(b); Arrow(a) + Tally(b); op.imul(Arrow(a), b)
+        op.iadd(x := Tally(a), b) is x, x; sum([Arrow(a), Arrow(b)], Arrow(0)); Race.ELF.weapon
+        (Race.ORC if a else Race.ELF).speed * b; (Race.ORC if b else Race.ELF).weapon
+        bisect.bisect([0, 1, 1, b], a); bisect.bisect_left((b, 1.0, 1, 2), a); bisect.bisect([], a)
         """,
     ),
     "math": Group(

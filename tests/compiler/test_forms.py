@@ -19,7 +19,7 @@ from tests.compiler.props import Blow
 from tests.compiler.writing import module_of
 
 HEAD = """\
-import heapq, itertools, math, operator as op
+import bisect, heapq, itertools, math, operator as op
 import numpy as np
 from ecs_game.core.compiler import lanes, marks, semantics
 from tests.compiler.cases import *

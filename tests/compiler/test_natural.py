@@ -3,6 +3,8 @@
 Every one must give the plain function's world. Those marked `fast` must also be strict.
 """
 
+import bisect
+import enum
 import math
 from dataclasses import dataclass, field
 
@@ -10,7 +12,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from ecs_game import World, compiled, component
+from ecs_game import World, compiled, component, in_python
 from ecs_game.components import Easing, Keys, Outcome, Position, Tween
 from ecs_game.grids import Grid
 from ecs_game.neighbours import Nearby
@@ -53,6 +55,29 @@ class Game:
     dead: np.ndarray = field(default_factory=lambda: np.array([True, True, False]))
     choices: list[str] = field(default_factory=list)
     levels: dict[str, int] = field(default_factory=lambda: {"damage": 2})
+
+
+@dataclass(frozen=True)
+class Vector:
+    x: float
+    y: float
+
+    def __sub__(self, other):
+        return Vector(self.x - other.x, self.y - other.y)
+
+    def __mul__(self, factor):
+        return Vector(self.x * factor, self.y * factor)
+
+    def __abs__(self):
+        return math.hypot(self.x, self.y)
+
+
+class Trade(enum.Enum):
+    SMITH = "smith", 2
+    BAKER = "baker", 3
+
+    def __init__(self, label, wage):
+        self.label, self.wage = label, wage
 
 
 BREEDS = [Breed(10, ""), Breed(30, "red")]
@@ -198,6 +223,38 @@ def level_up(world):
     game.levels["rate"] = int(game.choices[0]) + len(game.choices)
     if len(game.choices) > 2:
         world[Outcome] = Outcome("you")
+
+
+@fast
+def drift_home(world):
+    for _, here in world.query(Position):
+        way = Vector(2.5, 2.5) - Vector(here.x, here.y)
+        way *= 0.1 / abs(way)
+        here.x, here.y = here.x + way.x, here.y + way.y
+
+
+@fast
+def earn(world):
+    for _, agent in world.query(Agent):
+        trade = Trade.SMITH if agent.team else Trade.BAKER
+        agent.wealth += trade.wage - bisect.bisect([2, 5, 9], agent.wealth)
+
+
+@works
+def bargain(world):
+    for _, agent in world.query(Agent):
+        agent.wealth += (Trade.SMITH if agent.team else Trade.BAKER).wage
+        Trade.SMITH.wage = 5 - Trade.SMITH.wage
+
+
+@in_python
+def wrongly_annotated() -> None:
+    return 4
+
+
+@works
+def tithe(world):
+    world[Game].red.gold += wrongly_annotated() or 0
 
 
 @works

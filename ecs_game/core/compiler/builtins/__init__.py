@@ -19,6 +19,7 @@ from ecs_game.core.compiler.builtins import (  # noqa: F401
     mathematics,
     numbers,
     objects,
+    operators,
     records,
     reductions,
     scalars,

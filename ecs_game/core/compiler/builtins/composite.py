@@ -1,5 +1,6 @@
 """Fast forms that are made of others: each picks one of the `recipes` to inline."""
 
+import bisect
 import enum
 import itertools
 import operator
@@ -94,6 +95,15 @@ def _listed(b: Builder, recipe: Any, given: list[Value]) -> Value | None:
     sizes = [b.intrinsic("smin", sequences.length(b, each), 2 * _MOST_PAIRS) for each in given]
     b.guard(b.compare("sle", b.mul(sizes[0], sizes[-1]), _MOST_PAIRS))
     return b.inline(recipe, given)
+
+
+def _is_a_list_or_tuple(kind: Type) -> bool:
+    return kind.python_class in (list, tuple)
+
+
+@form(bisect.bisect_left, bisect.bisect_right, takes=(_is_a_list_or_tuple, comparing.is_comparable))
+def place_in_order(b: Builder, function: Any, items: Value, item: Value, /) -> Value | None:
+    return b.inline(getattr(recipes, function.__name__), [items, item])
 
 
 # Enums, as the tuples of their members

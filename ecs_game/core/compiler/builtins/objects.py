@@ -1,4 +1,4 @@
-"""Attributes and methods, and the operators that a class of the user's defines."""
+"""Attributes and methods, and those by which a class of the user's acts as a container."""
 
 import enum
 import inspect
@@ -142,6 +142,8 @@ def attribute(b: Builder, function: Any, owner: Value, name: Value) -> Value | N
         return records.get(b, owner, label)
     if issubclass(kind, enum.Enum) and (found := symbols.attribute_of_member(b, owner, label)):
         return found
+    if issubclass(kind, enum.Enum) and (found := _stored_in_member(b, owner, label)):
+        return found
     if kind is range and label in ("start", "stop", "step"):
         return types.items_of(owner)[("start", "stop", "step").index(label)]
     if kind is np.ndarray and label in vars(Layer):
@@ -161,6 +163,30 @@ def attribute(b: Builder, function: Any, owner: Value, name: Value) -> Value | N
     if records.is_record(owner.type) and held is not UNBOUND and not label.startswith("_"):
         return _present(b, inherited(b, kind, label))
     return None
+
+
+def _stored_in_member(b: Builder, member: Value, name: str) -> Value | None:
+    """What an enum's `__init__` has given each member. It can change, so each is an input."""
+    kind = member.type.python_class
+    if isinstance(member.type, Const):
+        members = [member.type.value]
+    elif isinstance(member.type, types.Symbol) and kind._missing_.__module__ == "enum":
+        members = [] if issubclass(kind, enum.Flag) else list(kind)
+    else:
+        return None
+    is_stored = in_class(kind, name) is UNBOUND and all(name in vars(each) for each in members)
+    if not (is_stored and 0 < len(members) <= types.LONGEST_TUPLE):
+        return None
+
+    def among(first: Any, *rest: Any) -> Value:
+        def read() -> Value:
+            return _stored(b, b.root(first), name) or b.leave()
+
+        if not rest:
+            return read()
+        return b.choose(b.compare("eq", member.only, b.symbol(first)), read, lambda: among(*rest))
+
+    return among(*members)
 
 
 def _is_generic(kind: Any) -> bool:

@@ -19,6 +19,18 @@ def check_fields(instance: Any) -> None:
         setattr(instance, field.name, field.check(getattr(instance, field.name)))
 
 
+def operate(one: Any, other: Any, own: Any, reflected: Any, sign: str) -> Any:
+    """An operator of two values, given the methods that each has for it."""
+    for method in own:
+        if (result := method(one, other)) is not NotImplemented:
+            return result
+    for method in reflected:
+        if (result := method(other, one)) is not NotImplemented:
+            return result
+    names = f"'{type(one).__name__}' and '{type(other).__name__}'"
+    raise TypeError(f"unsupported operand type(s) for {sign}: {names}")
+
+
 def propose(world: Any, event: Any, chain: tuple[interceptors.Interceptor, ...]) -> Any:
     for interceptor in chain:
         if event.refusal:

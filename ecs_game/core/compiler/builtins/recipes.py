@@ -111,6 +111,26 @@ def unpack_with_star(items: Any, before: int, after: int) -> tuple[Any, ...]:
     return semantics.ends_and_middle(every, before, after, every[before : len(every) - after])
 
 
+def bisect_right(items: Any, item: Any) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        if item < items[middle := (low + high) // 2]:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+def bisect_left(items: Any, item: Any) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        if items[middle := (low + high) // 2] < item:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 def product(one: Any, other: Any) -> Any:
     return [(x, y) for x in one for y in other]
 
