@@ -75,11 +75,16 @@ class Buffer:
 
     def append(self, word: int) -> None:
         """For rows of one word."""
+        self.new_row(1)[0] = word
+
+    def new_row(self, width: int) -> Any:
+        """The words of one more, for the caller to fill."""
         header = self.header
-        if (length := header[LENGTH]) >= len(self._words) or header[DATA] != self._seen[0]:
+        end = width * (header[LENGTH] + 1)
+        if end > len(self._words) or header[DATA] != self._seen[0]:
             self.spare_rows(1)
-        self._words[length] = word
-        header[LENGTH] = length + 1
+        header[LENGTH] += 1
+        return self._words[end - width : end]
 
     def move_to_front(self, first: int, words: int) -> None:
         ctypes.memmove(self.header[DATA], self.header[DATA] + 8 * first, 8 * words)

@@ -144,7 +144,7 @@ LAYOUTS: dict[Any, dict[str, Any]] = {
         "losses": Feed,
         "values": Values,
     },
-    Values: {"table": Table, "pool": Pool, "gains": Records()},
+    Values: {"table": Table, "cells": Named("pool.arrays", Arrays), "gains": Records()},
     Feed: {
         "records": Records(),
         "header": Named("records.address", Words()),

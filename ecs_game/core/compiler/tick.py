@@ -219,15 +219,6 @@ def _gather(expiries: Any, countdown: Any) -> None:
                     expiries.look_at(countdown, row)
 
 
-def _gained(values: Any, row: int) -> None:
-    arrays = values.pool.arrays
-    if len(arrays) > 1:
-        record = values.gains.new_row(len(arrays))
-        record[0] = values.table.id_at[row]
-        for place in range(1, len(arrays)):
-            record[place] = arrays[place][row]
-
-
 def _every_pool(table: Any, row: int) -> Any:
     return table.every_pool
 
@@ -238,7 +229,7 @@ def _has_room(table: Any, count: int) -> None:
 
 IN_PLACE_OF: dict[Any, Any] = {
     Expiries.gather: _gather,
-    Values.gained: _gained,
+    Values.gained: Values.gained_fields,
     Table.pools_at: _every_pool,
     Table._make_room: _has_room,  # noqa: SLF001
 }

@@ -69,22 +69,16 @@ class Family:
 
     def check(self, links: Links) -> None:
         """Refuse links that would make an entity its own ancestor."""
-        first, row_of, next_id = (
-            self.open().first.at,
-            self.table.row_index.row_of,
-            self.table.next_id,
-        )
-        named, planned, parents = set(links.values()), self.planned, self.pool.writers[0]
-        refuse_cycles(
-            [
-                child
-                for child in links
-                if child in named
-                or child in self._ever_planned
-                or (child < next_id and first[row_of(child)])
-            ],
-            lambda child: links.get(child) or planned.get(child, parents[row_of(child)]),
-        )
+        table, planned, named = self.table, self.planned, set(links.values())
+        suspects = []
+        for child in links:
+            is_old = child < table.next_id and self.pool
+            has_children = is_old and self.first.at[table.row_index.row_of(child)]
+            if has_children or child in named or child in self._ever_planned:
+                suspects.append(child)
+        if suspects:
+            parents, row_of = table.pool(ChildOf).writers[0], table.row_index.row_of
+            refuse_cycles(suspects, lambda e: links.get(e) or planned.get(e, parents[row_of(e)]))
 
     def plan(self, links: Links) -> None:
         self.open().planned.update(links)
@@ -153,12 +147,13 @@ class Family:
 
     def bereave(self, doomed: list[int]) -> None:
         """Forget these rows and all their descendants, whose rows it adds to them."""
-        index, first, following = self.table.row_index, self.first.at, self.next.at
+        row_of, first, following = self.table.row_index.row_of, self.first.at, self.next.at
         for row in doomed:
             if self.previous.at[row]:
                 self.link(row, 0)
         for row in doomed:
-            child, first[row] = first[row], 0
-            while child:
-                doomed.append(place := index.row_of(child))
-                child = following[place]
+            if child := first[row]:
+                first[row] = 0
+                while child:
+                    doomed.append(place := row_of(child))
+                    child = following[place]

@@ -1,5 +1,6 @@
 """From ids to rows, in memory that follows the number of entities, however high the ids go."""
 
+from array import array
 from bisect import bisect_left
 from typing import Any
 
@@ -61,7 +62,8 @@ class RowIndex:
     def _use(self, slots: Ints) -> None:
         self._slots = slots
         old = address_of(self._old_ids), len(self._old_ids)
-        self.layout = address_of(slots), len(slots) - 1, self.shift, self.last_old, *old
+        words = address_of(slots), len(slots) - 1, self.shift, self.last_old, *old
+        self.layout = array("q", words)
         """The words that machine code needs to do as `row_of` does."""
         self.row_at: Any = slots.data
 

@@ -53,15 +53,33 @@ class Values:
         """What was last seen, and then the values that entities have since gained."""
         self.gains = Buffer(1 + (len(self.pool.fields) or 1))
         """The latest of those, as an id and its readings. They are fingerprinted many at a time."""
+        self._cells: tuple[Any, list[Any]] = None, []
 
-    def gained(self, rows: Any) -> None:
-        if self._has_values:
+    @property
+    def cells(self) -> list[Any]:
+        """The pool's arrays, with their items as whole numbers."""
+        if self._cells[0] is not (arrays := self.pool.arrays):
+            self._cells = arrays, [each.view(f"i{each.itemsize}").data for each in arrays]
+        return self._cells[1]
+
+    def gained(self, rows: int | Ints) -> None:
+        if type(rows) is int and self.pool.schema:
+            self.gained_fields(rows)
+        elif self._has_values:
             records = self.gains.spare_rows(len(rows := np.atleast_1d(rows)))
             for place, words in enumerate(self._read(rows)):
                 records[:, place] = words.view(np.int64) if words.dtype.kind == "f" else words
             self.gains.header[LENGTH] += len(rows)
-            if self.gains.header[LENGTH] > _MOST_GAINS:
-                self.tidy()
+        if self.gains.header[LENGTH] > _MOST_GAINS:
+            self.tidy()
+
+    def gained_fields(self, row: int) -> None:
+        """Machine code runs it too."""
+        if len(cells := self.cells) > 1:
+            record = self.gains.new_row(len(cells))
+            record[0] = self.table.id_at[row]
+            for place in range(1, len(cells)):
+                record[place] = cells[place][row]
 
     def tidy(self) -> None:
         """It must be called before symbols are given other codes."""

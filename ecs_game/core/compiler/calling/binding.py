@@ -217,9 +217,7 @@ class Binding:
         if len(table.pools) != self._pools or table is not self._table:
             self._number_pools(table)
         if (layout := table.row_index.layout) is not self._row_index:
-            self._row_index = layout
-            for slot, number in enumerate(layout, Slot.ROW_INDEX):
-                ints[slot] = number
+            self._row_index = ints[Slot.ROW_INDEX : Slot.ROW_INDEX + len(layout)] = layout
         self._table, self._version = table, table.version
 
     def _point_at(self, table: Any) -> None:

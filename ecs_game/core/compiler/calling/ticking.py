@@ -16,7 +16,7 @@ from ecs_game.core.compiler.layouts import LAYOUTS, Mirror, NativeStep, place_of
 from ecs_game.core.compiler.llvm.cache import engine_stamp
 from ecs_game.core.compiler.llvm.machine_code import MachineCode, cached, key_of, machine_code
 from ecs_game.core.compiler.llvm.text import module_text
-from ecs_game.core.compiler.program import Outcome, Shared
+from ecs_game.core.compiler.program import Outcome, Shared, Slot
 from ecs_game.core.running.holders import UNTIED, Roster
 from ecs_game.core.running.planning import Run
 from ecs_game.core.running.ticker import Ticker
@@ -90,7 +90,8 @@ class NativeTicks:
         self._seen: Any = None
         """What the frames were last pointed at."""
         self._version = -1
-        self._layout: tuple[Any, ...] = None, None
+        self._renumberings: Any = None
+        self._index_layout: Any = None
         self._mirrored: Any = None
         self._strayed: set[Any] = set()
         self._counts: Any = bytes(_VERSION + 1)
@@ -190,9 +191,7 @@ class NativeTicks:
 
     def _follow(self, world: Any) -> None:
         table = self._state.entities.table
-        index, renumberings = self._layout
-        has_moved = table.row_index.layout is not index or table.renumberings is not renumberings
-        is_stale = has_moved or self._outline() != self._seen
+        is_stale = table.renumberings is not self._renumberings or self._outline() != self._seen
         if is_stale or self._strayed:
             for binding, step in zip(self.bindings, self._steps, strict=True):
                 if binding and (is_stale or binding in self._strayed):
@@ -204,10 +203,13 @@ class NativeTicks:
                 self._open_side_columns()
             if (outline := self._outline())[:4] != self._mirrored:
                 self._mirror_all()
-            elif has_moved:
-                self._mirror.rewrite(self._index, RowIndex, table.row_index)
             self._seen, self._mirrored = outline, outline[:4]
-            self._layout = table.row_index.layout, table.renumberings
+            self._renumberings = table.renumberings
+        if (layout := table.row_index.layout) is not self._index_layout:
+            self._mirror.rewrite(self._index, RowIndex, table.row_index)
+            for binding in filter(None, self.bindings):
+                binding.frame.ints[Slot.ROW_INDEX : Slot.ROW_INDEX + len(layout)] = layout
+            self._index_layout = layout
         counts, self._version = self._counts, table.version
         counts[_SIZE], counts[_COUNT], counts[_NEXT_ID] = table.size, table.count, table.next_id
 
