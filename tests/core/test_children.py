@@ -93,3 +93,14 @@ def test_a_child_leaves_its_grid_with_its_parent(world):
     world.restore(world.snapshot())
     world.despawn(1)
     assert world[Grid].is_empty(1, 1)
+
+
+def test_a_large_family_is_listed_in_order_and_without_those_that_have_left():
+    world = World()
+    parent, other = world.spawn(), world.spawn()
+    children = world.spawn_many(100, ChildOf(parent)).tolist()
+    world.despawn(children[0])
+    world.remove(children[1], ChildOf)
+    world.add(children[2], ChildOf(other))
+    world.add(other, ChildOf(parent))
+    assert world.children(parent) == [other, *children[3:]]

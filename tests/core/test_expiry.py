@@ -129,3 +129,17 @@ def test_the_countdowns_of_the_despawned_do_not_pile_up():
     world.despawn(crowd)
     world.tick(16)
     assert not world.snapshot().countdowns
+
+
+def test_each_of_a_crowd_goes_on_time_through_busy_ticks_and_quiet_ones():
+    world = World()
+    crowd = world.spawn_many(10_000, Flag())
+    world.add(crowd[:9000], Flag(), seconds=9 * world.dt)
+    for ticks, chosen in (1, crowd[:1]), (2, crowd[1:100]), (6, crowd[100:102]):
+        world.add(chosen, Flag(), seconds=ticks * world.dt)
+    world.despawn(crowd[101])
+    left = []
+    for _ in range(10):
+        world.tick()
+        left.append(world.count(Flag))
+    assert left == [9998, *[9899] * 4, *[9898] * 3, 1000, 1000]

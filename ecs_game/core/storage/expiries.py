@@ -25,6 +25,8 @@ NEVER = 2**63 - 1
 ANY_SYSTEM = -1
 _FEW_DUE, _FEW_ROWS = 3, 24
 """Up to so many are removed, and looked at, sooner one by one than by NumPy."""
+_MANY_ROWS, _SAMPLE, _OFTEN = 8192, 256, 32
+"""In a large table, a class is common if so many of a sample of rows have it."""
 
 # 1.1 s at 50 Hz is 55.00000000000001 ticks, and has to last 55.
 _ROUNDING = 1e-10
@@ -137,9 +139,14 @@ class Expiries:
 
     def gather(self, countdown: Countdown) -> None:
         """Look at each row that has the component."""
-        rows = countdown.pool.mask[: self.table.size].nonzero()[0]
+        has, now = countdown.pool.mask[: self.table.size], self.clock[NOW]
+        is_common = len(has) > _MANY_ROWS and np.count_nonzero(has[:: len(has) // _SAMPLE]) > _OFTEN
+        if is_common and (are_up := has & (countdown.ticks.array[: len(has)] == now)).any():
+            # Some are likely to go in each tick, and finding the soonest takes longer than this.
+            has, countdown.header[SOONEST] = are_up, now + 1
+        rows = has.nonzero()[0]
         if len(rows) > _FEW_ROWS:
-            ticks, now = countdown.ticks.array[rows], self.clock[NOW]
+            ticks = countdown.ticks.array[rows]
             if len(later := ticks[ticks > now]):
                 countdown.header[SOONEST] = lowest(later)
             rows = rows[ticks == now]

@@ -25,6 +25,8 @@ Links = dict[int, int]
 
 _FEW_LINKS = 24
 """Up to this many are made sooner one by one than by NumPy."""
+_ROWS_FOR_A_LINK = 256
+"""NumPy looks at so many rows while Python follows one link."""
 
 
 def refuse_cycles(children: Iterable[int], parent_of: Callable[[int], int | None]) -> None:
@@ -118,11 +120,17 @@ class Family:
         first[homes[starts]] = children[starts]
 
     def children(self, row: int) -> list[int]:
-        found, child = [], self.first.at[row] if self.pool else 0
-        while child:
+        if not (self.pool and (child := self.first.at[row])):
+            return []
+        found, table, following = [], self.table, self.next.at
+        row_of, size = table.row_index.row_of, table.size
+        for _ in range(_FEW_LINKS + size // _ROWS_FOR_A_LINK):
             found.append(child)
-            child = self.next.at[self.table.row_index.row_of(child)]
-        return sorted(found)
+            if not (child := following[row_of(child)]):
+                return sorted(found)
+        are_its = self.pool.mask[:size] & (self.pool.columns["parent"][:size] == table.id_at[row])
+        ids: list[int] = table.ids[:size][are_its].tolist()
+        return ids
 
     # Machine code runs these too
 
