@@ -1,5 +1,6 @@
 """Machine code raises the error that Python would, at the user's own line."""
 
+import bisect
 import signal
 import threading
 import traceback
@@ -107,3 +108,17 @@ def test_ctrl_c_stops_an_endless_loop(monkeypatch):
         signal.signal(signal.SIGVTALRM, before)
     with pytest.raises(RuntimeError, match="restore a snapshot"):
         world.tick()
+
+
+def test_a_traceback_has_no_line_of_a_built_in_that_was_written_in_python(monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    ranks = [(1, None), "other"]
+
+    @compiled
+    def rank(world):
+        bisect.bisect(ranks, (1, "a"))
+
+    (world := World()).add_system(rank)
+    with pytest.raises(TypeError) as raised:
+        world.tick()
+    assert traceback.extract_tb(raised.tb)[-1].name == "rank"

@@ -27,8 +27,10 @@ def operate(one: Any, other: Any, own: Any, reflected: Any, sign: str) -> Any:
     for method in reflected:
         if (result := method(other, one)) is not NotImplemented:
             return result
-    names = f"'{type(one).__name__}' and '{type(other).__name__}'"
-    raise TypeError(f"unsupported operand type(s) for {sign}: {names}")
+    raise TypeError(
+        f"unsupported operand type(s) for {sign}: "
+        f"'{type(one).__name__}' and '{type(other).__name__}'"
+    )
 
 
 def propose(world: Any, event: Any, chain: tuple[interceptors.Interceptor, ...]) -> Any:

@@ -17,7 +17,9 @@ def through(trail: Sequence[Place], inner: TracebackType | None) -> TracebackTyp
     """A frame for each place, and then those of `inner`."""
     if is_at(trail[-1], inner := without_the_compiler(inner)):
         trail = trail[:-1]  # Python has run that very line.
-    for file, line, function in reversed(trail):
+    for file, line, function in [
+        each for each in trail[::-1] if not each.file.startswith(_COMPILER)
+    ]:
         code = compile("frame()", file, "eval").replace(
             co_name=function, co_qualname=function, co_firstlineno=line, co_linetable=_NO_COLUMNS
         )
