@@ -201,7 +201,7 @@ def warm_up(world: Any, runtime: Any) -> None:
         used += _left_to_python(getattr(function, "__func__", function))
         for mark in compiled_parts(function) if proposal is None else ():
             runtime.warm_up(mark.system, world)
-    runtime.warm_up_ticks()
+    runtime.ticker.warm_up(world, runtime)
     THREAD.is_rehearsing = True
     try:
         for each in {id(each): each for each in used}.values():

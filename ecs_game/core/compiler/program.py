@@ -276,6 +276,7 @@ class Plan(NamedTuple):
 
     first_frame: bytes
     assigned: list[Input]
+    addresses: list[tuple[str, list[Any], int]]
     numbers: list[tuple[str, type, int]]
     """The slots of a pool's `number`, `bits` and count of `rivals`."""
 
@@ -345,12 +346,13 @@ class Program:
         words = array.array("q", bytes(8 * self.size))
         for value, slot in self.objects.values():
             words[slot] = id(value)
+        addresses = [(what, key, slot) for (what, *key), slot in self.addresses.items()]
         numbers = [
             (what, key[0], slot)
-            for (what, *key), slot in self.addresses.items()
+            for what, key, slot in addresses
             if what in ("rivals", "bits", "number") and key
         ]
-        return Plan(words.tobytes(), self.assigned(), numbers)
+        return Plan(words.tobytes(), self.assigned(), addresses, numbers)
 
     def reserve(self, words: int) -> int:
         self.size += words

@@ -5,6 +5,7 @@ after them, as objects, until machine code or a batch needs it as records. Plain
 """
 
 import copy
+import functools
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,15 @@ class Channel(Feed):
         require_class(kind)
         self.schema = schema = schema_of(kind)
         super().__init__(len(schema.fields) if schema else 0)
-        self.packer: Any = schema and Packer(schema, vocabulary)
+        self._vocabulary = vocabulary
         self.told = 0
         """How many the taps have seen, while there are any."""
         self.is_shared = False
         """Whether machine code sends or reads them."""
+
+    @functools.cached_property
+    def packer(self) -> Any:
+        return self.schema and Packer(self.schema, self._vocabulary)
 
     def objects(self, start: int) -> list[Any]:
         packed = self.header[LENGTH]

@@ -86,10 +86,17 @@ class Ticker:
             self._tell_listeners()
         while n:
             if self.setup.schedule.edition is not self._planned or runtime.has_changed:
-                self._plan(runtime)
+                self._plan(world, runtime)
             n -= self.advance(world, 1 if listeners else n, runtime)
             if listeners:
                 self._tell_listeners()
+
+    def warm_up(self, world: object, runtime: Any) -> None:
+        """Do now what the next tick would have to do first."""
+        if self.is_at_rest and not self.failure:
+            self._plan(world, runtime)
+            if self._native:
+                self._native.follow(world)
 
     def launch(self, world: object, most: int, runtime: Any) -> tuple[int, ...] | None:
         """Begin some ticks that can run beside other worlds', if there are any. Then `advance`."""
@@ -103,7 +110,7 @@ class Ticker:
         if UNTIED:
             state.roster.before_ticking()
         if runtime.has_changed:
-            self._plan(runtime)
+            self._plan(world, runtime)
         if not (self._native and self._native.keeps_to_its_world and self._needs_no_python()):
             return None
         changes.deferring, self._launched_at = True, state.ticks
@@ -241,12 +248,12 @@ class Ticker:
             end_cut_blocks(error)
             raise
 
-    def _plan(self, runtime: Any) -> None:
+    def _plan(self, world: object, runtime: Any) -> None:
         self._native, runtime.has_changed = None, True
         if self.setup.schedule.edition is not self._planned:
             self.plan = Plan(self.state, self.setup)
             self._planned = self.plan.edition
-        self._native = runtime.native_ticks(self)
+        self._native = runtime.native_ticks(self, world)
 
 
 def _checked_count(n: int) -> int:

@@ -366,4 +366,4 @@ def _hand_over(binding: Any) -> None:
 
 
 def _fill(binding: Any, table: Table, key: Any, index: int) -> None:
-    binding.fill(table, key, index)
+    binding.tables.fill(binding, table, key, index)

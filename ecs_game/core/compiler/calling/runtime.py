@@ -116,8 +116,7 @@ class Runtime:
         self, variant: Variant, use: _Use, world: Any, arguments: tuple[Any, ...]
     ) -> Any:
         """Bindings of the programs that there are, and then of a new one if that pays."""
-        if world is not None and len(world) >= _LARGE_WORLD:
-            thread_count()  # A bad setting is refused only where it could matter.
+        _check_threads(world)
         tried = use.binding
         for program in variant.programs:
             if (binding := self._bind(variant, use, program)) is not tried:
@@ -146,11 +145,9 @@ class Runtime:
         from ecs_game.core.compiler.calling.binding import Binding
 
         vocabulary = self._state.events.vocabulary
-        use.earlier = {
-            k: v
-            for k, v in use.earlier.items()
-            if k in variant.programs and v.vocabulary is vocabulary
-        }
+        for each, binding in list(use.earlier.items()):
+            if each not in variant.programs or binding.vocabulary is not vocabulary:
+                del use.earlier[each]
         if program not in use.earlier:
             use.earlier[program] = Binding(variant, program, self.ticker)
         return use.earlier[program]
@@ -180,20 +177,21 @@ class Runtime:
         return None
 
     def warm_up(self, variant: Variant, world: Any) -> None:
-        use = self._uses.setdefault(variant, _Use())
+        use = self._adopt(variant, world)
         if use.mode != "never" and not variant.obstacle and not use.binding:
-            fitting = (p for p in variant.programs if self._bind(variant, use, p).fits(world))
-            if not (program := next(fitting, None)):
-                program = self.compile(variant, world, (world,))
-                if program and program.lacks_a_resource:
-                    self.compile(variant, world, (world,), looks_ahead=True)
+            program = self.compile(variant, world, (world,))
+            if program and program.lacks_a_resource:
+                self.compile(variant, world, (world,), looks_ahead=True)
             self._use(use, program and self._bind(variant, use, program))
 
-    def warm_up_ticks(self) -> None:
-        if any(use.binding for use in self._uses.values()):
-            from ecs_game.core.compiler.calling.ticking import tick_code
-
-            tick_code()
+    def _adopt(self, variant: Variant, world: Any) -> _Use:
+        """Bind a program that another world has had made, if one fits."""
+        use = self._uses.get(variant) or self._uses.setdefault(variant, _Use())
+        if use.mode != "never" and not variant.obstacle and not use.binding:
+            _check_threads(world)
+            bindings = (self._bind(variant, use, each) for each in variant.programs)
+            self._use(use, next((each for each in bindings if each.fits(world)), None))
+        return use
 
     def rehearse(self, variant: Variant, arguments: tuple[Any, ...]) -> Any:
         """Call a function that takes no world, and give its binding, compiling it if need be."""
@@ -209,8 +207,12 @@ class Runtime:
         if binding is not use.binding:
             use.binding, self.has_changed = binding, True
 
-    def native_ticks(self, ticker: Ticker) -> Any:
+    def native_ticks(self, ticker: Ticker, world: Any) -> Any:
         """For the ticker: what runs its compiled systems, or None if it has none."""
+        for step in ticker.plan.steps:
+            variant = step.run.__compiled__.system if marks.is_compiled(step.run) else None  # type: ignore[attr-defined]
+            if variant and variant.programs and variant not in self._uses:
+                self._adopt(variant, world)
         self.has_changed = False
         for use in self._uses.values():
             for binding in use.earlier.values():
@@ -249,6 +251,12 @@ class Runtime:
             return None
         is_usable = binding.program.takes_a_world_alone and not binding.program.is_retired
         return binding if is_usable else None
+
+
+def _check_threads(world: Any) -> None:
+    """A bad setting is refused only where it could matter."""
+    if world is not None and len(world) >= _LARGE_WORLD:
+        thread_count()
 
 
 def _interpret(variant: Variant, world: Any, arguments: tuple[Any, ...], is_warming: bool) -> Any:

@@ -138,7 +138,7 @@ class NativeTicks:
         if events.has_loose:
             events.pack_shared()
         if table.version != self._version or self._outline() != self._seen:
-            self._follow(world)
+            self.follow(world)
         if ticks > 1:
             rows = len(self._steps) * (table.size + _LEAST_ROWS)
             ticks = min(ticks, 1 + _ROWS_BETWEEN_PAUSES // rows)
@@ -189,7 +189,8 @@ class NativeTicks:
         channels = events.channels
         return table, table.edition, channels, len(channels), not events.taps, state.streams
 
-    def _follow(self, world: Any) -> None:
+    def follow(self, world: Any) -> None:
+        """Point the frames and the mirror at the world as it now is."""
         table = self._state.entities.table
         is_stale = table.renumberings is not self._renumberings or self._outline() != self._seen
         if is_stale or self._strayed:
