@@ -226,13 +226,15 @@ def test_a_recalled_program_raises_from_the_right_line_through_its_helpers(start
     assert [start(setting, line, 1) for _ in range(2)] == [(right, [False]), (right, [True])]
 
 
-def test_a_recalled_program_whose_guesses_keep_failing_is_made_again(start):
+def test_a_recalled_program_learns_from_its_first_wrong_guess(start):
     setting = (
         "ITEMS = [1]\n"
         "def prepare(world):\n"
         "    world.tick()\n"
         "    ITEMS[0] = [1, 0.5][N - 1]\n"
-        "    world.tick(9)\n"
+        "    world.tick(2)\n"
+        "    assert not fill.__compiled__.system.lessons.failures\n"
+        "    world.tick(7)\n"
     )
     line = "tank.level += ITEMS[0]"
     assert start(setting, line, 1) == (11, [False])

@@ -3,7 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecs_game.core.compiler import types
 from ecs_game.core.compiler.types import (
@@ -28,6 +28,13 @@ MANY = "many"
 """The trait of a site that may make an object while an earlier one of its own is still needed."""
 
 
+class Spelt(NamedTuple):
+    """A place in the code, for a process that numbers them otherwise."""
+
+    call: "Spelt | None"
+    rest: Any
+
+
 class Lessons:
     """What machine code has met that it was not made for. The next compilation allows for it."""
 
@@ -44,6 +51,18 @@ class Lessons:
     def number(self, key: Hashable) -> int:
         """A short name for a place in the code, which stays from one compilation to the next."""
         return self._numbers.setdefault(key, len(self._numbers))
+
+    def spellings(self) -> list[Spelt]:
+        """By number. Each key but that of the outermost call starts with its call's number."""
+        found: list[Spelt] = []
+        for key in self._numbers:
+            found.append(Spelt(found[key[0]], key[1:]) if type(key) is tuple else Spelt(None, key))
+        return found
+
+    def numbered(self, key: Hashable) -> Hashable:
+        if not isinstance(key, Spelt):
+            return key
+        return self.number((self.numbered(key.call), *key.rest) if key.call else key.rest)
 
     def see(self, key: Hashable, kind: Type) -> bool:
         if is_new := kind not in self.seen.setdefault(key, []):

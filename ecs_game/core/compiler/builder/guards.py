@@ -162,7 +162,7 @@ class Guards(Values):
             self._exits[key] = len(self.program.exits)
             tries = [(c.number, c.tries[-1]) for c in self.calls if c.tries]
             trail = tuple(call.place for call in self.calls)
-            blamed = tries[-1] if tries and lesson is None else blame
+            blamed = self.lessons.number(tries[-1]) if tries and lesson is None else blame
             self.program.exits.append(Exit(state, trail, is_raising, blamed, lesson))
         return Literal("i64", self._exits[key])
 

@@ -73,7 +73,7 @@ def _may_do_better(program: Program) -> bool:
 
 def _write(variant: Variant, caller: Caller, program: Program) -> None:
     (premises := Premises(variant.function, caller)).note(program)
-    pickled, key = pickling.dumps(program, premises), _key_of(variant, caller)
+    pickled, key = pickling.dumps(program, premises, variant.lessons), _key_of(variant, caller)
     which = hashlib.sha256(b"".join(digest for _, digest in premises.taken)).hexdigest()
     path = cache.cache_file(variant.home, variant.place.function, key[:10] + which, SUFFIX)
     cache.write(path, key, marshal.dumps((premises.taken, program.entry.key, *pickled)))

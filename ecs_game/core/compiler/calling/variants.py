@@ -114,17 +114,16 @@ class Variant:
     def learn(self, program: Any, exit: Any, witness: Any, culprit: tuple[Any, Any] | None) -> None:
         """Machine code has given way, and Python has then met no error."""
         edition = self.lessons.edition
-        if program.is_recalled:
-            # Another process has numbered its steps, so one that is made here must do the learning.
-            self.lessons.fail("recalled", _PATIENCE)
-        elif culprit:
+        with LOCK:
+            blame, lesson = map(self.lessons.numbered, (exit.blame, exit.lesson))
+        if culprit:
             self._learn_in_a_call(*culprit)
-        elif exit.lesson is None:
-            self.lessons.fail(exit.blame, _PATIENCE)
-        elif exit.lesson in program.inputs:
-            self._learn_in_a_call(program.inputs[exit.lesson], witness)
-        elif not self.lessons.see(exit.lesson, type_met(witness)):
-            self.lessons.fail(exit.lesson, _PATIENCE)
+        elif lesson is None:
+            self.lessons.fail(blame, _PATIENCE)
+        elif lesson in program.inputs:
+            self._learn_in_a_call(program.inputs[lesson], witness)
+        elif not self.lessons.see(lesson, type_met(witness)):
+            self.lessons.fail(lesson, _PATIENCE)
         if self.lessons.edition != edition:
             self.retire(program)
 

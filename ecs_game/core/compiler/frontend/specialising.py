@@ -199,7 +199,7 @@ class Specialiser(Recursion):
         call = self.calls[-1]
         if (
             self.facts.holds("island", call.number, step)
-            or (call.number, step) in self.lessons.general
+            or self.lessons.number((call.number, step)) in self.lessons.general
         ):
             return self._do_Island(step)
         self.checkpoint = None  # From an earlier one, an exception would pass the handlers by.

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_game.core.compiler.facts import Lessons
 from ecs_game.core.compiler.program import Exit, Program
 from ecs_game.core.compiler.semantics import Dialect
 from ecs_game.core.compiler.storing.describing import (
@@ -29,7 +30,7 @@ _LEFT_OUT = "functions", "entry", "exits", "inlined", "callers", "plan"
 _COMPILER = "ecs_game.core.compiler."
 
 
-def dumps(program: Program, premises: Premises) -> tuple[Any, ...]:
+def dumps(program: Program, premises: Premises, lessons: Lessons) -> tuple[Any, ...]:
     fields = {name: value for name, value in vars(program).items() if name not in _LEFT_OUT}
     fields["objects"] = [(Const(value), slot) for value, slot in program.objects.values()]
     inlined = [
@@ -40,8 +41,13 @@ def dumps(program: Program, premises: Premises) -> tuple[Any, ...]:
         for index, flat in enumerate(program.inlined.values())
         for place, part in enumerate(_parts_of(flat))
     }
-    pickled = []
-    for each in fields, program.exits:
+    pickled, spellings = [], lessons.spellings()
+
+    def spelt(key: Any) -> Any:
+        return spellings[key] if type(key) is int else key
+
+    exits = [e._replace(blame=spelt(e.blame), lesson=spelt(e.lesson)) for e in program.exits]
+    for each in fields, exits:
         (pickler := _Pickler(file := io.BytesIO(), program, premises, places)).dump(each)
         pickled.append(file.getvalue())
     return inlined, *pickled, sorted(pickler.used)
