@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ecs_game.core.compiler.calling.runtime import THREAD
 from ecs_game.core.running.live_state import LiveState
 from ecs_game.core.running.randomness import Streams
 from ecs_game.core.running.rescheduling import Rescheduling
@@ -55,7 +56,10 @@ def follow_classes(world: World) -> None:
 
 
 def forget_compiled(world: World) -> None:
+    """After a reload. One function, or one member of an enum, would keep its whole old module."""
     world._compiled.forget()
+    world._state.events.renew_vocabulary()
+    THREAD.runtime = None
 
 
 def require_between_ticks(world: World, action: str) -> None:

@@ -159,6 +159,47 @@ def test_the_history_lets_go_of_code_that_is_many_edits_old(desk, monkeypatch):
     assert (old(), desk.viewer.playback.history.first) == (None, 2)
 
 
+COMPILED_PLUGIN = """
+import enum
+import numpy as np
+from ecs_game import compiled, component
+
+class Wind(enum.Enum):
+    FAIR, FOUL = 1, 2
+    def speed(self): return self.value
+
+@component
+class Boat:
+    trips: int = 0
+
+@compiled
+def tow(ropes):
+    for index in range(len(ropes)):
+        ropes[index] += Boat().trips
+
+@compiled
+def sail(world):
+    for entity, boat in world.query(Boat):
+        boat.trips += (Wind.FAIR if entity == 1 else Wind.FOUL).speed()
+
+def plugin(world):
+    world.add_system(sail)
+    world.add_system(lambda world: tow(np.zeros(2)), name="tow")
+"""
+
+
+def test_machine_code_keeps_no_module_from_before_an_edit(tmp_path, monkeypatch):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "always")
+    monkeypatch.setattr("ecs_game.view.playback.history._MOST_RELOADS", 1)
+    desk = Desk(tmp_path, plugin=COMPILED_PLUGIN)
+    old = weakref.ref(sys.modules["boats"].Boat)
+    for speed in 2, 3:
+        desk.world.tick()
+        desk.edit(f"= 1, {speed}", f"= 1, {speed + 1}")
+    gc.collect()
+    assert old() is None
+
+
 def test_a_look_that_raises_is_shown_too(desk):
     desk.edit('"magenta"', "no_colour")
     assert desk.play(5) == (1, 1)

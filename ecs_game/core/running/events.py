@@ -114,8 +114,11 @@ class Events:
 
     def tidy(self) -> None:
         if len(self.vocabulary.values) > _MOST_WORDS:
-            live, self.vocabulary = self.capture(), Vocabulary()
-            self.restore(live)
+            self.renew_vocabulary()
+
+    def renew_vocabulary(self) -> None:
+        live, self.vocabulary = self.capture(), Vocabulary()
+        self.restore(live)
 
     def mark(self) -> dict[type, int]:
         return {kind: channel.total for kind, channel in self.channels.items()}
