@@ -9,7 +9,7 @@ from ecs_game.neighbours.grid import CROWDED, grid_of
 from ecs_game.neighbours.points import Point, is_somewhere, share_any
 from ecs_game.neighbours.tree import NEVER, Node, Rank
 
-_FEW_POINTS = 150
+_FEW_POINTS = 64
 """Looking at this many costs about as much as choosing which to look at."""
 _SAMPLE = 32
 _SCRAMBLE = 2654435769

@@ -26,7 +26,7 @@ from ecs_game.neighbours.points import Point, is_somewhere, padded
 CROWDED = -3
 """Stands for an id that a tree has to find."""
 
-_POINTS_A_CELL = 1.25
+_POINTS_A_CELL = 1.15
 _SAMPLE = 33
 _PATIENCE = 600
 """Looking at this many points costs about as much as asking a tree."""
@@ -72,7 +72,7 @@ class Grid(NamedTuple):
         x, y, own, radius, _, _ = seeker
         (west, east, south, north), (_, _, scale, columns, lines) = self.box, self.cells
         gap = max(west - x, x - east, south - y, y - north, 0.0)
-        least, patience, reach = radius * radius, _PATIENCE, gap + 1.5 / scale
+        least, patience, reach = radius * radius, _PATIENCE, gap + 1.75 / scale
         if not (gap * gap <= least and is_somewhere(x, y) and radius >= 0):
             return -1
         while True:
