@@ -25,6 +25,8 @@ from ecs_game.view.rendering.surface import SIZE
 from ecs_game.view.window.loop import open_window
 
 _PROGRESS_SECONDS = 0.1
+_STRIDE = 32
+"""Ticks between two looks for Ctrl-C, if they are all machine code."""
 _FACTIONS_SHOWN = 8
 
 
@@ -78,7 +80,7 @@ def _play_headless(
         for listen in listeners:
             listen(world)
         while not run.over and not interrupted.is_set():
-            run.step()
+            run.advance(1 if listeners else _STRIDE)
             for listen in listeners:
                 listen(world)
             if time.monotonic() - shown_at > _PROGRESS_SECONDS:

@@ -1,6 +1,6 @@
 """All that saves, scenes, verify, the view and pytest may ask of a world beyond its public API."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from ecs_game.core.compiler.calling.runtime import THREAD
@@ -64,6 +64,13 @@ def forget_compiled(world: World) -> None:
 
 def require_between_ticks(world: World, action: str) -> None:
     world._ticker.require_between_ticks(action)
+
+
+def tick_unheeded(world: World, most: int, heeded: Collection[type]) -> None:
+    """Tick once, or up to `most` times until Python has run or one of these may have been sent."""
+    is_plain = most > 1 and type(world).tick is World.tick
+    if not (is_plain and world._ticker.stride(world, most, world._compiled, heeded)):
+        world.tick()
 
 
 def between_ticks(world: World) -> list[Callable[[], None]]:

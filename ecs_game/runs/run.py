@@ -5,12 +5,13 @@ import itertools
 import os
 
 from ecs_game import Snapshot, World
-from ecs_game.components import Outcome
+from ecs_game.components import Outcome, TickLimit
+from ecs_game.core import tooling
 from ecs_game.core.running.plugins import PluginLike
 from ecs_game.drawing import GameWindow
 from ecs_game.runs.inputs import give
 from ecs_game.runs.journal import Journal
-from ecs_game.runs.slots import SlotKeeper, players_folder
+from ecs_game.runs.slots import REQUESTS, SlotKeeper, players_folder
 from ecs_game.runs.summary import outcome_of, scene_of
 from ecs_game.saves.logs import Log
 from ecs_game.saves.reading import load_run
@@ -92,11 +93,23 @@ class Run:
 
     def step(self) -> None:
         """Run one tick, and then save or load the slots that it asked for."""
+        self._step(1)
+
+    def advance(self, most: int) -> None:
+        """Step once, or up to `most` times in one call of machine code. It never passes the end."""
+        world = self.world
+        if self._journal or type(self).step is not Run.step or self.over:
+            return self.step()
+        ends = self.last_tick, world[TickLimit].ticks if TickLimit in world else None
+        self._step(min([most, *(end - world.ticks for end in ends if end and end > world.ticks)]))
+
+    def _step(self, most: int) -> None:
         for answer in () if self._repeating else self._slots.take_answers(self.world):
             self.send(answer)
+            most = 1
         if self._journal:
             self._journal.stepping()
-        self.world.tick()
+        tooling.tick_unheeded(self.world, 1 if self._slots.is_asked else most, REQUESTS)
         if self._journal:
             self._journal.stepped()
         tick = self.world.ticks

@@ -31,7 +31,7 @@ from ecs_game.saves.writing import save_world
 from ecs_game.slots import saved_slots
 
 Request = SaveSlot | DeleteSlot | LoadSlot
-_REQUESTS: tuple[type[Request], ...] = (SaveSlot, DeleteSlot, LoadSlot)
+REQUESTS: tuple[type[Request], ...] = (SaveSlot, DeleteSlot, LoadSlot)
 """In the order in which those of one tick are served."""
 _PREFIX, _SUFFIX = "slot-", ".save"
 """Without the first, a slot named "con" could not be written on Windows."""
@@ -63,6 +63,11 @@ class SlotKeeper:
         newest = sorted(files, key=os.path.getmtime, reverse=True)
         self._names = tuple(unquote(file.stem.removeprefix(_PREFIX)) for file in newest)
 
+    @property
+    def is_asked(self) -> bool:
+        """Whether it has anything to do after the next tick, whatever that sends."""
+        return bool(self._sent or self._answers)
+
     def note_input(self, event: object) -> None:
         """A request that comes as an input has expired by the end of its tick."""
         if isinstance(event, Request):
@@ -78,12 +83,12 @@ class SlotKeeper:
     def serve(self, world: World, again: bool) -> bool:
         """After a tick, which asks nothing if it is played `again`. True if a slot was loaded."""
         sent, self._sent = self._sent, []
-        asked = sent + [request for kind in _REQUESTS for request in world.read(kind)]
+        asked = sent + [request for kind in REQUESTS for request in world.read(kind)]
         if again or not asked:
             return False
         answers: list[object] = []
         loads = self.loads
-        for request in sorted(dict.fromkeys(asked), key=lambda each: _REQUESTS.index(type(each))):
+        for request in sorted(dict.fromkeys(asked), key=lambda each: REQUESTS.index(type(each))):
             try:
                 if answer := self._served(request, world):
                     answers.append(answer)
@@ -96,7 +101,7 @@ class SlotKeeper:
         name, path = request.name, self._path(request.name)
         if isinstance(request, LoadSlot):
             # A game that saved and quit in one tick must not quit again as it is loaded.
-            load_into(world, path, dropping=(Quit, *_REQUESTS))
+            load_into(world, path, dropping=(Quit, *REQUESTS))
             self.loads += 1
             return SlotLoaded(name)
         others = tuple(each for each in self._names if each != name)

@@ -2,7 +2,7 @@
 
 import operator
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -91,6 +91,15 @@ class Ticker:
             if listeners:
                 self._tell_listeners()
 
+    def stride(self, world: object, most: int, runtime: Any, heeded: Collection[type]) -> bool:
+        """Run some ticks, of which only the last can call Python or send one of these events.
+
+        False if it cannot promise that, and has run none.
+        """
+        if is_able := self._is_ready(world, runtime) and self._native.sends.isdisjoint(heeded):
+            self.advance(world, most, runtime)
+        return is_able
+
     def warm_up(self, world: object, runtime: Any) -> None:
         """Do now what the next tick would have to do first."""
         if self.is_at_rest and not self.failure:
@@ -100,20 +109,9 @@ class Ticker:
 
     def launch(self, world: object, most: int, runtime: Any) -> tuple[int, ...] | None:
         """Begin some ticks that can run beside other worlds', if there are any. Then `advance`."""
-        state = self.state
-        changes = state.entities.changes
-        is_sound = not (self.failure or changes.deferring or changes.interrupted)
-        if not (is_sound and self.is_at_rest) or self.between_ticks or self.setup.in_cells:
+        if not (self._is_ready(world, runtime) and self._native.keeps_to_its_world):
             return None
-        if self.setup.schedule.edition is not self._planned:
-            return None
-        if UNTIED:
-            state.roster.before_ticking()
-        if runtime.has_changed:
-            self._plan(world, runtime)
-        if not (self._native and self._native.keeps_to_its_world and self._needs_no_python()):
-            return None
-        changes.deferring, self._launched_at = True, state.ticks
+        self.state.entities.changes.deferring, self._launched_at = True, self.state.ticks
         task: tuple[int, ...] = self._native.launch(world, most)
         return task
 
@@ -153,6 +151,20 @@ class Ticker:
         self.failure, runtime.has_changed = f"{place}at tick {self.state.ticks}", True
         changes.discard()
         error.add_note(self.failure)
+
+    def _is_ready(self, world: object, runtime: Any) -> bool:
+        """Whether machine code can take over at once, with none of what `tick` does first."""
+        changes = self.state.entities.changes
+        is_sound = not (self.failure or changes.deferring or changes.interrupted)
+        if not (is_sound and self.is_at_rest) or self.between_ticks or self.setup.in_cells:
+            return False
+        if self.setup.schedule.edition is not self._planned:
+            return False
+        if UNTIED:
+            self.state.roster.before_ticking()
+        if runtime.has_changed:
+            self._plan(world, runtime)
+        return bool(self._native) and self._needs_no_python()
 
     def _needs_no_python(self) -> bool:
         """Whether machine code can begin and end a tick."""

@@ -14,6 +14,7 @@ from ecs_game.series.measuring import IN_A_MEASURE, TICK, Gauge, Reading, as_rea
 from ecs_game.sweep.results.rows import Report
 
 _LONGEST_ERROR = 1500
+_STRIDE = 1000
 
 
 class Task(NamedTuple):
@@ -52,7 +53,7 @@ class Player:
         while not run.over:
             if task.every and (not series or world.ticks % task.every == 0):
                 series.append({TICK: world.ticks, **gauge.read()})
-            run.step()
+            run.advance(task.every - world.ticks % task.every if task.every else _STRIDE)
         # Before the measures, so that one which changes the world cannot change the digest.
         result = summary(world)
         return Report(

@@ -101,6 +101,7 @@ class NativeTicks:
         guarded = {step.guards for step in self._steps if step.guards}
         self.covers_all = all(each or at in guarded for at, each in enumerate(bindings))
         """Whether a tick may well get to its end without Python."""
+        self.sends = {kind for each in bindings if each for kind in each.program.sends}
         self.keeps_to_its_world = all(
             each.program.keeps_to_its_world if each else at == countdown
             for at, each in enumerate(bindings)
