@@ -11,7 +11,10 @@ from tests.platforms.emulators import ROOT, Arm, Windows, install_programs
 _GOLDEN = "-m", "tests.platforms.golden", "--whole"
 _ARITHMETIC = "tests/maths", "tests/compiler"
 # These start Python again, and a program under QEMU cannot start another of its own kind.
-_ONE_PROCESS = "-k", "not (needs_no_compiler or without_any_compiler or cache_is_shared)"
+_ONE_PROCESS = (
+    "-k",
+    "not (needs_no_compiler or without_any_compiler or cache_is_shared or second_start_of)",
+)
 
 
 def digests():

@@ -139,6 +139,17 @@ def _flat(table: dict[Any, Any] | None) -> list[Any]:
     return [each for pair in (table or {}).items() for each in pair]
 
 
+def _digest_of(code: python_types.CodeType) -> bytes:
+    def spelt(constant: Any) -> Any:
+        if isinstance(constant, python_types.CodeType):
+            return _digest_of(constant)
+        # That version has no slices, which are constants from Python 3.14 on.
+        return (repr(constant),) if isinstance(constant, slice | tuple) else constant
+
+    plain = code.replace(co_consts=tuple(map(spelt, code.co_consts)))
+    return hashlib.sha256(marshal.dumps(plain, _PLAIN)).digest()
+
+
 def _parts_of(value: Any) -> Any:
     """Of anything that can change, none: machine code looks into that as it runs."""
     match value:
@@ -155,7 +166,7 @@ def _parts_of(value: Any) -> Any:
         case slice() | range():
             return value.start, value.stop, value.step
         case python_types.CodeType():
-            return [hashlib.sha256(marshal.dumps(value, _PLAIN)).digest()]
+            return [_digest_of(value)]
         case python_types.ModuleType():
             return vars(value).get("__name__"), vars(value)
         case property():
