@@ -196,8 +196,10 @@ class Question(NamedTuple):
     result: Type
     slot: int
     is_worldly: bool
-    fills_a_table: bool = False
-    """If so Python need not catch up, and the tick can go on in machine code."""
+
+
+WANTED = 2
+"""After a table's address and length, the key whose entry machine code is asking for."""
 
 
 class Table(NamedTuple):
@@ -295,7 +297,7 @@ class Program:
     """The interceptors that have been inlined."""
     streams: dict[str | None, int] = field(default_factory=dict)
     inputs: dict[Hashable, Input] = field(default_factory=dict)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[Question | Table] = field(default_factory=list)
     tables: dict[Hashable, Table] = field(default_factory=dict)
     exits: list[Exit] = field(default_factory=list)
     exit_slot: int = 0

@@ -53,6 +53,8 @@ class Values:
         """What was last seen, and then the values that entities have since gained."""
         self.gains = Buffer(1 + (len(self.pool.fields) or 1))
         """The latest of those, as an id and its readings. They are fingerprinted many at a time."""
+        self._captured = -1
+        """The pool's version at the last snapshot."""
         self._cells: tuple[Any, list[Any]] = None, []
 
     @property
@@ -95,10 +97,16 @@ class Values:
         if len(self._seen) > 1:
             ids, prints = (np.concatenate(each)[::-1] for each in zip(*self._seen, strict=True))
             ids, latest = np.unique(ids, return_index=True)
-            self._seen = [self.of_holders(Seen(ids, prints[latest]))]
+            self._seen = [self._of_holders(Seen(ids, prints[latest]))]
         return self._seen[0]
 
-    def of_holders(self, seen: Seen) -> Seen:
+    def capture(self) -> Seen:
+        seen = self.seen()
+        if self._captured != self.pool.version:
+            self._captured, self._seen = self.pool.version, [seen := self._of_holders(seen)]
+        return seen
+
+    def _of_holders(self, seen: Seen) -> Seen:
         """Without the entities that have lost the component since."""
         kept = self.pool.mask[self.table.row_index.rows_of(seen.ids)]
         return Seen(seen.ids[kept], seen.prints[kept])
@@ -240,7 +248,7 @@ class Watches:
         for kind, watch in self.watched.items():
             values, gains, losses = watch.values, watch.gains.capture(), watch.losses.capture()
             changes = values.changes.capture() if values.changes else None
-            captured[kind] = Watched(gains, losses, values.of_holders(values.seen()), changes)
+            captured[kind] = Watched(gains, losses, values.capture(), changes)
         return captured
 
     def restore(self, captured: dict[type, Watched], also: Iterable[type]) -> None:

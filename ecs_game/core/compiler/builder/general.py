@@ -17,7 +17,16 @@ from ecs_game.core.compiler.builder.support import api, harmless
 from ecs_game.core.compiler.builder.values import Inputs
 from ecs_game.core.compiler.facts import ESCAPED, REORDERED, Facts, Lessons
 from ecs_game.core.compiler.ir import Callee, Op, Operand
-from ecs_game.core.compiler.program import DATA, LENGTH, Binding, PythonLine, Question, Slot, Table
+from ecs_game.core.compiler.program import (
+    DATA,
+    LENGTH,
+    WANTED,
+    Binding,
+    PythonLine,
+    Question,
+    Slot,
+    Table,
+)
 from ecs_game.core.compiler.syntax.narrowing import code_of, function_of
 from ecs_game.core.compiler.types import (
     BOOL,
@@ -225,8 +234,7 @@ class General(Guards):
         """
         program, given = self.program, types.struct(tuple, *arguments)
         slot = program.reserve(max(len(given.parts), len(result.parts)))
-        question = function, given.type.items, result, slot, is_worldly, function is _fill
-        program.questions.append(Question(*question))
+        program.questions.append(Question(function, given.type.items, result, slot, is_worldly))
         self.store_value(given, FRAME, self.slot(slot))
         if is_worldly:
             self.effect()
@@ -257,14 +265,16 @@ class General(Guards):
             (function, tuple(map(Const, constants)), key.type, result),
         )
         if name not in tables:
-            tables[name] = Table(function, constants, key.type, result, self.program.reserve(2))
+            tables[name] = Table(function, constants, key.type, result, self.program.reserve(3))
         slot, width = tables[name].slot, 1 + len(result.parts)
         # The last entry is never filled, and stands for all beyond it.
         index = self.intrinsic("umin", key.only, self.read(slot + LENGTH))
         entry = self.offset(self.read(slot + DATA, "ptr"), index, 8 * width)
 
         def fill() -> Value:
-            self.ask(_fill, BINDING, Value(Const(tables[name])), key, Value(INT, key.parts))
+            self.write(slot + WANTED, key.only)
+            self.program.questions.append(tables[name])
+            self._answered(len(self.program.questions) - 1)
             return Value(
                 types.ADDRESS, (self.offset(self.read(slot + DATA, "ptr"), key.only, 8 * width),)
             )
@@ -363,7 +373,3 @@ class General(Guards):
 
 def _hand_over(binding: Any) -> None:
     binding.hand_over()
-
-
-def _fill(binding: Any, table: Table, key: Any, index: int) -> None:
-    binding.tables.fill(binding, table, key, index)

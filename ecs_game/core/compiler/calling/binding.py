@@ -11,12 +11,7 @@ from ecs_game.core.compiler.calling.logs import Logs
 from ecs_game.core.compiler.calling.pointers import Pointers
 from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.calling.words import Reader, Writer, object_at
-from ecs_game.core.compiler.program import (
-    LENGTH,
-    WRITTEN,
-    Program,
-    Slot,
-)
+from ecs_game.core.compiler.program import LENGTH, WRITTEN, Program, Question, Slot, Table
 from ecs_game.core.compiler.semantics import MISMATCH
 from ecs_game.core.errors import InputError
 from ecs_game.core.running.ticker import Ticker
@@ -176,8 +171,7 @@ class Binding(Pointers):
         ):
             self._ints[slot] = 0
 
-    def answer(self, number: int) -> Any:
-        question = self.program.questions[number]
+    def answer(self, question: Question) -> Any:
         if question.is_worldly:
             self.hand_over()
         result = question.function(
@@ -213,9 +207,11 @@ class Binding(Pointers):
 
 def _answer(binding: Binding) -> Any:
     number = binding.frame.ints[_QUESTION]
-    is_aside = number > 0 and binding.program.questions[number].fills_a_table
-    if binding.frame.ints[_SHARED] and not is_aside:
+    question = binding.program.questions[max(number, 0)]
+    if isinstance(question, Table):  # Its function is pure, so the tick can go on.
+        return binding.tables.fill(binding, question)
+    if binding.frame.ints[_SHARED]:
         binding.catch_up()
     if number == 0:
         return binding.hand_over()
-    return binding.answer(number) if number > 0 else binding.give_way(~number)
+    return binding.answer(question) if number > 0 else binding.give_way(~number)

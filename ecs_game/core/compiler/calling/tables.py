@@ -7,7 +7,8 @@ import numpy as np
 from ecs_game.core.arrays import Array
 from ecs_game.core.buffers import DATA, LENGTH, address_of
 from ecs_game.core.compiler.calling.words import Words, Writer
-from ecs_game.core.compiler.program import Binding, Program, Table
+from ecs_game.core.compiler.program import WANTED, Binding, Program, Table
+from ecs_game.core.compiler.types import Symbol
 
 _SPARE = 8
 _NO_ENTRY = np.zeros(1, np.int64)
@@ -27,7 +28,9 @@ class Tables:
         for table in self._tables:
             self._frame[table.slot + DATA], self._frame[table.slot + LENGTH] = _EMPTY, 0
 
-    def fill(self, binding: Any, table: Table, key: Any, index: int) -> None:
+    def fill(self, binding: Any, table: Table) -> None:
+        index = self._frame[table.slot + WANTED]
+        key = binding.vocabulary.values[index] if isinstance(table.key, Symbol) else index
         value = table.function(*[binding if c is Binding else c for c in table.constants], key)
         entries, slot = self._entries.get(table.slot, _NO_ENTRY), table.slot
         if index >= (count := len(entries) - 1):

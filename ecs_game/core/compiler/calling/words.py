@@ -13,7 +13,6 @@ from ecs_game.core.compiler import types
 from ecs_game.core.compiler.program import DATA, ENTRY, HASH, LENGTH, Binding
 from ecs_game.core.compiler.types import (
     ADDRESS,
-    BOOL,
     FLOAT,
     INT,
     NONE,
@@ -167,7 +166,7 @@ class Writer:
         """The arrays whose addresses it has written."""
 
     def write(self, kind: Any, value: Any, words: Words, index: int) -> None:
-        if kind == ADDRESS:
+        if kind.parts == ADDRESS.parts and not isinstance(kind, Struct):
             self.lent.append(array := self._array_of(*value) if isinstance(value, tuple) else value)
             words.ints[index] = address_of(array)
         elif isinstance(kind, types.Symbol):
@@ -188,7 +187,7 @@ class Writer:
         elif kind.parts == FLOAT.parts:
             words.reals[index] = value
         elif kind.parts:
-            words.ints[index] = bool(value) if kind == BOOL else value
+            words.ints[index] = bool(value) if kind.python_class is bool else value
 
     def _array_of(self, kind: Type, items: tuple[Any, ...]) -> Any:
         array = np.zeros(max(len(items) * len(kind.parts), 1), np.int64)
