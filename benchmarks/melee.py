@@ -35,18 +35,24 @@ def armoured(units: int) -> World:
     return world
 
 
+def warmed_up(units: int) -> World:
+    """As in a window: its systems are bound before the clock starts."""
+    (world := melee(units)).warm_up()
+    return world
+
+
 def milliseconds_a_tick(tick: Callable[[int], None], ticks: int = TICKS) -> float:
     """One tick a call, as a game runs them."""
     return milliseconds(lambda: [tick(1) for _ in range(ticks)], time.perf_counter) / ticks
 
 
 def compare(units: int, rounds: int) -> list[float]:
-    """The median tick of esper, the engine, and the engine with armour. All must end alike."""
-    times: list[list[float]] = [[], [], []]
+    """The median tick of esper; and of the engine as it comes, warmed up, and with armour."""
+    times: list[list[float]] = [[], [], [], []]
     for _ in range(rounds):
         with Battle(melee(units)) as battle:
             times[0].append(milliseconds_a_tick(battle.tick))
-            for make, taken in zip((melee, armoured), times[1:], strict=True):
+            for make, taken in zip((melee, warmed_up, armoured), times[1:], strict=True):
                 make(units).tick(TICKS)  # Compiles, and warms the caches.
                 world = make(units)
                 taken.append(milliseconds_a_tick(world.tick))
@@ -61,11 +67,11 @@ def main() -> None:
     arguments = parser.parse_args()
     # A small battle would go on for many seconds before every system had been compiled.
     os.environ["ECS_GAME_COMPILE"] = "always"
-    print(f"{'units':>8} {'esper ms':>10} {'engine ms':>10} {'ratio':>7} {'with armour':>12}")
+    print("   units   esper ms  engine ms   ratio  warmed up  with armour")
     for units in arguments.units:
-        plain, engine, armour = compare(units, arguments.rounds)
-        ratios = f"{plain / engine:7.1f} {armour / engine:12.2f}"
-        print(f"{units:8,} {plain:10.3f} {engine:10.3f} {ratios}", flush=True)
+        plain, engine, warm, armour = compare(units, arguments.rounds)
+        ratios = f"{plain / engine:7.1f} {plain / warm:10.1f} {armour / engine:12.2f}"
+        print(f"{units:8,} {plain:10.3f} {engine:10.4f} {ratios}", flush=True)
 
 
 if __name__ == "__main__":
