@@ -114,7 +114,9 @@ class Windows(Emulator):
         if not library.exists():
             _run(_LINKER, "--shared", "--entry=0", "--output", library, exports)
         # Where a built game finds it, as on Windows. Wine's own lacks what NumPy needs.
-        shutil.copyfile(self.prefix / "ucrtbase.dll", library.with_name("ucrtbase.dll"))
+        # A new file, since Wine's own processes are still running from the old one.
+        (runtime := library.with_name("ucrtbase.dll")).unlink(missing_ok=True)
+        shutil.copyfile(self.prefix / "ucrtbase.dll", runtime)
         self._install_wheels("--requirements", self.project / "pyproject.toml", "--extra", "dev")
         offline = "--no-deps", "--no-index", "--no-build-isolation", "--no-warn-script-location"
         if self.python("-m", "pip", "--isolated", "install", "-qq", *offline, "-e", "."):
