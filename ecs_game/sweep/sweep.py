@@ -31,6 +31,7 @@ from ecs_game.sweep.workers.worker import refuse_sweep_on_import
 
 _MAX_SEEDS = 10**12
 _MAX_LISTED_SEEDS = 10**6
+_MANY_RUNS = 50
 _MAX_PROCESSES = 1024
 
 
@@ -113,7 +114,8 @@ class Sweep:
             if results.done == self.total and not again:
                 return results
             grid, runs = self._layout.grid, itertools.chain(again, output.missing())
-            tasks = (Task(seed, number, grid.settings(number), every) for seed, number in runs)
+            are_many = self.total - results.done >= _MANY_RUNS
+            tasks = (Task(seed, n, grid.settings(n), every, are_many) for seed, n in runs)
             with contextlib.closing(play(tasks)) as finished:
                 for task, report in finished:
                     if kept:

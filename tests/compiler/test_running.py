@@ -44,6 +44,21 @@ def test_the_change_comes_after_a_count_of_work_whatever_the_clock_says(monkeypa
     assert ticks_as_python(5000, 0) == 0
 
 
+def test_in_a_small_world_a_long_function_does_more_work_before_it_is_compiled(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("ECS_GAME_COMPILE", "auto")
+    text = HEAD + "@compiled\ndef run(world):\n    for _, spot in world.query(Spot):\n"
+    text += "        spot.x += 1\n" * 100
+
+    def turns_as_python(count):
+        (world := World()).spawn_many(count, Spot())
+        world.add_system(system := module_of(tmp_path / f"long_{count}.py", text).run)
+        return count * world.run_until(lambda world: system.__compiled__.system.programs, 1000)
+
+    assert turns_as_python(100) > 2 * turns_as_python(200)
+
+
 def test_warm_up_leaves_nothing_to_compile_and_changes_nothing(monkeypatch):
     monkeypatch.setenv("ECS_GAME_COMPILE", "auto")
     (world := meadow()).add_system(system := compiled(drift))

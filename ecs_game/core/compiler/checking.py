@@ -2,16 +2,16 @@
 
 import inspect
 from collections.abc import Iterator
-from types import FunctionType
 from typing import Any, NamedTuple
 
 from ecs_game.core.compiler import marks
+from ecs_game.core.compiler.calling.estimating import named_by
 from ecs_game.core.compiler.calling.runtime import THREAD
 from ecs_game.core.compiler.calling.variants import Compiled
 from ecs_game.core.compiler.ir import show
 from ecs_game.core.compiler.semantics import CannotBindError
 from ecs_game.core.compiler.setting import mode
-from ecs_game.core.compiler.syntax.source import Place, nested_code, refusal
+from ecs_game.core.compiler.syntax.source import Place, refusal
 from ecs_game.core.running.planning import countdown_tests
 from ecs_game.core.running.schedule import EXPIRY
 from ecs_game.core.running.setup import Setup
@@ -109,41 +109,18 @@ def compiled_parts(function: Any) -> list[Compiled]:
         return [function.__compiled__]
     return [
         each.__compiled__
-        for each in _named_by(function, through_compiled=False)
+        for each in named_by(function, through_compiled=False)
         if marks.is_compiled(each)
         and (code := each.__wrapped__.__code__).co_varnames[: code.co_argcount] == ("world",)
     ]
 
 
-def _named_by(function: Any, through_compiled: bool) -> list[Any]:
-    """The functions and classes that a function names, or that its helpers do."""
-    found: dict[int, Any] = {}
-    pending: list[Any] = [function] if isinstance(function, FunctionType) else []
-    for each in pending:
-        plain = each.__wrapped__ if marks.is_compiled(each) else each
-        codes = plain.__code__, *nested_code(plain.__code__)
-        names = [name for code in codes for name in code.co_names]
-        values: list[Any] = [plain.__globals__.get(name) for name in names]
-        values += [
-            vars(each).get(name) for each in values if inspect.ismodule(each) for name in names
-        ]
-        for value in values:
-            if id(value) in found or not isinstance(value, FunctionType | type):
-                continue
-            found[id(value)] = value
-            if marks.is_compiled(value):
-                pending += [value] * through_compiled
-            elif isinstance(value, FunctionType) and marks.is_worth_inlining(value, plain):
-                pending.append(value)
-    return list(found.values())
-
-
 def _left_to_python(function: Any) -> list[Any]:
     """What it names, less the classes that only compiled code does, and makes by itself."""
-    plain = [] if marks.is_compiled(function) else _named_by(function, through_compiled=False)
+    plain = [] if marks.is_compiled(function) else named_by(function, through_compiled=False)
     return plain + [
         each
-        for each in _named_by(function, through_compiled=True)
+        for each in named_by(function, through_compiled=True)
         if not (isinstance(each, type) and vars(each).get("__init__") in marks.MAKERS)
     ]
 

@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ecs_game import Measure, World
@@ -24,6 +24,8 @@ class Task(NamedTuple):
     varied: dict[str, Any]
     every: int | None = None
     """The ticks between the rows of its series, if one is wanted."""
+    is_one_of_many: bool = False
+    """Whether it pays to compile every system at once."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Player:
     settings: Mapping[str, Any]
     ticks: int | None
     measures: tuple[str, ...]
+    _warmed_up: list[Task] = field(default_factory=list, init=False, compare=False)
 
     def play(self, task: Task) -> Report:
         try:
@@ -48,6 +51,9 @@ class Player:
     def _play(self, task: Task) -> Report:
         settings = {**self.settings, **task.varied}
         world = load_scene(self.scene, *self.plugins, seed=task.seed, set=settings)
+        if task.is_one_of_many and not self._warmed_up:
+            self._warmed_up.append(task)
+            world.warm_up()
         run = Run(world, endless_ticks(world) if self.ticks is None else self.ticks)
         gauge, series = Gauge(world), list[dict[str, Reading]]()
         while not run.over:

@@ -1,14 +1,17 @@
-"""How much work a call without a world may be. It could be the only call that there is."""
+"""How much work a call may be, and how much its compiling."""
 
 import ast
+import inspect
 import math
 import weakref
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_game.core.compiler import marks
 from ecs_game.core.compiler.calling.variants import Variant
+from ecs_game.core.compiler.syntax.source import nested_code
 
 
 class _Shape(NamedTuple):
@@ -19,10 +22,44 @@ class _Shape(NamedTuple):
 
 
 _SHAPES: weakref.WeakKeyDictionary[Variant, _Shape] = weakref.WeakKeyDictionary()
+_LENGTHS: weakref.WeakKeyDictionary[Variant, int] = weakref.WeakKeyDictionary()
+
+
+def length_of(variant: Variant) -> int:
+    """The bytes of bytecode in it and its helpers, which compiling takes its time over."""
+    if variant not in _LENGTHS:
+        named: list[Any] = [variant.function, *named_by(variant.function, through_compiled=True)]
+        plain = [each.__wrapped__ if marks.is_compiled(each) else each for each in named]
+        codes = [each.__code__ for each in plain if isinstance(each, FunctionType)]
+        _LENGTHS[variant] = sum(len(each.co_code) for c in codes for each in (c, *nested_code(c)))
+    return _LENGTHS[variant]
+
+
+def named_by(function: Any, through_compiled: bool) -> list[Any]:
+    """The functions and classes that a function names, or that its helpers do."""
+    found: dict[int, Any] = {}
+    pending: list[Any] = [function] if isinstance(function, FunctionType) else []
+    for each in pending:
+        plain = each.__wrapped__ if marks.is_compiled(each) else each
+        codes = plain.__code__, *nested_code(plain.__code__)
+        names = [name for code in codes for name in code.co_names]
+        values: list[Any] = [plain.__globals__.get(name) for name in names]
+        values += [
+            vars(each).get(name) for each in values if inspect.ismodule(each) for name in names
+        ]
+        for value in values:
+            if id(value) in found or not isinstance(value, FunctionType | type):
+                continue
+            found[id(value)] = value
+            if marks.is_compiled(value):
+                pending += [value] * through_compiled
+            elif isinstance(value, FunctionType) and marks.is_worth_inlining(value, plain):
+                pending.append(value)
+    return list(found.values())
 
 
 def likely_work(variant: Variant, arguments: tuple[Any, ...]) -> float:
-    """In nodes of syntax. It errs on the high side: a needless compilation costs little."""
+    """Of a call without a world, which could be the only one. In nodes of syntax, and high."""
     sizes = list(map(_size_of, arguments))
     if marks.is_the_engines(variant.function):  # These go through their arrays about once.
         return sum(sizes) * variant.weight

@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from ecs_game.core.compiler import marks
-from ecs_game.core.compiler.calling.estimating import likely_work
+from ecs_game.core.compiler.calling.estimating import length_of, likely_work
 from ecs_game.core.compiler.calling.variants import Variant
 from ecs_game.core.compiler.semantics import MISMATCH, TURNS, CannotBindError
 from ecs_game.core.compiler.setting import mode
@@ -19,8 +19,8 @@ from ecs_game.core.threads import thread_count
 
 _WORTH_COMPILING = 1_500_000
 """Nodes of syntax. Python gets through them in about the time that compiling takes."""
-_SOONER = 8
-"""Among systems that are machine code, one that is not also costs the others their common call."""
+_FEW_ENTITIES, _WORK_A_BYTE = 200, 2000
+"""A small world is often a test that is soon over, so a long function must do more there."""
 _MANY_ENTITIES = 3000
 """With so many, the first call as Python would already take longer."""
 _LARGE_WORLD = 30_000
@@ -121,7 +121,7 @@ class Runtime:
         for program in variant.programs:
             if (binding := self._bind(variant, use, program)) is not tried:
                 yield binding
-        if use.mode == "always" or THREAD.is_rehearsing or self._pays(variant, world, arguments):
+        if use.mode == "always" or THREAD.is_rehearsing or _pays(variant, world, arguments):
             for _ in range(_MOST_TRIES):
                 if not (program := self.compile(variant, world, arguments)):
                     return
@@ -130,16 +130,6 @@ class Runtime:
                 if (culprit := binding.culprit())[0]:
                     variant.learn_of_input(culprit[0], culprit[1], patience=1)
                 variant.retire(program)
-
-    def _pays(self, variant: Variant, world: Any, arguments: tuple[Any, ...]) -> bool:
-        if variant.work >= _WORTH_COMPILING or variant.function in marks.AT_ONCE:
-            return True
-        if world is None:
-            return variant.work + likely_work(variant, arguments) >= _WORTH_COMPILING
-        is_near = variant.work * _SOONER >= _WORTH_COMPILING
-        if is_near and any(use.binding for use in self._uses.values()):
-            return True
-        return len(world) >= _MANY_ENTITIES
 
     def _bind(self, variant: Variant, use: _Use, program: Any) -> Any:
         from ecs_game.core.compiler.calling.binding import Binding
@@ -251,6 +241,16 @@ class Runtime:
             return None
         is_usable = binding.program.takes_a_world_alone and not binding.program.is_retired
         return binding if is_usable else None
+
+
+def _pays(variant: Variant, world: Any, arguments: tuple[Any, ...]) -> bool:
+    if variant.function in marks.AT_ONCE:
+        return True
+    if world is None:
+        return variant.work + likely_work(variant, arguments) >= _WORTH_COMPILING
+    if variant.work < _WORTH_COMPILING:
+        return len(world) >= _MANY_ENTITIES
+    return len(world) >= _FEW_ENTITIES or variant.work >= _WORK_A_BYTE * length_of(variant)
 
 
 def _check_threads(world: Any) -> None:
