@@ -16,6 +16,10 @@ class CannotBindError(Exception):
     """The function takes `**`, or other arguments than those given."""
 
 
+class NoSourceError(Exception):
+    """The engine's source is missing, or has changed since it was loaded."""
+
+
 class Marker(enum.Enum):
     UNBOUND = "unbound"
     """The value of a variable, an attribute or a key that has none."""

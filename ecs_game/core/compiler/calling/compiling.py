@@ -48,12 +48,9 @@ def make_machine_code(variant: Variant, program: Program) -> None:
 
 
 def tick_functions() -> list[Function]:
-    """The IR of `tick.py`, or none if the engine's source cannot be read."""
+    """The IR of `tick.py`."""
     with collector_paused():
-        try:
-            functions = raw.functions()
-        except raw.NoSourceError:
-            return []
+        functions = raw.functions()
         for each in functions:
             remove_constant_parameters(each)
             remove_dead_code(each)

@@ -143,12 +143,12 @@ class Runtime:
         return use.earlier[program]
 
     def compile(
-        self, variant: Variant, world: Any, arguments: tuple[Any, ...], **purpose: bool
+        self, variant: Variant, world: Any, arguments: tuple[Any, ...], looks_ahead: bool = False
     ) -> Any:
         from ecs_game.core.compiler.calling.recalling import recalled_or_compiled
         from ecs_game.core.compiler.program import Caller
 
-        caller = Caller(world, self._state, self.ticker.setup, arguments, **purpose)
+        caller = Caller(world, self._state, self.ticker.setup, arguments, looks_ahead=looks_ahead)
         try:
             if not isinstance(program := recalled_or_compiled(variant, caller), str):
                 variant.keep(program)

@@ -3,6 +3,7 @@
 Machine code is then ahead of Python's counts and objects, which catch up before Python next runs.
 """
 
+import contextlib
 import functools
 import weakref
 from typing import Any
@@ -12,11 +13,11 @@ import numpy as np
 from ecs_game.core.buffers import LENGTH, Buffer, address_of
 from ecs_game.core.compiler.calling.forgetting import Forgetting
 from ecs_game.core.compiler.calling.variants import LOCK
+from ecs_game.core.compiler.ir import Function
 from ecs_game.core.compiler.layouts import LAYOUTS, Mirror, NativeStep, place_of
-from ecs_game.core.compiler.llvm.cache import engine_stamp
-from ecs_game.core.compiler.llvm.machine_code import MachineCode, cached, key_of, machine_code
-from ecs_game.core.compiler.llvm.text import module_text
+from ecs_game.core.compiler.llvm.machine_code import MachineCode, engine_code
 from ecs_game.core.compiler.program import Outcome, Shared, Slot
+from ecs_game.core.compiler.semantics import NoSourceError
 from ecs_game.core.running.holders import UNTIED, Roster
 from ecs_game.core.running.planning import Run
 from ecs_game.core.running.ticker import Ticker
@@ -49,15 +50,15 @@ Stop = tuple[int, Run] | None
 @functools.cache
 def tick_code() -> MachineCode | None:
     """None if the engine's own source cannot be read."""
-    with LOCK:
-        if found := cached(key := key_of(f"tick {engine_stamp()}"), __file__, "tick"):
-            return found
+
+    def write() -> list[Function]:
         from ecs_game.core.compiler.calling.compiling import tick_functions
 
-        if not (functions := tick_functions()):
-            return None
-        text = module_text(functions, [each.name for each in functions])
-        return machine_code(text, __file__, "tick", functions, key)
+        return tick_functions()
+
+    with LOCK, contextlib.suppress(NoSourceError):
+        return engine_code("tick", write)
+    return None
 
 
 @functools.cache

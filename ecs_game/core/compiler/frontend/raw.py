@@ -27,7 +27,7 @@ from ecs_game.core.compiler.frontend.specialising import Specialiser
 from ecs_game.core.compiler.ir import INDIRECT, Callee, Function, InvalidError, Operand
 from ecs_game.core.compiler.layouts import Arrays, Cells, Listed, Records, Side, Words
 from ecs_game.core.compiler.program import DATA, LENGTH, Caller, Checkpoint, Outcome, Shared
-from ecs_game.core.compiler.semantics import Dialect
+from ecs_game.core.compiler.semantics import Dialect, NoSourceError
 from ecs_game.core.compiler.syntax.flattening import flat_of
 from ecs_game.core.compiler.syntax.resuming import Scope
 from ecs_game.core.compiler.types import BOOL, FLOAT, INT, NONE, Const, Value, known
@@ -52,10 +52,6 @@ ENTRIES: dict[Any, tuple[Any, ...]] = {
     tick.close_up: (Table, layouts.ANY_CELLS, layouts.INTS),
 }
 """The functions that are called, and not copied in. Each gives an `Outcome`."""
-
-
-class NoSourceError(Exception):
-    """The engine's source is missing, or has changed since it was loaded."""
 
 
 @dataclass(frozen=True)

@@ -134,15 +134,22 @@ def _compile(text: str, machine: Any) -> bytes:
     return code
 
 
+def engine_code(name: str, write: Callable[[], list[Function]]) -> MachineCode:
+    """Functions that change only with the engine, and so need not be written to be found."""
+    if found := cached(key := key_of(f"{name} {cache.engine_stamp()}"), __file__, name):
+        return found
+    text = module_text(functions := write(), [each.name for each in functions])
+    return machine_code(text, __file__, name, functions, key)
+
+
 @functools.cache
 def shared() -> MachineCode:
-    if found := cached(key := key_of(cache.engine_stamp()), __file__, "shared"):
-        return found
-    from ecs_game.core.compiler.builder.library import shared_functions
+    def write() -> list[Function]:
+        from ecs_game.core.compiler.builder.library import shared_functions
 
-    functions = shared_functions()
-    text = module_text(functions, [each.name for each in functions])
-    return machine_code(text, __file__, "shared", key=key)
+        return shared_functions()
+
+    return engine_code("shared", write)
 
 
 @functools.cache
