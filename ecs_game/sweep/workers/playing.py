@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ecs_game import Measure, World
@@ -28,7 +28,7 @@ class Task(NamedTuple):
     """Whether it pays to compile every system at once."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Player:
     """What all the runs of a sweep share."""
 
@@ -37,7 +37,7 @@ class Player:
     settings: Mapping[str, Any]
     ticks: int | None
     measures: tuple[str, ...]
-    _warmed_up: list[Task] = field(default_factory=list, init=False, compare=False)
+    has_warmed_up: bool = False
 
     def play(self, task: Task) -> Report:
         try:
@@ -51,8 +51,8 @@ class Player:
     def _play(self, task: Task) -> Report:
         settings = {**self.settings, **task.varied}
         world = load_scene(self.scene, *self.plugins, seed=task.seed, set=settings)
-        if task.is_one_of_many and not self._warmed_up:
-            self._warmed_up.append(task)
+        if task.is_one_of_many and not self.has_warmed_up:
+            self.has_warmed_up = True
             world.warm_up()
         run = Run(world, endless_ticks(world) if self.ticks is None else self.ticks)
         gauge, series = Gauge(world), list[dict[str, Reading]]()
